@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::drift::record::record_path;
 use super::memo::once;
-use super::record::record_path;
 use super::{Code, Finding, Fix, Governance, Place, Severity};
 use crate::graph::FileId;
 use crate::notes::{self, Lint, Note};

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::catalog::{Catalog, EntryId};
-use super::governing::Links;
+use super::anchors::catalog::{Catalog, EntryId};
+use super::anchors::governing::Links;
+use super::drift::record::Record;
+use super::history::past::Definers;
 use super::memo::{Shared, Table};
-use super::past::Definers;
-use super::record::Record;
 use super::{Anchor, Citation, FileChange, Finding, Memo};
 use crate::files::{BlobId, Change, CommitId, Git, Side, Source};
 use crate::graph::{Graph, SymbolId};

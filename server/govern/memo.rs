@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
-use super::answers::Answers;
-use super::catalog::Catalog;
-use super::follow::{Renames, Shapes};
-use super::history::{OldFile, Origins};
-use super::lost::Witnesses;
+use super::anchors::catalog::Catalog;
+use super::anchors::follow::{Renames, Shapes};
+use super::anchors::lost::Witnesses;
+use super::history::answers::Answers;
+use super::history::origins::{OldFile, Origins};
 use super::rules::PatternMemo;
 use crate::files::CommitId;
 use crate::notes::NoteSet;

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::{Flaw, Violation};
-use crate::govern::catalog::NoteRule;
-use crate::govern::scope::PathPattern;
+use crate::govern::anchors::catalog::NoteRule;
+use crate::govern::anchors::patterns::PathPattern;
 use crate::govern::{Governance, Target};
 use crate::graph::reach::is_protocol;
 use crate::graph::{Confidence, EdgeKind, FileId, SymbolId};

@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 pub(super) use patterns::PatternMemo;
 pub(super) use waivers::{Waiver, split_by_age, waive};
 
-use super::catalog::NoteRule;
+use super::anchors::catalog::NoteRule;
 use super::print::Unit;
 use super::{Code, Finding, Governance, Place, Severity, Target};
 use crate::graph::FileId;

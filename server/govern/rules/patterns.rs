@@ -9,7 +9,7 @@ use super::matcher::{Matcher, document};
 use super::spellings::{is_shadowed, spellings};
 use super::{Flaw, Violation};
 use crate::govern::Governance;
-use crate::govern::catalog::NoteRule;
+use crate::govern::anchors::catalog::NoteRule;
 use crate::govern::memo::Table;
 use crate::graph::FileId;
 use crate::notes::{Located, one_line, shorten};

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Governance;
-use super::print::Print;
 use crate::files::{BlobId, ReadError, SOURCE_LIMIT};
+use crate::govern::Governance;
+use crate::govern::print::Print;
 use crate::notes::Note;
 use crate::syntax::FINGERPRINT_SCHEME;
 
@@ -22,14 +22,14 @@ const FORMAT: &str = "precedent-review";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Record {
+pub struct Record {
     /// By anchor, path and symbol.
     lines: BTreeMap<(String, Arc<str>, Option<String>), Line>,
     pub fault: Option<Fault>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Line {
+pub struct Line {
     pub anchor: String,
     /// `None` for a mention that was confirmed to name no code any more.
     pub code: Option<Reviewed>,
@@ -39,7 +39,7 @@ pub(super) struct Line {
 
 /// Code as it was at a baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Reviewed {
+pub struct Reviewed {
     pub path: Arc<str>,
     pub name: Option<String>,
     pub print: Print,
@@ -47,7 +47,7 @@ pub(super) struct Reviewed {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Fault {
+pub enum Fault {
     /// It has conflict markers, or something else that is no line of a record. Says which.
     Damaged(String),
     /// A later release wrote it, so it is neither read nor replaced.
@@ -183,7 +183,7 @@ impl fmt::Display for Record {
 }
 
 impl Governance {
-    pub(super) fn record(&self, note: &Note) -> Arc<Record> {
+    pub(in crate::govern) fn record(&self, note: &Note) -> Arc<Record> {
         self.known.records.get_or(note.key.clone(), || {
             let path = record_path(note);
             let is_absent =
@@ -200,7 +200,7 @@ impl Governance {
     }
 
     /// Once they are listed, no time is spent looking for a record that is not there.
-    pub(super) fn record_files(&self) -> &[Arc<str>] {
+    pub(in crate::govern) fn record_files(&self) -> &[Arc<str>] {
         self.known.record_files.get_or_init(|| {
             let mut files = self.source().list_folder(RECORDS_FOLDER);
             files.retain(|path| path.ends_with(".review"));

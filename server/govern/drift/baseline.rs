@@ -4,17 +4,17 @@
 use anyhow::Result;
 use regex::{NoExpand, Regex};
 
-use super::catalog::Entry;
-use super::history::Origin;
-use super::print::Print;
 use super::record::{Fault, Line, Record, Reviewed};
-use super::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::files::paths::file_name;
 use crate::files::{CommitId, SOURCE_LIMIT, Text};
+use crate::govern::anchors::catalog::Entry;
+use crate::govern::history::origins::Origin;
+use crate::govern::print::Print;
+use crate::govern::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::notes::Note;
 use crate::syntax::{FINGERPRINT_SCHEME, Language, extract};
 
-pub(super) enum Baseline {
+pub enum Baseline {
     Recorded(Reviewed),
     Committed(Reviewed, CommitId),
     /// There is nothing to differ from: the code or the note is newer than any baseline.
@@ -46,7 +46,7 @@ impl Reviewed {
 }
 
 impl Governance {
-    pub(super) fn baseline(&self, anchor: &Anchor, target: &Target) -> Baseline {
+    pub(in crate::govern) fn baseline(&self, anchor: &Anchor, target: &Target) -> Baseline {
         let record = self.record(&anchor.note);
         if let Some(fault) = &record.fault {
             return fault.baseline();
@@ -63,7 +63,12 @@ impl Governance {
 
     /// Whether a target is its baseline, but for its name wherever that is written: a recursive
     /// function and a class with constructors repeat theirs.
-    pub(super) fn is_unchanged(&self, old: &Reviewed, target: &Target, kind: AnchorKind) -> bool {
+    pub(in crate::govern) fn is_unchanged(
+        &self,
+        old: &Reviewed,
+        target: &Target,
+        kind: AnchorKind,
+    ) -> bool {
         let Ok(print) = self.print_of(target, kind) else {
             return false;
         };
@@ -85,7 +90,7 @@ impl Governance {
     }
 
     /// The baseline of an anchor that names nothing today.
-    pub(super) fn lost_baseline(&self, entry: &Entry, kind: AnchorKind) -> Baseline {
+    pub(in crate::govern) fn lost_baseline(&self, entry: &Entry, kind: AnchorKind) -> Baseline {
         let record = self.record(&entry.note);
         // A type's own file says more of it than one that only adds members.
         let is_defined = |line: &&Line| {

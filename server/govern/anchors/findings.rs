@@ -1,17 +1,17 @@
 //! Reports the anchors of a note that are broken, ambiguous or moved, each with its repair.
 
 use super::catalog::{Address, Entry, EntryId, Form};
-use super::scope::PathPattern;
-use super::{
+use super::patterns::PathPattern;
+use crate::files::paths;
+use crate::govern::{
     Anchor, AnchorKind, Code, Finding, Fix, Governance, Place, Resolution, Severity, Target,
 };
-use crate::files::paths;
 use crate::notes::{Note, closest};
 
 const MAX_SUGGESTIONS: usize = 3;
 
 impl Governance {
-    pub(super) fn anchor_findings(&self, note: &Note) -> Vec<Finding> {
+    pub(in crate::govern) fn anchor_findings(&self, note: &Note) -> Vec<Finding> {
         // A shared note is written for many repositories, each of which has only some of its code.
         let entries = self.catalog().of_note(note).filter(|_| !note.is_external());
         let mut findings: Vec<_> = entries.filter_map(|id| self.anchor_finding(id)).collect();
@@ -30,7 +30,7 @@ impl Governance {
     }
 
     /// Whether an entry is a folder or a glob, whose files are too many to list without need.
-    pub(super) fn is_wide(&self, entry: &Entry) -> bool {
+    pub(in crate::govern) fn is_wide(&self, entry: &Entry) -> bool {
         let Form::Path(pattern) = &entry.form else {
             return false;
         };

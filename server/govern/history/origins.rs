@@ -7,20 +7,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::print::Print;
-use super::{AnchorKind, Governance};
 use crate::files::{
     BlobId, Change, Commit, CommitId, Git, NOTE_LIMIT, ReadError, SOURCE_LIMIT, Text,
 };
+use crate::govern::print::Print;
+use crate::govern::{AnchorKind, Governance};
 use crate::graph::FileId;
 use crate::notes::Note;
-
 use crate::syntax::{FileFacts, Language};
 
 /// The last commit that changed each committed note; `None` where a shallow clone hides it.
-pub(super) type Origins = FxHashMap<String, Option<CommitId>>;
+pub type Origins = FxHashMap<String, Option<CommitId>>;
 
-pub(super) enum Origin {
+pub enum Origin {
     Commit(CommitId),
     Uncommitted,
     /// Says why.
@@ -28,7 +27,7 @@ pub(super) enum Origin {
 }
 
 /// A file as git has it.
-pub(super) struct OldFile {
+pub struct OldFile {
     pub blob: BlobId,
     /// `None` for a file with no grammar.
     pub facts: Option<Arc<FileFacts>>,
@@ -47,7 +46,7 @@ impl OldFile {
 
 impl Governance {
     /// The last commit that changed a note.
-    pub(super) fn origin(&self, note: &Note) -> Origin {
+    pub(in crate::govern) fn origin(&self, note: &Note) -> Origin {
         let Some(git) = self.git() else {
             return Origin::Unknown("this is not a git repository");
         };
@@ -73,7 +72,11 @@ impl Governance {
     }
 
     /// A file of a commit; `None` if the commit has no such file.
-    pub(super) fn old_file(&self, commit: &CommitId, path: &str) -> Result<Option<Arc<OldFile>>> {
+    pub(in crate::govern) fn old_file(
+        &self,
+        commit: &CommitId,
+        path: &str,
+    ) -> Result<Option<Arc<OldFile>>> {
         let git = self.git().context("this is not a git repository")?;
         self.memo()
             .old_files
@@ -95,7 +98,7 @@ impl Governance {
             })
     }
 
-    pub(super) fn old_blob(&self, blob: &BlobId, path: &str) -> Option<Arc<OldFile>> {
+    pub(in crate::govern) fn old_blob(&self, blob: &BlobId, path: &str) -> Option<Arc<OldFile>> {
         let read = || {
             let bytes = self
                 .git()
@@ -119,7 +122,7 @@ impl Governance {
     }
 
     /// `None` for a file with no grammar, or past a limit.
-    pub(super) fn facts_of(&self, path: &str, bytes: &[u8]) -> Option<Arc<FileFacts>> {
+    pub(in crate::govern) fn facts_of(&self, path: &str, bytes: &[u8]) -> Option<Arc<FileFacts>> {
         let (graph, text) = (self.graph(), Text::decode(bytes).ok()?.text);
         let is_same = |&file: &FileId| {
             graph.source_file(file).hash == *blake3::hash(text.as_bytes()).as_bytes()
@@ -142,7 +145,7 @@ impl Governance {
         }
     }
 
-    pub(super) fn is_shallow(&self) -> bool {
+    pub(in crate::govern) fn is_shallow(&self) -> bool {
         let has_file = || {
             self.git()
                 .is_some_and(|git| git.common_dir().join("shallow").exists())

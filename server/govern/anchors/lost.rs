@@ -7,18 +7,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Governance;
 use super::catalog::{EntryId, Form};
-use super::memo::{Files, once};
+use crate::govern::Governance;
+use crate::govern::memo::{Files, once};
 use crate::graph::{FileId, Graph};
 
 /// For the text of an anchor, a version of a file that is known to hold what it names.
-pub(super) type Witnesses = FxHashMap<Arc<str>, Witness>;
+pub type Witnesses = FxHashMap<Arc<str>, Witness>;
 
 /// The plain paths that name nothing in a list of files.
-pub(super) type MissingPaths = Option<(Files, Vec<EntryId>)>;
+pub type MissingPaths = Option<(Files, Vec<EntryId>)>;
 
-pub(super) struct Witness {
+pub struct Witness {
     file: FileId,
     path: Arc<str>,
     hash: [u8; 32],
@@ -34,7 +34,7 @@ impl Witness {
 }
 
 impl Governance {
-    pub(super) fn lost(&self) -> &[EntryId] {
+    pub(in crate::govern) fn lost(&self) -> &[EntryId] {
         once(&self.known.lost, || match self.graph().is_complete() {
             true => [self.lost_symbols(), self.lost_paths()].concat(),
             false => Vec::new(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Place, Severity};
+use crate::govern::{Place, Severity};
 use crate::graph::{Symbol, SymbolId};
 use crate::notes::{Drift, Located, Note};
 use crate::syntax::Span;

@@ -6,8 +6,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::rules::{is_about_calls, split_by_age, waive};
-use super::{
+use crate::govern::rules::{is_about_calls, split_by_age, waive};
+use crate::govern::{
     AnchorKind, ChangeKind, Code, FileChange, Finding, Governance, RECORDS_FOLDER, Relaxation,
     record_path, weakened,
 };

@@ -9,12 +9,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Governance;
 use crate::files::CommitId;
+use crate::govern::Governance;
 use crate::store::Key;
 
 #[derive(Default)]
-pub(super) struct Answers {
+pub struct Answers {
     /// By the hash of the question; `None` until the cache has been read.
     known: Option<FxHashMap<u128, Box<[u8]>>>,
     is_unsaved: bool,
@@ -32,7 +32,7 @@ impl Governance {
     }
 
     /// A failure is not remembered.
-    pub(super) fn stored<T: Serialize + DeserializeOwned>(
+    pub(in crate::govern) fn stored<T: Serialize + DeserializeOwned>(
         &self,
         commit: &CommitId,
         question: &str,

@@ -12,17 +12,17 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::lost::MissingPaths;
-use super::rules::is_about_calls;
-use super::scope::{PathPattern, PathSet, folders_of};
+use super::patterns::{PathPattern, PathSet, folders_of};
 use crate::files::paths;
+use crate::govern::rules::is_about_calls;
 use crate::notes::{Invariant, Located, MentionKind, Note, NoteSet, Rule};
 use crate::syntax::{Language, Name};
 
 /// An index into [`Catalog::entries`]. Of two notes, the one to show first has the lower ids.
-pub(super) type EntryId = usize;
+pub type EntryId = usize;
 
 #[derive(Default)]
-pub(super) struct Catalog {
+pub struct Catalog {
     pub notes: NoteSet,
     pub entries: Vec<Entry>,
     pub rules: Vec<NoteRule>,
@@ -40,7 +40,7 @@ pub(super) struct Catalog {
 }
 
 /// One anchor, as written.
-pub(super) struct Entry {
+pub struct Entry {
     pub note: Arc<Note>,
     pub written: Located,
     pub key: Arc<str>,
@@ -49,7 +49,7 @@ pub(super) struct Entry {
     pub within: Arc<PathSet>,
 }
 
-pub(super) enum Form {
+pub enum Form {
     Symbol,
     SymbolMention,
     Path(Arc<PathPattern>),
@@ -57,7 +57,7 @@ pub(super) enum Form {
 }
 
 /// One rule, with the code that it applies to.
-pub(super) struct NoteRule {
+pub struct NoteRule {
     pub note: Arc<Note>,
     pub invariant: Invariant,
     pub rule: Rule,
@@ -230,7 +230,7 @@ impl Entry {
 
 /// A symbol as a note writes it.
 #[derive(Clone, Copy)]
-pub(super) struct Address<'a> {
+pub struct Address<'a> {
     pub path: Option<&'a str>,
     /// `Class.name` in any spelling, or a line number.
     pub name: &'a str,

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use super::catalog::{Address, Entry, EntryId, Form};
-use super::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::files::paths;
+use crate::govern::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::graph::{Symbol, SymbolId};
 use crate::notes::Note;
 use crate::syntax::{Kind, Modifiers};
@@ -25,7 +25,7 @@ impl Governance {
     }
 
     /// `None` for a mention that is only prose.
-    pub(super) fn anchor(&self, id: EntryId) -> Option<Arc<Anchor>> {
+    pub(in crate::govern) fn anchor(&self, id: EntryId) -> Option<Arc<Anchor>> {
         self.known.anchors.get_or(id, || {
             let entry = &self.catalog().entries[id];
             let anchor = self.as_written(entry)?;
@@ -122,7 +122,7 @@ impl Governance {
     }
 
     /// Like `Graph::find`, but also takes Javadoc's `Class#method`, and only the end of a path.
-    pub(super) fn find(&self, written: &str) -> Vec<SymbolId> {
+    pub(in crate::govern) fn find(&self, written: &str) -> Vec<SymbolId> {
         let graph = self.graph();
         let address = Address::parse(written);
         match address.path {
@@ -201,7 +201,7 @@ impl Entry {
     }
 }
 
-pub(super) fn ends_with_path(path: &str, end: &str) -> bool {
+pub fn ends_with_path(path: &str, end: &str) -> bool {
     path.strip_suffix(end)
         .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
@@ -221,7 +221,7 @@ fn group_overloads(symbols: Vec<Symbol<'_>>) -> Vec<Vec<Symbol<'_>>> {
 }
 
 /// Keeps only the preferred items, if there are any.
-pub(super) fn prefer<T>(items: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
+pub fn prefer<T>(items: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
     if items.len() > 1 && items.iter().any(&is_preferred) {
         items.retain(is_preferred);
     }

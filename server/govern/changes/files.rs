@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::history::OldFile;
-use super::print::Print;
-use super::symbol_changes::{compare_symbols, pair_moves};
-use super::{AnchorKind, Governance};
+use super::symbols::{compare_symbols, pair_moves};
 use crate::files::{Change, CommitId, ReadError};
+use crate::govern::history::origins::OldFile;
+use crate::govern::print::Print;
+use crate::govern::{AnchorKind, Governance};
 use crate::graph::SymbolId;
 use crate::syntax::FileFacts;
 

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::history::Origin;
-use super::print::Unit;
 use super::record::Reviewed;
-use super::{Anchor, AnchorKind, Governance, Target};
 use crate::files::CommitId;
 use crate::files::paths::parent;
+use crate::govern::history::origins::Origin;
+use crate::govern::print::Unit;
+use crate::govern::{Anchor, AnchorKind, Governance, Target};
 use crate::syntax::{FileFacts, Language, Modifiers};
 
 impl Governance {

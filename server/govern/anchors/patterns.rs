@@ -12,7 +12,7 @@ use crate::files::paths;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 #[derive(Debug)]
-pub(super) struct PathPattern {
+pub struct PathPattern {
     /// Without a leading or trailing `/`, or a final `/**`.
     text: String,
     is_folder: bool,
@@ -22,7 +22,7 @@ pub(super) struct PathPattern {
 
 /// Patterns that include files, and patterns that take some out again.
 #[derive(Debug, Default)]
-pub(super) struct PathSet {
+pub struct PathSet {
     included: Vec<Arc<PathPattern>>,
     excluded: Vec<Arc<PathPattern>>,
 }

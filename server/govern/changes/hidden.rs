@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Governance, Relaxation, RelaxationKind};
 use crate::files::{CONFIG_PATH, Change, NOTE_LIMIT, paths};
+use crate::govern::{Governance, Relaxation, RelaxationKind};
 
 impl Governance {
     /// One relaxation for each note that loses files to a new line of `.gitignore` or `exclude`.

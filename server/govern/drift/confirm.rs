@@ -9,11 +9,10 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::baseline::Baseline;
-
-use super::print::Print;
 use super::record::{Fault, Line, Record, Reviewed, record_path};
-use super::{Anchor, Governance, Resolution, Review, Target};
 use crate::files::{BlobId, SOURCE_LIMIT, Text, Writer};
+use crate::govern::print::Print;
+use crate::govern::{Anchor, Governance, Resolution, Review, Target};
 use crate::notes::Note;
 use crate::syntax::{FINGERPRINT_SCHEME, FileFacts};
 

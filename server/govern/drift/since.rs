@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::baseline::Baseline;
-use super::print::Unit;
-use super::{Governance, Review, Target};
 use crate::files::{SOURCE_LIMIT, Text};
+use crate::govern::print::Unit;
+use crate::govern::{Governance, Review, Target};
 use crate::notes::Note;
 use crate::syntax::{FileFacts, Span};
 

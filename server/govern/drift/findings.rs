@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::baseline::Baseline;
-use super::history::Origin;
-
 use super::record::{Reviewed, record_path};
-use super::{
+use crate::govern::history::origins::Origin;
+use crate::govern::{
     Anchor, AnchorKind, ChangeKind, Code, FileChange, Finding, Governance, Governing, Place,
     Review, Severity, Target,
 };
@@ -79,7 +78,7 @@ impl Governance {
     }
 
     /// The drift under some anchors, in one file or in all. With a base, only what is new since.
-    pub(super) fn drift_findings(
+    pub(in crate::govern) fn drift_findings(
         &self,
         anchors: &[Arc<Anchor>],
         path: Option<&str>,
@@ -196,7 +195,11 @@ impl Governance {
 
     /// Reminds of the narrowest scope around a changed file. Nothing is stored, so the reminder
     /// goes with the change.
-    pub(super) fn scope_findings(&self, change: &FileChange, base: Option<&Self>) -> Vec<Finding> {
+    pub(in crate::govern) fn scope_findings(
+        &self,
+        change: &FileChange,
+        base: Option<&Self>,
+    ) -> Vec<Finding> {
         let is_edit = change.top_level_changed || !change.symbols.is_empty();
         if matches!(change.kind, ChangeKind::Added | ChangeKind::Removed)
             || !is_edit

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::baseline::Baseline;
 use super::catalog::{Address, Entry, Form};
-use super::history::Origin;
-use super::print::Unit;
-use super::record::Reviewed;
 use super::resolve::prefer;
-use super::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::files::{Change, Side, paths};
+use crate::govern::drift::baseline::Baseline;
+use crate::govern::drift::record::Reviewed;
+use crate::govern::history::origins::Origin;
+use crate::govern::print::Unit;
+use crate::govern::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::graph::{FileId, Symbol, SymbolId};
 use crate::syntax::{Fingerprint, Language};
 
@@ -26,11 +26,11 @@ const MIN_DISTINCTIVE: u32 = 40;
 const MAX_TRIED: usize = 4;
 
 /// The shapes of one file's symbols, sorted, each with its first definition.
-pub(super) type Shapes = [(Fingerprint, u32)];
+pub type Shapes = [(Fingerprint, u32)];
 
 /// How files were renamed and added between two states.
 #[derive(Default)]
-pub(super) struct Renames {
+pub struct Renames {
     moved: FxHashMap<Arc<str>, Arc<str>>,
     added: Vec<Arc<str>>,
 }

@@ -9,15 +9,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::catalog::{Entry, EntryId, Form};
-use super::print::Unit;
-use super::record::Reviewed;
-use super::{Anchor, AnchorKind, ChangeKind, Governance, Governing, Resolution, Target};
+use crate::govern::drift::record::Reviewed;
+use crate::govern::print::Unit;
+use crate::govern::{Anchor, AnchorKind, ChangeKind, Governance, Governing, Resolution, Target};
 use crate::graph::{EdgeKind, FileId, SymbolId};
 use crate::syntax::{Kind, Name};
 
 /// The ties between one file and the notes.
 #[derive(Default)]
-pub(super) struct Links {
+pub struct Links {
     /// On single symbols, closest first.
     symbols: Vec<Governing>,
     /// On the whole file, closest first.
@@ -95,7 +95,7 @@ impl Governance {
         self.links(path).symbols.clone()
     }
 
-    pub(super) fn links(&self, path: &str) -> Arc<Links> {
+    pub(in crate::govern) fn links(&self, path: &str) -> Arc<Links> {
         let find = || Arc::new(self.find_links(path.into()));
         self.known.links.get_or(path.to_owned(), find)
     }
@@ -212,7 +212,7 @@ impl Governance {
     }
 
     /// The symbol anchors and mentions that have the name of a source file, or a name defined in it.
-    pub(super) fn entries_naming(&self, file: FileId) -> impl Iterator<Item = EntryId> {
+    pub(in crate::govern) fn entries_naming(&self, file: FileId) -> impl Iterator<Item = EntryId> {
         let (catalog, facts) = (self.catalog(), self.graph().facts(file));
         let defined = facts.definitions.iter().map(|it| it.name);
         let names = defined.chain(facts.extensions.iter().map(|it| it.name));

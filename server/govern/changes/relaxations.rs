@@ -5,11 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::baseline::Baseline;
-use super::record::{RECORDS_FOLDER, record_path};
-use super::rules::{Waiver, split_by_age};
-use super::{Anchor, AnchorKind, Governance};
 use crate::files::Change;
+use crate::govern::drift::baseline::Baseline;
+use crate::govern::drift::record::{RECORDS_FOLDER, record_path};
+use crate::govern::rules::{Waiver, split_by_age};
+use crate::govern::{Anchor, AnchorKind, Governance};
 use crate::notes::{Invariant, Located, Note, NoteSet, Rule, RuleKind, Status};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -34,7 +34,7 @@ pub enum RelaxationKind {
 }
 
 impl Relaxation {
-    pub(super) fn new(kind: RelaxationKind, note: &Note, how: &str) -> Self {
+    pub(in crate::govern) fn new(kind: RelaxationKind, note: &Note, how: &str) -> Self {
         Self {
             kind,
             note: note.id.clone(),

@@ -1,7 +1,7 @@
 //! Which of a note's invariants apply to a given piece of code.
 
 use super::catalog::Form;
-use super::{Governance, Governing};
+use crate::govern::{Governance, Governing};
 use crate::graph::SymbolId;
 use crate::notes::{Invariant, Located};
 

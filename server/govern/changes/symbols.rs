@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::print::Unit;
-use super::{ChangeKind, FileChange, OldSymbol, SymbolChange};
+use crate::govern::print::Unit;
+use crate::govern::{ChangeKind, FileChange, OldSymbol, SymbolChange};
 use crate::graph::{FileId, Graph, SymbolId};
 use crate::syntax::{Definition, FileFacts, Fingerprint, Scope};
 

@@ -11,12 +11,12 @@ use anyhow::{Context, Result, anyhow};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::catalog::{Address, Entry, Form};
-use super::print::Unit;
-use super::record::Reviewed;
-use super::resolve::{ends_with_path, prefer};
-use super::{AnchorKind, Governance};
 use crate::files::{BlobId, CommitId, Git, NOTE_LIMIT, SOURCE_LIMIT};
+use crate::govern::anchors::catalog::{Address, Entry, Form};
+use crate::govern::anchors::resolve::{ends_with_path, prefer};
+use crate::govern::drift::record::Reviewed;
+use crate::govern::print::Unit;
+use crate::govern::{AnchorKind, Governance};
 use crate::syntax::{Kind, Language, Modifiers, Name};
 
 /// A name that seems to be defined in more files than this is too common to have been unambiguous.
@@ -26,7 +26,7 @@ const MAX_FILES: usize = 12;
 const MAX_LINE: usize = 1000;
 
 /// For each name, the files that seem to define it, and how much so.
-pub(super) type Definers = FxHashMap<Name, Vec<(Arc<str>, u8)>>;
+pub type Definers = FxHashMap<Name, Vec<(Arc<str>, u8)>>;
 
 /// What stands before the name in most definitions.
 static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -40,7 +40,7 @@ static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
 
 impl Governance {
     /// The code that an entry, as written, named in a commit.
-    pub(super) fn named_in(
+    pub(in crate::govern) fn named_in(
         &self,
         commit: &CommitId,
         entry: &Entry,
@@ -78,7 +78,7 @@ impl Governance {
     }
 
     /// A symbol, or with no name a file, as a commit has it.
-    pub(super) fn code_in(
+    pub(in crate::govern) fn code_in(
         &self,
         commit: &CommitId,
         path: &str,
@@ -148,7 +148,7 @@ impl Governance {
     }
 
     /// The files of a commit that most look like the definition of a name that some note has.
-    pub(super) fn defining_files(
+    pub(in crate::govern) fn defining_files(
         &self,
         commit: &CommitId,
         name: &str,

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::memo::once;
-use super::{Code, Finding, Fix, Governance, Place, Severity};
+use crate::govern::memo::once;
+use crate::govern::{Code, Finding, Fix, Governance, Place, Severity};
 use crate::graph::{FileId, SymbolId};
 use crate::notes::{Lookup, Note};
 use crate::syntax::{FileFacts, Remark, Span};
@@ -78,7 +78,7 @@ impl Governance {
             .collect()
     }
 
-    pub(super) fn files_with_remarks(&self) -> Vec<FileId> {
+    pub(in crate::govern) fn files_with_remarks(&self) -> Vec<FileId> {
         let graph = self.graph();
         let has_remarks = |&file: &FileId| {
             graph
@@ -91,7 +91,7 @@ impl Governance {
     }
 
     /// A number that no note has is left alone: it may be another repository's.
-    pub(super) fn citation_findings(&self, file: FileId) -> Vec<Finding> {
+    pub(in crate::govern) fn citation_findings(&self, file: FileId) -> Vec<Finding> {
         let all = self.cited_in(file);
         let finding = |cited: &Cited| {
             let mut finding = match &cited.notes {

@@ -1,0 +1,8 @@
+//! Compares anchored code with its baseline, and keeps the review records that hold baselines.
+
+pub mod baseline;
+pub mod confirm;
+pub mod findings;
+pub mod parts;
+pub mod record;
+pub mod since;
