@@ -10,7 +10,7 @@ use super::history::past::Definers;
 use super::memo::{Shared, Table};
 use super::{Anchor, Citation, FileChange, Finding, Memo};
 use crate::files::{BlobId, Change, CommitId, Git, Side, Source};
-use crate::graph::{Graph, SymbolId};
+use crate::graph::{FileId, Graph, SymbolId};
 use crate::notes::{Note, NoteSet};
 use crate::store::Store;
 use crate::syntax::{FileFacts, Name};
@@ -61,6 +61,7 @@ pub(super) struct Known {
     catalog: OnceLock<Arc<Catalog>>,
     pub anchors: Table<EntryId, Option<Arc<Anchor>>>,
     pub lost: OnceLock<Vec<EntryId>>,
+    pub folded_names: OnceLock<Vec<(FileId, Arc<[Name]>)>>,
     pub links: Table<String, Arc<Links>>,
     pub records: Table<String, Arc<Record>>,
     pub record_files: OnceLock<Vec<Arc<str>>>,
@@ -104,7 +105,7 @@ impl Governance {
     }
 
     pub(super) fn catalog(&self) -> &Catalog {
-        let build = || self.memo().catalog(self.notes());
+        let build = || self.memo().catalog(self.notes(), self.source().list());
         self.known.catalog.get_or_init(build)
     }
 

@@ -15,6 +15,7 @@ use super::history::origins::{OldFile, Origins};
 use super::rules::PatternMemo;
 use crate::files::CommitId;
 use crate::notes::NoteSet;
+use crate::syntax::Name;
 
 /// A sorted list of paths, which a source keeps for as long as no file is added or removed.
 pub(super) type Files = Arc<[Arc<str>]>;
@@ -34,17 +35,19 @@ pub struct Memo {
     pub(super) renames: Table<(CommitId, CommitId), Arc<Renames>, 64>,
     pub(super) uncommitted_renames: Mutex<Option<(CommitId, Files, Arc<Renames>)>>,
     pub(super) shapes: Table<[u8; 32], Arc<Shapes>, 100_000>,
+    /// The names that a version of a file defines, in lower case and sorted.
+    pub(super) folded_names: Table<[u8; 32], Arc<[Name]>, 100_000>,
     pub(super) witnesses: Mutex<Witnesses>,
     pub(super) patterns: PatternMemo,
 }
 
 impl Memo {
-    pub(super) fn catalog(&self, notes: &NoteSet) -> Arc<Catalog> {
+    pub(super) fn catalog(&self, notes: &NoteSet, files: Files) -> Arc<Catalog> {
         let mut catalogs = self.catalogs.lock();
-        let known = catalogs.iter().position(|it| it.notes.is_same(notes));
+        let known = catalogs.iter().position(|it| it.is_of(notes, &files));
         let catalog = match known {
             Some(at) => catalogs.remove(at),
-            None => Arc::new(Catalog::new(notes)),
+            None => Arc::new(Catalog::new(notes, files, catalogs.first().map(|it| &**it))),
         };
         catalogs.insert(0, catalog.clone());
         catalogs.truncate(2);

@@ -47,7 +47,7 @@ impl NoteSet {
                 found.extend(bullets.map(|(text, line)| AntiPattern {
                     text,
                     note: None,
-                    path: path.clone(),
+                    path: path.to_string(),
                     line,
                 }));
             }

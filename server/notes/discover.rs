@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::layout::{Home, Layout, is_foreign};
-use super::paths::{is_markdown, join};
+use super::paths::{is_external, is_markdown, join};
 use super::vocabulary::Format;
 use crate::files::paths::{child, file_name, parent, relative};
 use crate::files::{Disk, NOTE_LIMIT, Source};
@@ -121,6 +121,10 @@ pub(super) fn layout(source: &dyn Source, files: &[Arc<str>], settings: &Setting
         .into_iter()
         .filter(|it| is_akatsuki(source, files, it));
     homes.extend(vaults.map(|folder| home(folder, Format::Akatsuki)));
+    // `SIMPLEGRAPH_ROOT` has its shared sibling too.
+    let roots =
+        (settings.homes.iter()).filter(|it| it.format == Format::Simplegraph && !it.read_only);
+    homes.extend(roots.filter_map(|root| shared_sibling(&root.folder)));
     for named in &settings.homes {
         match homes.iter_mut().find(|home| home.folder == named.folder) {
             Some(found) => found.read_only |= named.read_only,
@@ -193,11 +197,17 @@ fn simplegraph(source: &dyn Source, core: &str) -> Vec<Home> {
     if !is_simplegraph(source, core) {
         return Vec::new();
     }
-    let shared = Home {
+    let own = home(core, Format::Simplegraph);
+    [own].into_iter().chain(shared_sibling(core)).collect()
+}
+
+fn shared_sibling(core: &str) -> Option<Home> {
+    let folder = child(parent(core), "shared");
+    let is_there = !is_external(&folder) || Path::new(&folder).is_dir();
+    (!core.is_empty() && folder != core && is_there).then(|| Home {
         read_only: true,
-        ..home(&child(parent(core), "shared"), Format::Simplegraph)
-    };
-    vec![home(core, Format::Simplegraph), shared]
+        ..home(&folder, Format::Simplegraph)
+    })
 }
 
 /// These folders are often ignored by git, so they are looked for by name.

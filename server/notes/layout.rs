@@ -202,10 +202,8 @@ fn role_in(format: Format, inner: &str) -> Option<Role> {
     let mut folders = inner.split('/').rev().skip(1);
     let is_skipped = |name: &str| {
         name.starts_with('.')
-            || is_one_of(
-                name,
-                &["node_modules", "template", "templates", "_templates"],
-            )
+            || is_one_of(name, &["node_modules", "_templates"])
+            || (format != Format::Akatsuki && is_one_of(name, &["template", "templates"]))
     };
     let name = stem(inner);
     // OKF mirrors the source tree, whose folders may have any name.
@@ -221,6 +219,10 @@ fn role_in(format: Format, inner: &str) -> Option<Role> {
         }
         _ if inner.starts_with("raw/") => {
             return (!is_one_of(name, SIGNPOSTS)).then_some(Role::Raw);
+        }
+        Format::Bathynaut => !is_one_of(name, &["activeContext", "index", "readme"]),
+        Format::Log4brains => {
+            !is_one_of(name, &["readme", "index", "backlog"]) && !is_template(name)
         }
         _ => {
             !is_one_of(name, SIGNPOSTS)

@@ -289,7 +289,7 @@ fn port_conflicts(notes: &NoteSet, note: &Note) -> Vec<Lint> {
 
 /// Raw material is compiled once a note lists it under `sources`, or links to it.
 fn uncompiled(notes: &NoteSet) -> Vec<Lint> {
-    let mut raw: Vec<&String> = notes.files.keys().collect();
+    let mut raw: Vec<&str> = notes.files.keys().map(|path| &**path).collect();
     raw.retain(|path| {
         notes.layout().role(path) == Some(Role::Raw) && !notes.layout().home_of(path).read_only
     });
@@ -311,7 +311,7 @@ fn uncompiled(notes: &NoteSet) -> Vec<Lint> {
     raw.retain(|path| !used.contains(super::paths::stem(path)));
     let found = raw.into_iter().map(|path| Lint {
         code: "uncompiled_raw",
-        path: path.clone(),
+        path: path.to_owned(),
         note: None,
         span: Span::default(),
         line: 1,

@@ -47,7 +47,8 @@ impl NoteSet {
         let changed: Vec<&str> = changed.into_iter().collect();
         let mut set = self.clone();
         let files = source.list();
-        if files != self.origin.files || changed.iter().any(|path| discover::is_marker(path)) {
+        let is_relisted = !Arc::ptr_eq(&files, &self.origin.files) && files != self.origin.files;
+        if is_relisted || changed.iter().any(|path| discover::is_marker(path)) {
             let settings = self.origin.settings.clone();
             if discover::layout(source, &files, &settings) != *self.layout() {
                 return self.reloaded(source, &settings);
@@ -79,7 +80,7 @@ impl NoteSet {
         let paths = note_paths(source, &files, &layout);
         let read = paths.into_par_iter().filter_map(|path| {
             let notes = earlier.read_file(source, &layout, &path)?;
-            Some((path, notes))
+            Some((path.into(), notes))
         });
         let notes = read.collect();
         let origin = Arc::new(Origin {

@@ -6,6 +6,7 @@ pub mod edit;
 pub mod layout;
 mod lint;
 mod load;
+mod loose;
 mod model;
 mod names;
 mod paths;
@@ -20,6 +21,7 @@ pub use anti_patterns::AntiPattern;
 pub use discover::Settings;
 pub use lint::{Lint, lint, lint_note};
 pub use load::KEPT_FOLDERS;
+pub use loose::names_match_loosely;
 pub use model::{
     Field, Invariant, Located, Mention, MentionKind, Note, Problem, Relation, Rule, RuleKind,
     Section,

@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::names::Handles;
 use super::read::text::squash;
 use super::vocabulary::{Drift, Format, Kind, Severity, Status};
-use crate::syntax::Span;
+use crate::syntax::{Name, Span};
 
 /// A value with the place where it is written: the text itself, without quotes or brackets.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -72,6 +73,7 @@ pub struct Note {
     pub problems: Vec<Problem>,
     /// In a shared folder, or holding bytes that are not text: never rewritten.
     pub read_only: bool,
+    pub(super) handles: Handles,
 }
 
 /// Something in the prose that may name code. One that resolves to nothing is only prose.
@@ -127,6 +129,7 @@ pub struct Relation {
     pub name: String,
     /// An id, alias or title, or the path of a note from the workspace root.
     pub target: Located,
+    pub(super) handles: Handles,
 }
 
 /// A heading with all that stands under it, subsections included.
@@ -164,6 +167,11 @@ impl Note {
             Some(number) => format!("ADR-{number:04}"),
             None => self.id.clone(),
         }
+    }
+
+    /// The hash of `key`.
+    pub fn handle(&self) -> Name {
+        self.handles.key
     }
 
     /// The text at a span of this note's file.

@@ -1,25 +1,49 @@
 //! The names that a note answers to, and which of several namesakes is meant.
 
+use smallvec::SmallVec;
+
 use super::layout::package_of;
 use super::model::Note;
 use super::paths::{is_under, stem};
 use crate::files::paths::parent;
+use crate::syntax::Name;
 
-/// The folded names under which a note is filed.
-pub(super) fn of(note: &Note) -> impl Iterator<Item = String> + '_ {
-    let written = std::iter::once(&note.id).chain(&note.aliases);
-    written.map(|name| fold(name))
+/// What a note is filed under. It is worked out once, when the note is read, so that filing all
+/// notes anew after an edit is quick.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Handles {
+    pub key: Name,
+    /// Its id and aliases.
+    pub names: SmallVec<[Name; 3]>,
+    pub title: Name,
 }
 
-/// The folded names to look a reference up under, best first.
-///
-/// A wikilink may name folders and a heading; a path that ends in `.md` is tried by its stem.
-pub(super) fn keys(reference: &str) -> impl Iterator<Item = String> + '_ {
-    let reference = reference.trim().trim_matches(['[', ']']);
-    let without_heading = reference.split(['#', '|']).next().unwrap_or(reference);
-    [reference, stem(reference), stem(without_heading)]
-        .into_iter()
-        .map(fold)
+impl Handles {
+    pub fn of_note(note: &Note) -> Self {
+        let names = std::iter::once(&note.id).chain(&note.aliases);
+        Self {
+            key: Name::of(&note.key),
+            names: names.map(|name| handle(name)).collect(),
+            title: Name::of(&note.title.value.to_lowercase()),
+        }
+    }
+
+    /// What to look a reference up under, with the best of the names first.
+    ///
+    /// A wikilink may name folders and a heading; a path that ends in `.md` is tried by its stem.
+    pub fn of_reference(written: &str) -> Self {
+        let bare = written.trim().trim_matches(['[', ']']);
+        let without_heading = bare.split(['#', '|']).next().unwrap_or(bare);
+        Self {
+            key: Name::of(written),
+            names: [bare, stem(bare), stem(without_heading)].map(handle).into(),
+            title: Name::of(&written.trim().to_lowercase()),
+        }
+    }
+}
+
+pub(super) fn handle(name: &str) -> Name {
+    Name::of(&fold(name))
 }
 
 /// One spelling for all the ways of writing a name: `7`, `0007` and `ADR 7` all give `adr-7`.

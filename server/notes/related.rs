@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::model::Note;
+use super::paths::is_under;
 use super::set::NoteSet;
 use super::vocabulary::{MENTIONS, RELATIONS, inverse};
 
@@ -90,12 +91,14 @@ impl NoteSet {
         all
     }
 
-    /// The notes in force that list one of the same symbols or paths.
+    /// The notes in force that list one of the same symbols, or a path that overlaps.
     pub fn sharing_scope<'a>(&'a self, note: &Note) -> Vec<Neighbour<'a>> {
-        let own: FxHashSet<&str> = anchors(note).collect();
+        let shares = |other: &Note| {
+            anchors(other).any(|theirs| anchors(note).any(|ours| overlap(ours, theirs)))
+        };
         let others = self
             .iter()
-            .filter(|other| other.key != note.key && anchors(other).any(|it| own.contains(it)));
+            .filter(|other| other.key != note.key && shares(other));
         let neighbours = others
             .filter(|other| self.governs(other))
             .map(|note| Neighbour {
@@ -187,4 +190,14 @@ fn anchors(note: &Note) -> impl Iterator<Item = &str> {
         .iter()
         .chain(&note.applies_to)
         .map(|anchor| anchor.value.as_str())
+        .filter(|anchor| !anchor.starts_with('!'))
+}
+
+/// Whether two anchors are the same, or one is a folder that holds the other.
+fn overlap(a: &str, b: &str) -> bool {
+    let holds = |outer: &str, inner| {
+        let folder = outer.trim_end_matches(['*', '/']);
+        !folder.is_empty() && is_under(inner, folder)
+    };
+    a == b || holds(a, b) || holds(b, a)
 }

@@ -13,17 +13,18 @@ use smallvec::SmallVec;
 use super::layout::{Layout, Role};
 use super::load::Origin;
 use super::model::{Note, Relation};
-use super::names;
+use super::names::{self, Handles};
 use super::read;
 use super::services::{self, Port};
 use super::vocabulary::{SUPERSEDED_BY, SUPERSEDES, Status};
+use crate::syntax::Name;
 
 /// These keep the lint of a whole set in proportion to its size.
 const MAX_SUGGESTION_CANDIDATES: usize = 500;
 const MAX_SUCCESSORS: usize = 100;
 
 /// Every file that is read for notes. Some hold none.
-pub(super) type Files = BTreeMap<String, Arc<[Arc<Note>]>>;
+pub(super) type Files = BTreeMap<Arc<str>, Arc<[Arc<Note>]>>;
 
 #[derive(Debug, Clone, Default)]
 pub struct NoteSet {
@@ -51,13 +52,13 @@ pub struct Backlink<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Tables {
     notes: Vec<Arc<Note>>,
-    by_key: FxHashMap<String, usize>,
-    by_name: FxHashMap<String, SmallVec<[usize; 1]>>,
-    by_title: FxHashMap<String, SmallVec<[usize; 1]>>,
+    by_key: FxHashMap<Name, usize>,
+    by_name: FxHashMap<Name, SmallVec<[usize; 1]>>,
+    by_title: FxHashMap<Name, SmallVec<[usize; 1]>>,
     /// For each note, the notes that link to it, with the place of the link in their `relations`.
-    backlinks: Vec<Vec<(usize, usize)>>,
+    backlinks: Vec<SmallVec<[(usize, usize); 2]>>,
     successors: FxHashMap<usize, usize>,
-    by_port: FxHashMap<String, Vec<(usize, Port)>>,
+    by_port: OnceLock<FxHashMap<String, Vec<(usize, Port)>>>,
 }
 
 impl<'a> Lookup<'a> {
@@ -97,7 +98,7 @@ impl NoteSet {
     pub(super) fn replace_file(&mut self, path: &str, notes: Option<Arc<[Arc<Note>]>>) {
         let files = Arc::make_mut(&mut self.files);
         match notes {
-            Some(notes) => files.insert(path.to_owned(), notes),
+            Some(notes) => files.insert(path.into(), notes),
             None => files.remove(path),
         };
         self.tables = Arc::default();
@@ -129,7 +130,10 @@ impl NoteSet {
     /// The note with this `Note::key`.
     pub fn get(&self, key: &str) -> Option<&Arc<Note>> {
         let tables = self.tables();
-        tables.by_key.get(key).map(|&at| &tables.notes[at])
+        tables
+            .by_key
+            .get(&Name::of(key))
+            .map(|&at| &tables.notes[at])
     }
 
     /// Finds a note by id, alias, number (`ADR-7`), path or title, in any letter case.
@@ -137,7 +141,8 @@ impl NoteSet {
     /// Of several, those in the folder nearest to the file `from` win; pass `""` for no file.
     pub fn resolve(&self, reference: &str, from: &str) -> Lookup<'_> {
         let tables = self.tables();
-        match tables.candidates(reference, from).as_slice() {
+        let handles = Handles::of_reference(reference);
+        match tables.candidates(reference, &handles, from).as_slice() {
             [] => Lookup::Missing,
             &[at] => Lookup::Found(&tables.notes[at]),
             many => Lookup::Ambiguous(many.iter().map(|&at| &tables.notes[at]).collect()),
@@ -183,7 +188,7 @@ impl NoteSet {
         let tables = self.tables();
         let links = tables
             .by_key
-            .get(&note.key)
+            .get(&note.handle())
             .map(|&at| &tables.backlinks[at]);
         links.into_iter().flatten().map(|&(from, relation)| {
             let from = &tables.notes[from];
@@ -210,7 +215,7 @@ impl NoteSet {
     /// The note that takes, or is proposed to take, this one's place.
     pub fn successor(&self, note: &Note) -> Option<&Arc<Note>> {
         let tables = self.tables();
-        let successor = tables.successors.get(tables.by_key.get(&note.key)?)?;
+        let successor = tables.successors.get(tables.by_key.get(&note.handle())?)?;
         Some(&tables.notes[*successor])
     }
 
@@ -227,7 +232,7 @@ impl NoteSet {
     /// Every note with this id or alias, wherever it is.
     pub fn namesakes(&self, name: &str) -> impl Iterator<Item = &Arc<Note>> + use<'_> {
         let tables = self.tables();
-        let holders = tables.by_name.get(&names::fold(name));
+        let holders = tables.by_name.get(&names::handle(name));
         holders.into_iter().flatten().map(|&at| &tables.notes[at])
     }
 
@@ -236,7 +241,8 @@ impl NoteSet {
         number: &str,
     ) -> impl Iterator<Item = (&Arc<Note>, &Port)> + use<'_> {
         let tables = self.tables();
-        let users = tables.by_port.get(number).into_iter().flatten();
+        let by_port = tables.by_port.get_or_init(|| tables.ports());
+        let users = by_port.get(number).into_iter().flatten();
         users.map(|(at, port)| (&tables.notes[*at], port))
     }
 
@@ -266,29 +272,44 @@ fn supersedes_now(successor: &Note) -> bool {
 impl Tables {
     fn new(notes: Vec<Arc<Note>>) -> Self {
         let mut tables = Self::default();
+        tables.by_key.reserve(notes.len());
+        tables.by_name.reserve(notes.len() * 2);
+        tables.by_title.reserve(notes.len());
         for (at, note) in notes.iter().enumerate() {
-            tables.by_key.insert(note.key.clone(), at);
-            for name in names::of(note) {
+            let Handles { key, names, title } = &note.handles;
+            tables.by_key.insert(*key, at);
+            for &name in names {
                 file_under(tables.by_name.entry(name).or_default(), at, &notes);
             }
-            for port in services::ports(note) {
-                let users = tables.by_port.entry(port.number.clone()).or_default();
-                users.push((at, port));
-            }
-            let title = note.title.value.to_lowercase();
-            file_under(tables.by_title.entry(title).or_default(), at, &notes);
+            file_under(tables.by_title.entry(*title).or_default(), at, &notes);
         }
         tables.notes = notes;
         tables.link();
         tables
     }
 
+    fn ports(&self) -> FxHashMap<String, Vec<(usize, Port)>> {
+        let mut users: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (at, note) in self.notes.iter().enumerate() {
+            for port in services::ports(note) {
+                users
+                    .entry(port.number.clone())
+                    .or_default()
+                    .push((at, port));
+            }
+        }
+        users
+    }
+
     fn link(&mut self) {
-        let mut backlinks = vec![Vec::new(); self.notes.len()];
+        let mut backlinks = vec![SmallVec::new(); self.notes.len()];
         let mut successors: FxHashMap<usize, usize> = FxHashMap::default();
         for (from, note) in self.notes.iter().enumerate() {
             for (place, relation) in note.relations.iter().enumerate() {
-                let to = match self.candidates(&relation.target.value, &note.path)[..] {
+                let Relation {
+                    target, handles, ..
+                } = relation;
+                let to = match self.candidates(&target.value, handles, &note.path)[..] {
                     [to] if to != from => to,
                     _ => continue,
                 };
@@ -308,13 +329,13 @@ impl Tables {
         self.successors = successors;
     }
 
-    fn candidates(&self, reference: &str, from: &str) -> SmallVec<[usize; 1]> {
-        if let Some(&at) = self.by_key.get(reference) {
+    fn candidates(&self, reference: &str, handles: &Handles, from: &str) -> SmallVec<[usize; 1]> {
+        if let Some(&at) = self.by_key.get(&handles.key) {
             return smallvec::smallvec![at];
         }
-        let mut found = names::keys(reference)
-            .find_map(|key| self.by_name.get(&key))
-            .or_else(|| self.by_title.get(&reference.trim().to_lowercase()))
+        let mut found = (handles.names.iter())
+            .find_map(|name| self.by_name.get(name))
+            .or_else(|| self.by_title.get(&handles.title))
             .cloned()
             .unwrap_or_default();
         if found.len() > 1 {

@@ -1,21 +1,23 @@
 //! Every anchor and rule of the notes in force, filed by the names and paths that they mention.
 //!
-//! It depends on the notes alone, so it outlives edits to code, and lets a question about one file
-//! skip the notes that cannot concern it.
+//! It outlives edits to code, and lets a question about one file skip the notes that cannot concern
+//! it. After an edit to a note, only that note is read again.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::lost::MissingPaths;
 use super::patterns::{PathPattern, PathSet, folders_of};
 use crate::files::paths;
+use crate::govern::memo::Files;
 use crate::govern::rules::is_about_calls;
-use crate::notes::{Invariant, Located, MentionKind, Note, NoteSet, Rule};
+use crate::notes::{Format, Invariant, Located, MentionKind, Note, NoteSet, Rule};
 use crate::syntax::{Language, Name};
 
 /// An index into [`Catalog::entries`]. Of two notes, the one to show first has the lower ids.
@@ -24,7 +26,9 @@ pub type EntryId = usize;
 #[derive(Default)]
 pub struct Catalog {
     pub notes: NoteSet,
-    pub entries: Vec<Entry>,
+    /// The files that loose paths were matched against, if any note has such paths.
+    files: Option<Files>,
+    pub entries: Vec<Arc<Entry>>,
     pub rules: Vec<NoteRule>,
     /// The folders that hold notes; for a note at the root, its path.
     pub folders: BTreeSet<String>,
@@ -32,11 +36,38 @@ pub struct Catalog {
     pub has_mentions: bool,
     pub has_paths: bool,
     pub missing_paths: Mutex<MissingPaths>,
-    /// Each note's place among equals, and its entries.
-    by_note: FxHashMap<String, (usize, Range<EntryId>)>,
-    by_name: FxHashMap<Name, Vec<EntryId>>,
-    by_base: FxHashMap<String, Vec<EntryId>>,
-    by_file_name: FxHashMap<String, Vec<EntryId>>,
+    by_note: FxHashMap<Name, Shelved>,
+    by_name: Drawer,
+    by_base: Drawer,
+    by_file_name: Drawer,
+}
+
+type Drawer = FxHashMap<Name, Vec<EntryId>>;
+
+struct Shelved {
+    /// The note's place among equals.
+    rank: usize,
+    entries: Range<EntryId>,
+    contents: Arc<Contents>,
+}
+
+/// The entries and rules of one note. Their ids count from the note's first entry.
+struct Contents {
+    note: Arc<Note>,
+    entries: Vec<Arc<Entry>>,
+    rules: Vec<NoteRule>,
+    labels: Vec<(Label, EntryId)>,
+}
+
+/// What an entry is filed under.
+enum Label {
+    Symbol(Name),
+    Mention(Name),
+    /// The folder or file that holds every match of a path.
+    Base(Name),
+    /// The name of the file that a symbol is said to be in.
+    Home(Name),
+    MentionedFile(Name),
 }
 
 /// One anchor, as written.
@@ -58,22 +89,39 @@ pub enum Form {
 
 /// One rule, with the code that it applies to.
 pub struct NoteRule {
+    stated: Arc<StatedRule>,
+    pub symbols: SmallVec<[EntryId; 2]>,
+}
+
+/// All of a rule that stays the same from one catalog to the next.
+pub struct StatedRule {
     pub note: Arc<Note>,
     pub invariant: Invariant,
     pub rule: Rule,
     pub paths: Arc<PathSet>,
-    pub symbols: Vec<EntryId>,
     /// The rule's values, read as paths.
     pub values: PathSet,
 }
 
+impl Deref for NoteRule {
+    type Target = StatedRule;
+
+    fn deref(&self) -> &StatedRule {
+        &self.stated
+    }
+}
+
 impl Catalog {
-    pub fn new(notes: &NoteSet) -> Self {
+    /// Takes from an `earlier` catalog what it has of the same notes.
+    pub fn new(notes: &NoteSet, files: Files, earlier: Option<&Self>) -> Self {
         let mut catalog = Self {
             notes: notes.clone(),
             ..Self::default()
         };
         let mut in_force: Vec<_> = notes.iter().filter(|note| notes.governs(note)).collect();
+        for note in &in_force {
+            catalog.add_folder(note);
+        }
         in_force.sort_by_cached_key(|note| {
             Reverse((
                 note.is_blocking(),
@@ -82,20 +130,29 @@ impl Catalog {
                 note.number,
             ))
         });
-        let mut patterns = Patterns::default();
-        for (rank, note) in in_force.into_iter().enumerate() {
-            let start = catalog.entries.len();
-            catalog.add_note(note, &mut patterns);
-            let entries = start..catalog.entries.len();
-            catalog.by_note.insert(note.key.clone(), (rank, entries));
+        catalog.by_note.reserve(in_force.len());
+        let mut patterns = Patterns::new(&files);
+        for note in in_force {
+            let contents = earlier
+                .and_then(|it| it.contents_of(note, &files))
+                .unwrap_or_else(|| Arc::new(Contents::new(note, &mut patterns)));
+            if note.has_loose_anchors() {
+                catalog.files.get_or_insert_with(|| files.clone());
+            }
+            catalog.shelve(contents);
         }
         catalog
     }
 
+    /// Whether it still holds for these notes and files.
+    pub fn is_of(&self, notes: &NoteSet, files: &Files) -> bool {
+        self.notes.is_same(notes) && self.has_seen(files)
+    }
+
     /// A note's entries; none if it is retired.
     pub fn of_note(&self, note: &Note) -> Range<EntryId> {
-        let known = self.by_note.get(&note.key);
-        known.map_or(0..0, |(_, entries)| entries.clone())
+        let known = self.by_note.get(&note.handle());
+        known.map_or(0..0, |it| it.entries.clone())
     }
 
     pub fn find(&self, note: &Note, key: &str) -> Option<EntryId> {
@@ -104,7 +161,7 @@ impl Catalog {
 
     /// Blocking notes come first, then recurring incidents, then the newest.
     pub fn rank(&self, note: &Note) -> usize {
-        self.by_note.get(&note.key).map_or(usize::MAX, |it| it.0)
+        (self.by_note.get(&note.handle())).map_or(usize::MAX, |it| it.rank)
     }
 
     /// The symbol anchors and mentions that end in this name.
@@ -115,33 +172,85 @@ impl Catalog {
     /// The entries whose path may be, or hold, this file.
     pub fn near(&self, path: &str) -> impl Iterator<Item = EntryId> {
         let bases = folders_of(path).chain([path]);
-        let by_base = bases.filter_map(|base| self.by_base.get(base));
+        let by_base = bases.filter_map(|base| self.by_base.get(&Name::of(base)));
         by_base.flatten().chain(self.with_file_name(path)).copied()
     }
 
     /// The symbol anchors and mentions whose path ends in this file's name.
     pub fn with_file_name(&self, path: &str) -> &[EntryId] {
         self.by_file_name
-            .get(paths::file_name(path))
+            .get(&name_of_file(path))
             .map_or(&[], Vec::as_slice)
     }
 
-    fn add_note<'a>(&mut self, note: &'a Arc<Note>, patterns: &mut Patterns<'a>) {
-        if !note.is_external() {
-            let folder = Some(paths::parent(&note.path)).filter(|it| !it.is_empty());
-            self.folders.insert(folder.unwrap_or(&note.path).to_owned());
+    fn has_seen(&self, files: &Files) -> bool {
+        self.files.as_ref().is_none_or(|it| Arc::ptr_eq(it, files))
+    }
+
+    fn contents_of(&self, note: &Arc<Note>, files: &Files) -> Option<Arc<Contents>> {
+        let contents = &self.by_note.get(&note.handle())?.contents;
+        (Arc::ptr_eq(&contents.note, note) && (!note.has_loose_anchors() || self.has_seen(files)))
+            .then(|| contents.clone())
+    }
+
+    fn add_folder(&mut self, note: &Note) {
+        let folder = Some(paths::parent(&note.path)).filter(|it| !it.is_empty());
+        let folder = folder.unwrap_or(&note.path);
+        if !self.folders.contains(folder) && !note.is_external() {
+            self.folders.insert(folder.to_owned());
         }
+    }
+
+    fn shelve(&mut self, contents: Arc<Contents>) {
+        let start = self.entries.len();
+        self.entries.extend_from_slice(&contents.entries);
+        self.rules
+            .extend(contents.rules.iter().map(|rule| NoteRule {
+                stated: rule.stated.clone(),
+                symbols: rule.symbols.iter().map(|id| start + id).collect(),
+            }));
+        for (label, id) in &contents.labels {
+            self.has_mentions |= matches!(label, Label::Mention(_));
+            self.has_paths |= matches!(label, Label::Base(_) | Label::MentionedFile(_));
+            let (drawer, name) = match *label {
+                Label::Symbol(name) | Label::Mention(name) => (&mut self.by_name, name),
+                Label::Base(name) => (&mut self.by_base, name),
+                Label::Home(name) | Label::MentionedFile(name) => (&mut self.by_file_name, name),
+            };
+            drawer.entry(name).or_default().push(start + id);
+        }
+        let shelved = Shelved {
+            rank: self.by_note.len(),
+            entries: start..self.entries.len(),
+            contents,
+        };
+        self.by_note.insert(shelved.contents.note.handle(), shelved);
+    }
+}
+
+fn name_of_file(path: &str) -> Name {
+    Name::of(paths::file_name(path))
+}
+
+impl Contents {
+    fn new<'a>(note: &'a Arc<Note>, patterns: &mut Patterns<'a>) -> Self {
+        let mut contents = Self {
+            note: note.clone(),
+            entries: Vec::new(),
+            rules: Vec::new(),
+            labels: Vec::new(),
+        };
         let mut taken = FxHashMap::default();
         let mut add = |written: &'a Located, form: Form, within: &Arc<PathSet>| {
             *taken
                 .entry(&written.value)
-                .or_insert_with(|| self.add_entry(note, written, form, within))
+                .or_insert_with(|| contents.add_entry(written, form, within))
         };
-        let own_paths = Arc::new(patterns.set(&note.applies_to));
-        let own_symbols: Vec<_> = (note.symbols.iter())
+        let own_paths = Arc::new(patterns.set(note, &note.applies_to));
+        let own_symbols: SmallVec<_> = (note.symbols.iter())
             .map(|it| add(it, Form::Symbol, &own_paths))
             .collect();
-        for (written, form) in patterns.forms(&note.applies_to) {
+        for (written, form) in patterns.forms(note, &note.applies_to) {
             add(written, form, &own_paths);
         }
         let mut rules = Vec::new();
@@ -149,20 +258,20 @@ impl Catalog {
             let has_own_paths = !invariant.applies_to.is_empty();
             let has_own_symbols = !invariant.symbols.is_empty();
             let within = match has_own_paths {
-                true => Arc::new(patterns.set(&invariant.applies_to)),
+                true => Arc::new(patterns.set(note, &invariant.applies_to)),
                 false => own_paths.clone(),
             };
-            for (written, form) in patterns.forms(&invariant.applies_to) {
+            for (written, form) in patterns.forms(note, &invariant.applies_to) {
                 add(written, form, &within);
             }
-            let symbols: Vec<_> = (invariant.symbols.iter())
+            let symbols: SmallVec<_> = (invariant.symbols.iter())
                 .map(|it| add(it, Form::Symbol, &within))
                 .collect();
             for rule in &invariant.rules {
                 // An invariant's own anchors replace all of the note's, but a rule on calls needs
                 // symbols, which its own paths cannot give.
                 let inherits = !has_own_symbols && (!has_own_paths || is_about_calls(rule.kind));
-                rules.push(NoteRule {
+                let stated = StatedRule {
                     note: note.clone(),
                     invariant: invariant.clone(),
                     rule: rule.clone(),
@@ -171,8 +280,11 @@ impl Catalog {
                     } else {
                         within.clone()
                     },
+                    values: PathSet::new(values(&rule.values), |text| patterns.exact(text)),
+                };
+                rules.push(NoteRule {
+                    stated: Arc::new(stated),
                     symbols: if inherits { &own_symbols } else { &symbols }.clone(),
-                    values: patterns.set(&rule.values),
                 });
             }
         }
@@ -183,41 +295,34 @@ impl Catalog {
             };
             add(&mention.target, form, &own_paths);
         }
-        self.rules.extend(rules);
+        Self { rules, ..contents }
     }
 
-    fn add_entry(
-        &mut self,
-        note: &Arc<Note>,
-        written: &Located,
-        form: Form,
-        within: &Arc<PathSet>,
-    ) -> EntryId {
+    fn add_entry(&mut self, written: &Located, form: Form, within: &Arc<PathSet>) -> EntryId {
         let id = self.entries.len();
-        let file = |table: &mut FxHashMap<String, Vec<EntryId>>, key: &str| {
-            table.entry(key.to_owned()).or_default().push(id);
-        };
+        let mut file = |label| self.labels.push((label, id));
         match &form {
-            Form::Path(pattern) => file(&mut self.by_base, pattern.base()),
-            Form::FileMention => file(&mut self.by_file_name, paths::file_name(&written.value)),
+            Form::Path(pattern) => file(Label::Base(Name::of(pattern.base()))),
+            Form::FileMention => file(Label::MentionedFile(name_of_file(&written.value))),
             Form::Symbol | Form::SymbolMention => {
                 let address = Address::parse(&written.value);
                 if let Some(path) = address.path {
-                    file(&mut self.by_file_name, paths::file_name(path));
+                    file(Label::Home(name_of_file(path)));
                 }
                 let name = Name::of(address.last_name());
-                self.by_name.entry(name).or_default().push(id);
+                file(match form {
+                    Form::Symbol => Label::Symbol(name),
+                    _ => Label::Mention(name),
+                });
             }
         }
-        self.has_mentions |= matches!(form, Form::SymbolMention);
-        self.has_paths |= matches!(form, Form::Path(_) | Form::FileMention);
-        self.entries.push(Entry {
-            note: note.clone(),
+        self.entries.push(Arc::new(Entry {
+            note: self.note.clone(),
             written: written.clone(),
             key: written.value.as_str().into(),
             form,
             within: within.clone(),
-        });
+        }));
         id
     }
 }
@@ -268,25 +373,44 @@ impl<'a> Address<'a> {
 }
 
 /// Shares one compiled glob among all the notes that write it.
-#[derive(Default)]
-struct Patterns<'a>(FxHashMap<&'a str, Arc<PathPattern>>);
+struct Patterns<'a> {
+    files: &'a [Arc<str>],
+    /// By text, and the format if it matches loosely.
+    known: FxHashMap<(&'a str, Option<Format>), Arc<PathPattern>>,
+}
 
 impl<'a> Patterns<'a> {
-    fn get(&mut self, text: &'a str) -> Arc<PathPattern> {
+    fn new(files: &'a [Arc<str>]) -> Self {
+        let known = FxHashMap::default();
+        Self { files, known }
+    }
+
+    fn exact(&mut self, text: &'a str) -> Arc<PathPattern> {
         let new = || Arc::new(PathPattern::new(text));
-        self.0.entry(text).or_insert_with(new).clone()
+        self.known.entry((text, None)).or_insert_with(new).clone()
     }
 
-    fn set(&mut self, written: &'a [Located]) -> PathSet {
-        PathSet::new(written.iter().map(|it| it.value.as_str()), |text| {
-            self.get(text)
-        })
+    fn anchor(&mut self, note: &Note, text: &'a str) -> Arc<PathPattern> {
+        if !note.has_loose_anchors() {
+            return self.exact(text);
+        }
+        let new = || Arc::new(PathPattern::loose(note, text, self.files));
+        let known = self.known.entry((text, Some(note.format)));
+        known.or_insert_with(new).clone()
     }
 
-    fn forms(&mut self, written: &'a [Located]) -> Vec<(&'a Located, Form)> {
+    fn set(&mut self, note: &Note, written: &'a [Located]) -> PathSet {
+        PathSet::new(values(written), |text| self.anchor(note, text))
+    }
+
+    fn forms(&mut self, note: &Note, written: &'a [Located]) -> Vec<(&'a Located, Form)> {
         let included = written.iter().filter(|it| !it.value.starts_with('!'));
         included
-            .map(|it| (it, Form::Path(self.get(&it.value))))
+            .map(|it| (it, Form::Path(self.anchor(note, &it.value))))
             .collect()
     }
+}
+
+fn values(written: &[Located]) -> impl Iterator<Item = &str> {
+    written.iter().map(|it| it.value.as_str())
 }

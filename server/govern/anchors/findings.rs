@@ -34,7 +34,7 @@ impl Governance {
         let Form::Path(pattern) = &entry.form else {
             return false;
         };
-        !self.source().contains(pattern.text())
+        !pattern.is_one_file(self.source())
             && (!pattern.is_plain() || pattern.select(&self.source().list()).next().is_some())
     }
 

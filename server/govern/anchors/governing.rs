@@ -133,7 +133,7 @@ impl Governance {
             match &entry.form {
                 Form::Path(pattern) if !may_have_moved => {
                     if pattern.matches(&path) && !entry.within.excludes(&path) {
-                        let kind = if pattern.text() == &*path {
+                        let kind = if pattern.is_only(&path) {
                             AnchorKind::File
                         } else {
                             AnchorKind::Scope
@@ -223,7 +223,7 @@ impl Governance {
     }
 
     fn may_lead_to(&self, lost: &Entry, file: Option<FileId>) -> bool {
-        if matches!(lost.form, Form::Path(_)) {
+        if matches!(lost.form, Form::Path(_)) || lost.note.has_loose_anchors() {
             return true;
         }
         file.is_some_and(|file| {

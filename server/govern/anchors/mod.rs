@@ -7,6 +7,7 @@ pub mod findings;
 pub mod follow;
 pub mod governing;
 pub mod invariants;
+pub mod loose;
 pub mod lost;
 pub mod patterns;
 pub mod resolve;

@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobMatcher};
 
-use crate::files::paths;
+use crate::files::{Source, paths};
+use crate::notes::Note;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
@@ -16,6 +17,8 @@ pub struct PathPattern {
     /// Without a leading or trailing `/`, or a final `/**`.
     text: String,
     is_folder: bool,
+    /// The files that only the looser rules of a note's format match, sorted.
+    loose: Vec<Arc<str>>,
     /// Compiled on first use, since few of a workspace's globs concern any one file.
     matcher: OnceLock<Option<GlobMatcher>>,
 }
@@ -44,7 +47,23 @@ impl PathPattern {
                 None => written.to_owned(),
             },
             is_folder: folder.is_some(),
+            loose: Vec::new(),
             matcher: OnceLock::new(),
+        }
+    }
+
+    /// The pattern as the tool that wrote `note` would match it against these files.
+    pub fn loose(note: &Note, written: &str, files: &[Arc<str>]) -> Self {
+        let pattern = Self::new(written);
+        let exact = pattern.select(files).next().map(|path| &**path);
+        let mut loose = note.loose_files(written, exact, files);
+        loose.retain(|path| !pattern.matches(path));
+        let is_named = |path| {
+            paths::file_name(path).to_lowercase() == paths::file_name(written).to_lowercase()
+        };
+        match &loose[..] {
+            [file] if exact.is_none() && is_named(file) => Self::new(file),
+            _ => Self { loose, ..pattern },
         }
     }
 
@@ -58,11 +77,28 @@ impl PathPattern {
 
     /// Whether it may be the path of one file.
     pub fn is_plain(&self) -> bool {
-        !self.is_folder && !self.is_glob()
+        !self.is_folder && !self.is_glob() && self.loose.is_empty()
+    }
+
+    /// Whether it is this path, and matches no other.
+    pub fn is_only(&self, path: &str) -> bool {
+        self.loose.is_empty() && self.text == path
+    }
+
+    pub fn is_one_file(&self, source: &dyn Source) -> bool {
+        self.loose.is_empty() && source.contains(&self.text)
     }
 
     /// The file or folder that holds every match.
     pub fn base(&self) -> &str {
+        if self.loose.is_empty() {
+            self.written_base()
+        } else {
+            ""
+        }
+    }
+
+    fn written_base(&self) -> &str {
         match self.text.find(WILDCARDS) {
             Some(wildcard) => paths::parent(&self.text[..wildcard]),
             None => &self.text,
@@ -71,18 +107,19 @@ impl PathPattern {
 
     /// Grows with the depth of the base, then with how much else is spelt out.
     pub fn narrowness(&self) -> u32 {
-        let depth = self.base().split_terminator('/').count();
-        let spelt = self.text[self.base().len()..]
+        let depth = self.written_base().split_terminator('/').count();
+        let spelt = self.text[self.written_base().len()..]
             .chars()
             .filter(|it| !"*/".contains(*it));
         (depth * 1000 + spelt.count().min(999)) as u32
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        if path == self.text || paths::is_under(path, &self.text) {
+        let is_loose = || self.loose.binary_search_by(|it| (**it).cmp(path)).is_ok();
+        if path == self.text || paths::is_under(path, &self.text) || is_loose() {
             return true;
         }
-        if !self.is_glob() || !paths::is_under(path, self.base()) {
+        if !self.is_glob() || !paths::is_under(path, self.written_base()) {
             return false;
         }
         let compile = || Some(self.glob().ok()?.compile_matcher());

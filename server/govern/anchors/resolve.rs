@@ -43,7 +43,7 @@ impl Governance {
         let files = || self.source().list();
         let (kind, targets) = match &entry.form {
             Form::Symbol | Form::SymbolMention => return self.symbol_anchor(entry),
-            Form::Path(pattern) if self.source().contains(pattern.text()) => (
+            Form::Path(pattern) if pattern.is_one_file(self.source()) => (
                 AnchorKind::File,
                 vec![Target::of_file(pattern.text().into())],
             ),
@@ -139,11 +139,11 @@ impl Governance {
     /// The different things that `written` may mean, each with all its overloads and parts.
     pub(super) fn candidates(&self, entry: &Entry, written: &str) -> Vec<Vec<Symbol<'_>>> {
         let graph = self.graph();
-        let mut found: Vec<_> = self
-            .find(written)
-            .into_iter()
-            .map(|id| graph.symbol(id))
-            .collect();
+        let mut ids = self.find(written);
+        if ids.is_empty() {
+            ids = self.find_loosely(entry, written);
+        }
+        let mut found: Vec<_> = ids.into_iter().map(|id| graph.symbol(id)).collect();
         let is_local = |it: &Symbol| it.definition.modifiers.has(Modifiers::LOCAL);
         if entry.in_prose() {
             found.retain(|it| !is_local(it) && it.kind() != Kind::Module);

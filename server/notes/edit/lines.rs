@@ -193,7 +193,7 @@ impl Draft {
 
 fn items(field: &Field) -> impl Iterator<Item = &str> {
     let written = field.value.as_str().unwrap_or_default();
-    crate::notes::read::split_commas(written).map(|item| item.trim().trim_matches('`'))
+    crate::notes::read::items_of(written)
 }
 
 fn priority(severity: Severity) -> &'static str {

@@ -4,61 +4,13 @@ use std::ops::Range;
 
 use super::Reader;
 use super::yaml::{Entry, Value};
-use crate::notes::{Located, Mention, MentionKind};
+use crate::notes::{Format, Located, Mention, MentionKind};
 use crate::syntax::Span;
 
 /// Endings that make `name.ending` a file, rather than a member of something.
-const FILE_ENDINGS: &[&str] = &[
-    "py",
-    "pyi",
-    "js",
-    "jsx",
-    "mjs",
-    "cjs",
-    "ts",
-    "tsx",
-    "mts",
-    "cts",
-    "rs",
-    "go",
-    "java",
-    "kt",
-    "kts",
-    "cs",
-    "swift",
-    "c",
-    "h",
-    "cc",
-    "cpp",
-    "hpp",
-    "rb",
-    "php",
-    "sh",
-    "sql",
-    "proto",
-    "json",
-    "jsonc",
-    "yaml",
-    "yml",
-    "toml",
-    "xml",
-    "ini",
-    "cfg",
-    "conf",
-    "lock",
-    "gradle",
-    "properties",
-    "md",
-    "txt",
-    "html",
-    "css",
-    "scss",
-    "vue",
-    "svelte",
-    "tf",
-    "lua",
-    "mod",
-];
+const FILE_ENDINGS: &str = "py pyi js jsx mjs cjs ts tsx mts cts rs go java kt kts cs swift c h cc \
+    cpp hpp rb php sh sql proto json jsonc yaml yml toml xml ini cfg conf lock gradle properties \
+    md txt html css scss vue svelte tf lua mod";
 
 impl Reader<'_> {
     pub(super) fn paths(&mut self, entry: &Entry) -> Vec<Located> {
@@ -95,9 +47,7 @@ impl Reader<'_> {
             match &item.value {
                 Value::Null => {}
                 Value::Text(text) => {
-                    let parts = split_commas(&text.value).map(|part| part.trim().trim_matches('`'));
-                    let parts = parts.filter(|part| !part.is_empty());
-                    values.extend(parts.map(|part| self.text.narrow(text, part)));
+                    values.extend(items_of(&text.value).map(|it| self.text.narrow(text, it)));
                 }
                 Value::List(_) | Value::Map(_) => {
                     let key = &entry.key.value;
@@ -112,7 +62,7 @@ impl Reader<'_> {
 
     pub(super) fn read_mentions(&mut self, range: Range<usize>) {
         for code in self.outline.code_spans_in(range) {
-            if let Some((kind, name)) = mention(&code.value) {
+            if let Some((kind, name)) = mention(&code.value, self.note.format) {
                 let mut target = self.text.narrow(code, name);
                 target.value = with_hash(name.trim_start_matches("./"));
                 self.note.mentions.push(Mention { kind, target });
@@ -124,8 +74,19 @@ impl Reader<'_> {
     }
 }
 
+/// The items of a list that is written as text. Beside a code span, other words are only remarks.
+pub(in crate::notes) fn items_of(text: &str) -> impl Iterator<Item = &str> {
+    let items = split_commas(text).flat_map(|part| {
+        let has_spans = part.matches('`').count() > 1;
+        part.split('`')
+            .skip(has_spans.into())
+            .step_by(1 + usize::from(has_spans))
+    });
+    items.map(str::trim).filter(|item| !item.is_empty())
+}
+
 /// Splits on the commas and line ends that are not inside `{a,b}`, `(a, b)` or `<A, B>`.
-pub(in crate::notes) fn split_commas(text: &str) -> impl Iterator<Item = &str> {
+fn split_commas(text: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_usize;
     text.split(move |character| {
         match character {
@@ -162,11 +123,11 @@ fn with_hash(symbol: &str) -> String {
 
 fn has_file_ending(path: &str) -> bool {
     let ending = path.rsplit_once('.').filter(|(name, _)| !name.is_empty());
-    ending.is_some_and(|(_, ending)| FILE_ENDINGS.contains(&ending))
+    ending.is_some_and(|(_, ending)| FILE_ENDINGS.split(' ').any(|it| it == ending))
 }
 
 /// What a code span names, if it looks like code rather than like a word or a command.
-fn mention(code: &str) -> Option<(MentionKind, &str)> {
+fn mention(code: &str, format: Format) -> Option<(MentionKind, &str)> {
     let name = without_arguments(code.trim_end_matches(';'));
     let is_call = name.len() < code.trim_end_matches(';').len();
     if let Some((path, member)) = name.split_once(['#', ':'])
@@ -194,7 +155,8 @@ fn mention(code: &str) -> Option<(MentionKind, &str)> {
         .map_or(name, |it| it.0);
     let has_mixed_case = name.contains(char::is_uppercase) && name.contains(char::is_lowercase);
     let looks_like_code = is_call || has_mixed_case || name.contains(['_', '.', ':', '#']);
-    (looks_like_code && is_qualified_name(name)).then_some((MentionKind::Symbol, name))
+    let is_enough = looks_like_code || (format == Format::Bathynaut && name.len() >= 3);
+    (is_enough && is_qualified_name(name)).then_some((MentionKind::Symbol, name))
 }
 
 fn is_path(text: &str) -> bool {

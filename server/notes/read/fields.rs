@@ -9,7 +9,7 @@ use super::text::{one_line, squash};
 use super::yaml::{Entry, Node, Value};
 use crate::notes::names::closest;
 use crate::notes::vocabulary::{known_inverse, relation_name};
-use crate::notes::{Drift, Field, Kind, Located, Problem, RuleKind, Severity};
+use crate::notes::{Drift, Field, Format, Kind, Located, Problem, RuleKind, Severity};
 use crate::syntax::Span;
 
 pub(in crate::notes) const ANTI_PATTERN_TAG: &str = "anti-pattern";
@@ -75,7 +75,10 @@ impl Reader<'_> {
                 }
             }
             "drift" => self.note.drift = self.choice(entry, Drift::parse, Drift::ALL),
-            "recurrences" | "regressedntimes" => self.note.recurrences = word.parse().unwrap_or(0),
+            "recurrences" | "regressedntimes" => {
+                let count = word.split(|it: char| !it.is_ascii_digit()).next();
+                self.note.recurrences = count.and_then(|it| it.parse().ok()).unwrap_or(0);
+            }
             "edges" | "relations" => self.read_edges(entry),
             _ if RuleKind::ALL
                 .iter()
@@ -110,7 +113,11 @@ impl Reader<'_> {
 
     fn read_tags(&mut self, node: &Node) {
         for leaf in node.leaves() {
-            let by_spaces = node.text().is_some() && !leaf.value.contains(',');
+            let by_spaces = match self.note.format {
+                Format::Simplegraph => false,
+                Format::Log4brains => true,
+                _ => node.text().is_some() && !leaf.value.contains(','),
+            };
             let tags = leaf
                 .value
                 .split(|it: char| it == ',' || (by_spaces && it == ' '));

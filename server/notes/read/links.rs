@@ -9,6 +9,7 @@ use super::Reader;
 use super::text::squash;
 use super::yaml::Node;
 use crate::files::paths::parent;
+use crate::notes::names::Handles;
 use crate::notes::paths::{self, is_markdown};
 use crate::notes::vocabulary::{MENTIONS, SUPERSEDED_BY, SUPERSEDES, known_inverse, relation_name};
 use crate::notes::{Format, Located, Mention, MentionKind, Relation};
@@ -77,7 +78,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn relate(&mut self, name: String, target: Located) {
-        self.note.relations.push(Relation { name, target });
+        let handles = Handles::of_reference(&target.value);
+        self.note.relations.push(Relation {
+            name,
+            target,
+            handles,
+        });
     }
 
     /// Reads the links of the prose, leaving alone those that the metadata has given a type.
@@ -119,11 +125,13 @@ impl Reader<'_> {
             let start = self.text.range_of(after).start - "[[".len();
             let (inner, rest) = after.split_once("]]")?;
             let before = &self.text.all[..start];
+            let target = without_alias(inner);
             // `[[1]](url)` is a Markdown link, and `![[x.png]]` a picture.
-            let is_other = before.ends_with(['\\', '!'])
+            let is_picture = before.ends_with('!') && target.contains('.') && !is_markdown(target);
+            let is_other = before.ends_with('\\')
+                || is_picture
                 || rest.starts_with('(')
                 || inner.contains(['\n', '[']);
-            let target = without_alias(inner);
             let is_link = !is_other && !target.is_empty() && !self.outline.is_opaque(start);
             is_link.then(|| (start, self.text.locate(target)))
         });

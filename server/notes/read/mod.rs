@@ -22,7 +22,7 @@ pub(super) mod yaml;
 
 use std::sync::Arc;
 
-pub(super) use self::anchors::split_commas;
+pub(super) use self::anchors::items_of;
 pub(super) use self::fields::{ANTI_PATTERN_TAG, is_known_key};
 use self::markdown::Outline;
 pub(super) use self::status::is_heading as is_status_heading;
@@ -164,6 +164,7 @@ fn name(note: &mut Note) {
     aliases.retain(|alias| !alias.is_empty() && !alias.eq_ignore_ascii_case(&note.id));
     note.aliases.extend(aliases);
     note.aliases.dedup();
+    note.handles = names::Handles::of_note(note);
 }
 
 impl<'a> Reader<'a> {

@@ -7,6 +7,7 @@ use super::markdown::Outline;
 use super::summary::{plain, shorten};
 use super::text::{Text, one_line, squash};
 use super::yaml::{Entry, Node};
+use crate::files::paths::{file_name, parent};
 use crate::notes::vocabulary::relation_name;
 use crate::notes::{Kind, Located, Note, Section, Severity, Status, paths};
 use crate::syntax::Span;
@@ -38,7 +39,8 @@ pub(super) fn read(text: &Text, start: usize, blank: &Note) -> Vec<Note> {
             kind: Kind::parse(paths::stem(&blank.path)).unwrap_or(blank.kind),
             ..blank.clone()
         };
-        let is_resolved = section.heading.value.contains('✅') || blank.path.contains("archive/");
+        let is_resolved =
+            section.heading.value.contains('✅') || file_name(parent(&blank.path)) == "archive";
         Reader::new(text, &outline, note).read_node(is_resolved)
     });
     notes.collect()
@@ -50,7 +52,8 @@ fn node_heading(section: &Section) -> Option<(&Section, &str)> {
         .value
         .strip_prefix("NODE:")?
         .split_whitespace()
-        .next()?;
+        .next()?
+        .trim_end_matches('✅');
     (section.level == 2).then_some((section, id))
 }
 

@@ -5,9 +5,9 @@ use super::markdown::Row;
 use super::summary::plain;
 use super::text::squash;
 use super::yaml::{self, Node};
-use crate::notes::Field;
 use crate::notes::layout::Home;
-use crate::notes::{Drift, Format, Kind, Located, Severity};
+use crate::notes::paths::within;
+use crate::notes::{Drift, Field, Format, Kind, Located, Severity};
 
 impl Reader<'_> {
     pub(super) fn apply_vault_conventions(&mut self, home: &Home) {
@@ -17,7 +17,7 @@ impl Reader<'_> {
         match home.format {
             Format::Bathynaut => self.apply_bathynaut(),
             Format::Akatsuki => self.apply_akatsuki(),
-            Format::Okf => self.apply_okf(),
+            Format::Okf => self.apply_okf(home),
             _ => {}
         }
     }
@@ -35,12 +35,6 @@ impl Reader<'_> {
                 .iter_mut()
                 .filter(|it| it.rules.is_empty());
             sentences.for_each(|invariant| invariant.severity = Severity::Advisory);
-        }
-        // There, a pattern with no slash matches a file's name in any folder.
-        for Located { value, .. } in &mut self.note.applies_to {
-            if !value.contains('/') && value.contains('*') && !value.starts_with('!') {
-                *value = format!("**/{value}");
-            }
         }
     }
 
@@ -100,14 +94,10 @@ impl Reader<'_> {
     }
 
     /// A page documents one definition. Its line numbers go out of date, so path and title anchor it.
-    fn apply_okf(&mut self) {
+    fn apply_okf(&mut self, home: &Home) {
         self.note.kind = Kind::Entity;
         // Many pages are called `main` or `__init__`.
-        let inner = self
-            .note
-            .path
-            .split_once("/docs/")
-            .map_or(&*self.note.path, |it| it.1);
+        let inner = within(&self.note.path, &home.folder).unwrap_or(&self.note.path);
         self.note.id = inner.trim_end_matches(".md").to_owned();
         // The signature and the lists of callers name code that the page does not govern.
         self.note.mentions.clear();

@@ -15,8 +15,18 @@ use crate::syntax::Span;
 const MAX_DEPTH: usize = 32;
 /// Aliases can multiply a few lines into gigabytes.
 const MAX_ALIASED_BYTES: usize = 1 << 20;
-/// The keys whose value can only be a sentence or a pattern.
-const PROSE_KEYS: &[&str] = &["title", "summary", "description", "rule", "forbidpattern"];
+/// The keys under which an unquoted `a: b` could be a map that lacks its line break.
+const STRUCTURED_KEYS: &[&str] = &[
+    "edges",
+    "relations",
+    "invariants",
+    "services",
+    "appliesto",
+    "symbols",
+    "status",
+    "kind",
+    "id",
+];
 
 #[derive(Debug, Clone)]
 pub(in crate::notes) struct Node {
@@ -135,8 +145,11 @@ fn mask_unquoted(written: &str) -> String {
         block_indent = value.starts_with(['|', '>']).then_some(
             line.len() - item.len() - usize::from(key.is_empty() && item.len() < line.len()),
         );
-        let is_prose = PROSE_KEYS.contains(&squash(key).as_str());
         let is_value = !key.is_empty() || line.trim_start().starts_with("- ");
+        let is_prose = match key {
+            "" => is_value && value.matches(": ").count() > 1,
+            _ => !STRUCTURED_KEYS.contains(&squash(key).as_str()),
+        };
         masked.push_str(&mask_value(value, is_value, is_prose));
     }
     masked
@@ -161,7 +174,10 @@ fn is_key_character(character: char) -> bool {
 
 fn mask_value(value: &str, is_value: bool, is_prose: bool) -> String {
     let is_glob = value.starts_with(['*', '!']) && value.contains(['/', '.']);
-    if is_value && (is_glob || value.starts_with(['`', '@'])) {
+    // A Markdown link, or a template's placeholder that holds one.
+    let has_link =
+        value.starts_with(['[', '{']) && value.contains("](") && !value.contains(['"', '\'']);
+    if is_value && (is_glob || has_link || value.starts_with(['`', '@'])) {
         format!("_{}", value[1..].replace(": ", "_ "))
     } else if is_prose && !value.starts_with(['"', '\'', '|', '>', '[', '{']) {
         value.replace(": ", "_ ")

@@ -366,3 +366,180 @@ fn a_server_sees_changes_in_a_vault_outside() {
             .contains("One queue a team")
     );
 }
+
+/// What each anchor reaches, as `note anchor kind path`.
+fn reach(project: &Project) -> Vec<String> {
+    let query =
+        "select note || ' ' || anchor || ' ' || kind || ' ' || path from anchors order by 1";
+    let rows = project.text(&format!("sql \"{query}\""));
+    rows.lines().skip(1).map(str::to_owned).collect()
+}
+
+#[test]
+fn simplegraph_anchors_match_by_their_end_in_any_case() {
+    let project = Project::committed(
+        "//- /src/Water/valve.py
+class Valve:
+    def open_for(self): ...
+//- /src/sensors.py
+def read_probe(): ...
+//- /src/util.py
+//- /lib/util.py
+//- /util.py
+//- /core/graph_index.md
+//- /core/decisions.md
+## NODE: END
+**Files:** `water/VALVE.py` (the relay, mostly)
+
+## NODE: LONG
+**Files:** `/home/x/garden/src/util.py`
+
+## NODE: WHOLE
+**Files:** `util.py`
+
+## NODE: FOLDER
+**Paths:** `SRC/water/`
+
+## NODE: NAMES
+**Symbols:** `valve::OPEN_FOR`, `garden.io.Probes#read_probe`",
+    );
+    assert_eq!(
+        reach(&project),
+        [
+            "END water/VALVE.py file src/Water/valve.py",
+            "FOLDER SRC/water/ scope src/Water/valve.py",
+            "LONG /home/x/garden/src/util.py file src/util.py",
+            "NAMES garden.io.Probes#read_probe symbol src/sensors.py",
+            "NAMES valve::OPEN_FOR symbol src/Water/valve.py",
+            "WHOLE util.py file util.py",
+        ]
+    );
+    assert_eq!(project.json("check")["findings"], json!([]));
+    let shown = project.text("symbol open_for");
+    assert!(
+        ["END", "FOLDER", "NAMES"]
+            .iter()
+            .all(|id| shown.contains(id)),
+        "{shown}"
+    );
+
+    project.replace("src/Water/valve.py", "...", "return 1");
+    let drift = project.json("check")["findings"].to_string();
+    assert!(
+        drift.contains("needs_review") && drift.contains("END") && drift.contains("NAMES"),
+        "{drift}"
+    );
+    project.replace("core/decisions.md", "water/VALVE", "ter/valve");
+    assert!(
+        project
+            .json("check")
+            .to_string()
+            .contains("no file ter/valve.py")
+    );
+}
+
+#[test]
+fn a_loose_path_takes_in_a_new_file() {
+    let project = Project::new(
+        "//- /a/pump.py\n//- /core/graph_index.md\n//- /core/decisions.md\n## NODE: PUMPS\n**Files:** `Pump.py`",
+    );
+    let mut agent = project.mcp();
+    let query = json!({"query": "select path from anchors order by 1"});
+    assert_eq!(agent.call("sql", query.clone()), "path\na/pump.py\n");
+    project.write("b/pump.py", "");
+    assert_eq!(agent.call("sql", query), "path\na/pump.py\nb/pump.py\n");
+}
+
+#[test]
+fn bathynaut_anchors_match_as_they_do_there() {
+    let project = Project::committed(
+        "//- /src/auth/jwt.ts
+export function verify() {}
+export function refreshToken() {}
+//- /src/auth.ts
+//- /web/src/auth/form.tsx
+//- /.bathynaut/memory/wiki/decisions/base.md
+---
+applies_to: [jwt.ts, '*.tsx']
+---
+//- /.bathynaut/memory/wiki/decisions/part.md
+---
+applies_to: src/auth
+---
+//- /.bathynaut/memory/wiki/entities/agents.md
+They `verify`, then call `session.refreshToken()`.",
+    );
+    assert_eq!(
+        reach(&project),
+        [
+            "agents session.refreshToken mention src/auth/jwt.ts",
+            "agents verify mention src/auth/jwt.ts",
+            "base *.tsx scope web/src/auth/form.tsx",
+            "base jwt.ts file src/auth/jwt.ts",
+            "part src/auth scope src/auth.ts",
+            "part src/auth scope src/auth/jwt.ts",
+            "part src/auth scope web/src/auth/form.tsx",
+        ]
+    );
+    assert_eq!(project.json("check")["findings"], json!([]));
+}
+
+#[test]
+fn the_quirks_of_each_tool_are_read() {
+    let project = Project::new(
+        "//- /main.py
+//- /archive/graph/graph_index.md
+//- /archive/graph/regressions.md
+## NODE: REG_OPEN
+**Tags:** data loss
+**REGRESSED_N_TIMES:** 3 (twice in May)
+
+## NODE: REG_DONE✅
+//- /archive/shared/decisions.md
+## NODE: DEC_SHARED
+//- /docs/decisions/0001-a.md
+---
+status: {proposed | accepted | superseded by [ADR-0005](0005-example.md)}
+---
+# A
+//- /docs/decisions/0002-b.md
+---
+amends: [ADR-0001](0001-a.md)
+---
+# B
+//- /akatsuki/.akatsuki/x
+//- /akatsuki/90-Reference/templates/mail.md
+---
+role: primary: for now
+invariants:
+  - One rule: no mail: ever
+---
+![[0002-b]] ![[logo.png]]
+//- /docs/okf/src/docs/build.md
+# Summary",
+    );
+    let mut command = project.command("notes --json");
+    let listed = Output::of(command.env("SIMPLEGRAPH_ROOT", "archive/graph"), "").success();
+    let listed: Value = serde_json::from_str(&listed).unwrap();
+    let notes = listed["notes"].as_array().unwrap();
+    let note = |id: &str| notes.iter().find(|it| it["id"] == id).expect(id);
+    assert!(
+        notes.iter().all(|it| it.get("problems").is_none()),
+        "{listed:#}"
+    );
+    let open = note("REG_OPEN");
+    assert_eq!(
+        json!([open["status"], open["tags"], open["recurrences"]]),
+        json!(["accepted", ["data loss"], 3])
+    );
+    assert_eq!(note("REG_DONE")["status"], "resolved");
+    assert_eq!(note("DEC_SHARED")["kind"], "decision");
+    assert_eq!(note("0001-a")["edges"], json!([]));
+    assert_eq!(edges(&note("0002-b")["edges"]), ["amends 0001-a"]);
+    assert_eq!(edges(&note("mail")["edges"]), ["mentions 0002-b"]);
+    assert_eq!(
+        column(&note("mail")["invariants"], "rule"),
+        ["One rule: no mail: ever"]
+    );
+    assert_eq!(note("src/docs/build")["kind"], "entity");
+}

@@ -168,10 +168,12 @@ fn relations_are_walked_by_depth_and_direction() {
     let project = sample("bathynaut");
     expect![[r#"
         adr-002-serve-holds-in-order [decision] Serve holds in the order they were placed (.bathynaut/memory/wiki/decisions/adr-002-serve-holds-in-order.md)
-        depth 1 (3):
+        depth 1 (5):
           supersedes adr-001-staff-first [superseded]: Staff holds go first
           mitigates inc-001-queue-jumping: Later holds were filled first
           required_by pat-001-pass-the-clock [proposed]: Pass the time in
+          shares_scope_with arch-001-circulation: Circulation desk
+          shares_scope_with pat-001-pass-the-clock [proposed]: Pass the time in
         depth 2 (2):
           adr-001-staff-first tensions_with arch-001-circulation: Circulation desk
           inc-001-queue-jumping mentions ent-hold: Hold
