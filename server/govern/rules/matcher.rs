@@ -8,10 +8,11 @@ use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, Node, Pattern, PatternError};
 use regex::{Captures, Regex};
 
+use super::generators::with_generators;
 use crate::syntax::{Language, Span};
 
 /// Stands in for `$`, which few grammars allow in a name.
-const EXPANDO: char = 'µ';
+pub(super) const EXPANDO: char = 'µ';
 static METAVARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\$\$\$([A-Z_][A-Z0-9_]*\b)?|\$\$?[A-Z_][A-Z0-9_]*\b").expect("valid")
 });
@@ -34,6 +35,8 @@ pub(super) struct Grammar(Language);
 
 pub(super) struct Matcher {
     pattern: Pattern,
+    /// The pattern with a bare generator in place of some lists of arguments.
+    variants: Vec<Pattern>,
     /// The longest word that every match holds.
     word: String,
 }
@@ -55,6 +58,7 @@ impl Matcher {
         let is_variable = matches!(pattern.node, PatternNode::MetaVar { .. });
         (!is_variable).then(|| Self {
             word: longest_word(&pattern.node).to_owned(),
+            variants: with_generators(&pattern, &text, language),
             pattern,
         })
     }
@@ -79,7 +83,8 @@ impl Matcher {
         };
         let (mut found, mut pending) = (Vec::new(), vec![document.root()]);
         while let Some(node) = pending.pop() {
-            if node.matches(&self.pattern) && !self.leaves_arguments(&node) {
+            let mut patterns = std::iter::once(&self.pattern).chain(&self.variants);
+            if patterns.any(|it| node.matches(it)) && !self.leaves_arguments(&node) {
                 found.push(Span::from(node.range()));
             }
             pending.extend(
@@ -98,15 +103,6 @@ impl Matcher {
         else {
             return false;
         };
-        let is_sign = |it: &PatternNode| {
-            matches!(
-                it,
-                PatternNode::Terminal {
-                    is_named: false,
-                    ..
-                }
-            )
-        };
         let wanted = match &children[..] {
             [.., PatternNode::Internal { kind_id, children }] if *kind_id == written.kind_id() => {
                 &children[..]
@@ -116,14 +112,6 @@ impl Matcher {
                 std::slice::from_ref(last)
             }
             _ => return false,
-        };
-        let is_ellipsis = |it: &PatternNode| {
-            matches!(
-                it,
-                PatternNode::MetaVar {
-                    meta_var: MetaVariable::Multiple | MetaVariable::MultiCapture(_)
-                }
-            )
         };
         let arguments = written
             .children()
@@ -203,6 +191,26 @@ fn parse_within(text: &str, (before, after): &(&str, &str), language: Language) 
         .last()?;
     let is_list = innermost.parent().is_none() || innermost.kind().starts_with("statement");
     (!is_list && !innermost.is_error()).then(|| Pattern::from(innermost))
+}
+
+pub(super) fn is_sign(node: &PatternNode) -> bool {
+    matches!(
+        node,
+        PatternNode::Terminal {
+            is_named: false,
+            ..
+        }
+    )
+}
+
+pub(super) fn is_ellipsis(node: &PatternNode) -> bool {
+    use MetaVariable::{MultiCapture, Multiple};
+    matches!(
+        node,
+        PatternNode::MetaVar {
+            meta_var: Multiple | MultiCapture(_)
+        }
+    )
 }
 
 fn longest_word(node: &PatternNode) -> &str {

@@ -4,9 +4,11 @@
 //! `undetermined`. And a rule that cannot fail is an error in its note, never a silent pass.
 
 mod calls;
+mod generators;
 mod imports;
 mod matcher;
 mod patterns;
+mod required;
 mod spellings;
 mod waivers;
 

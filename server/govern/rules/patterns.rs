@@ -6,7 +6,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::matcher::{Matcher, document};
-use super::spellings::{is_shadowed, spellings};
+use super::required::{Alias, aliases, loads};
+use super::spellings::{
+    imported_path, is_shadowed, leading_name, other_meaning, spellings, spellings_with,
+};
 use super::{Flaw, Violation};
 use crate::govern::Governance;
 use crate::govern::anchors::catalog::NoteRule;
@@ -15,8 +18,14 @@ use crate::graph::FileId;
 use crate::notes::{Located, one_line, shorten};
 use crate::syntax::{Language, Parsed, Span};
 
-/// Each match with its text.
-type Matches = Arc<[(Span, String)]>;
+type Matches = Arc<[Match]>;
+
+struct Match {
+    span: Span,
+    text: String,
+    /// What the file imports under the pattern's first name, if that is something else.
+    other_meaning: Option<String>,
+}
 
 #[derive(Default)]
 pub(in crate::govern) struct PatternMemo {
@@ -35,16 +44,41 @@ impl Governance {
     ) -> Vec<Violation> {
         let mut violations = Vec::new();
         for pattern in rule.rule.values.iter().filter(|_| !governed.is_empty()) {
-            for (span, text) in self.matches(&pattern.value, file).iter() {
-                if governed.iter().any(|it| it.contains(*span)) {
-                    let what = format!("uses `{}`", shorten(&one_line(text), 60));
-                    // Reformatting an old violation must not make it a new one.
-                    let matched = text.replace('\'', "\"").replace([',', ';'], "");
-                    violations.push(self.violation(rule, file, *span, &what, &matched));
+            for found in self.matches(&pattern.value, file).iter() {
+                if governed.iter().any(|it| it.contains(found.span)) {
+                    violations.extend(self.pattern_violation(rule, file, found));
                 }
             }
         }
         violations
+    }
+
+    fn pattern_violation(&self, rule: &NoteRule, file: FileId, found: &Match) -> Option<Violation> {
+        let shown = shorten(&one_line(&found.text), 60);
+        // Reformatting an old violation must not make it a new one.
+        let matched = found.text.replace('\'', "\"").replace([',', ';'], "");
+        let violation = |what: String| self.violation(rule, file, found.span, &what, &matched);
+        let Some(other) = &found.other_meaning else {
+            return Some(violation(format!("uses `{shown}`")));
+        };
+        // Unless something has the name in its own right, the pattern may mean the alias.
+        let name = leading_name(&found.text);
+        (!self.is_imported_by_name(name)).then(|| {
+            violation(format!("may use `{shown}`, where `{name}` is `{other}`")).undetermined(
+                "if the pattern means what is imported here, write its own name in the pattern",
+            )
+        })
+    }
+
+    fn is_imported_by_name(&self, name: &str) -> bool {
+        let graph = self.graph();
+        graph.files_mentioning(name).into_iter().any(|file| {
+            let facts = graph.facts(file);
+            facts
+                .imports
+                .iter()
+                .any(|it| imported_path(it, facts).contains(&name))
+        })
     }
 
     pub(super) fn pattern_flaw<'a>(
@@ -89,27 +123,45 @@ impl Governance {
 
     fn search(&self, pattern: &str, file: FileId) -> Option<Matches> {
         let source = self.graph().source_file(file);
-        self.matcher(pattern, source.language)?;
+        let as_written = self.matcher(pattern, source.language)?;
         let text = self.source().read(&source.path).ok()?;
         let facts = self.graph().facts(file);
-        let spellings = spellings(pattern, facts, &text);
-        let mut matchers: Vec<_> = spellings
-            .iter()
-            .filter_map(|it| self.matcher(it, source.language))
-            .collect();
-        matchers.retain(|matcher| matcher.may_match(&text));
-        matchers.first()?;
-        let document = document(&text, source.language, self.tree(file, &text)?);
+        let matchers_of = |spellings: Vec<String>| -> Vec<_> {
+            let matchers = spellings
+                .iter()
+                .filter_map(|it| self.matcher(it, source.language));
+            matchers.filter(|it| it.may_match(&text)).collect()
+        };
+        let matchers = matchers_of(spellings(pattern, facts, &text));
+        let may_be_loaded = as_written.may_match(&text) && loads(facts).next().is_some();
+        (may_be_loaded || !matchers.is_empty()).then_some(())?;
+        let tree = self.tree(file, &text)?;
+        let document = document(&text, source.language, tree.clone());
         let mut spans: Vec<Span> = matchers.iter().flat_map(|it| it.find(&document)).collect();
         spans.retain(|&span| !is_shadowed(pattern, facts, &text, span));
+        let aliases = aliases(facts, &text, &tree);
+        for (_, alias) in &aliases {
+            let matchers = matchers_of(spellings_with(pattern, &alias.path, alias.written, &text));
+            let found = matchers.iter().flat_map(|it| it.find(&document));
+            spans.extend(found.filter(|&span| alias.holds_at(span, &text, &tree)));
+        }
         spans.sort_unstable();
         spans.dedup();
-        Some(
-            spans
-                .into_iter()
-                .map(|span| (span, span.slice(&text).to_owned()))
-                .collect(),
-        )
+        let loaded = |span| {
+            let binds = |(_, it): &&(_, Alias)| {
+                it.written == leading_name(pattern) && it.holds_at(span, &text, &tree)
+            };
+            aliases
+                .iter()
+                .find(binds)
+                .map(|(import, alias)| (*import, alias.path.clone()))
+        };
+        let matches = spans.into_iter().map(|span| Match {
+            span,
+            text: span.slice(&text).to_owned(),
+            other_meaning: other_meaning(pattern, facts, &text, span, loaded(span)),
+        });
+        Some(matches.collect())
     }
 
     fn tree(&self, file: FileId, text: &str) -> Option<tree_sitter::Tree> {

@@ -4,11 +4,20 @@ use crate::syntax::{FileFacts, Import, ImportKind, Language, Span, Term};
 
 /// The pattern as written, through each import and in full, each in every style of call and quote.
 pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<String> {
-    let family = facts.language.family();
     let mut all = vec![pattern.to_owned()];
     let imports = facts.imports.iter();
     all.extend(imports.filter_map(|import| through_import(pattern, import, facts)));
     all.extend(qualified(pattern, facts, text));
+    in_every_style(all, facts.language.family(), text)
+}
+
+/// The pattern with `alias` for what has the full name `path`, in every style of call and quote.
+pub(super) fn spellings_with(pattern: &str, path: &[&str], alias: &str, text: &str) -> Vec<String> {
+    let aliased = with_alias(pattern, path, Some(alias));
+    in_every_style(aliased.into_iter().collect(), Language::JavaScript, text)
+}
+
+fn in_every_style(mut all: Vec<String>, family: Language, text: &str) -> Vec<String> {
     let calls: Vec<_> = (all.iter())
         .filter_map(|it| restyled_call(it, family, text))
         .collect();
@@ -17,7 +26,7 @@ pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<Str
         family,
         Language::Python | Language::JavaScript | Language::Ruby | Language::Php
     );
-    if quotes_are_alike && pattern.contains(['"', '\'']) {
+    if quotes_are_alike {
         let requoted = all
             .iter()
             .flat_map(|it| [it.replace('"', "'"), it.replace('\'', "\"")]);
@@ -61,6 +70,63 @@ pub(super) fn is_shadowed(pattern: &str, facts: &FileFacts, text: &str, span: Sp
             Term::Unknown | Term::Instance(_) | Term::Fixture { .. }
         )
     })
+}
+
+/// What the pattern's first name stands for in a match, if an import gives that name to something
+/// else. `loaded` is the call that binds it there, if one does, with the path of what it binds.
+pub(super) fn other_meaning<'a>(
+    pattern: &str,
+    facts: &'a FileFacts,
+    text: &str,
+    span: Span,
+    loaded: Option<(&'a Import, Vec<&'a str>)>,
+) -> Option<String> {
+    let name = leading_name(pattern);
+    (name.starts_with(char::is_alphabetic) && leading_name(span.slice(text)) == name)
+        .then_some(())?;
+    let is_in_force = |it: &&Import| {
+        matches!(it.kind, ImportKind::Named | ImportKind::Package)
+            && facts.text(it.alias) == name
+            && it
+                .scope
+                .definition()
+                .is_none_or(|at| facts.definition(at).span.contains(span))
+    };
+    let imports = facts.imports.iter().filter(is_in_force);
+    let innermost = imports.clone().map(|it| it.scope).max();
+    let imports = imports.filter(|it| Some(it.scope) == innermost);
+    let bindings = loaded.map_or_else(
+        || imports.map(|it| (it, imported_path(it, facts))).collect(),
+        |it| vec![it],
+    );
+    let is_other = |(import, path): &(&Import, Vec<&str>)| {
+        let module = facts.written_path(import.target);
+        // What one of the project's scripts exports as a whole has no name but the one it is given.
+        let is_nameless = facts.language.family() == Language::JavaScript
+            && (module.starts_with(['.', '~', '#', '/']) || module.starts_with("@/"))
+            && path.last().is_none_or(|it| module.ends_with(it));
+        // An abbreviation, such as `np`, is how people write the module, and so may the pattern.
+        !is_nameless && !(0..path.len()).any(|from| abbreviates(name, &path[from..].concat()))
+    };
+    bindings
+        .first()
+        .filter(|_| bindings.iter().all(is_other))
+        .map(|it| it.1.join("."))
+}
+
+/// The name that a pattern or its match starts with.
+pub(super) fn leading_name(code: &str) -> &str {
+    first_name(code.strip_prefix("new ").unwrap_or(code))
+}
+
+/// Whether `short` has the first letter of `full`, and then some of the others in order.
+fn abbreviates(short: &str, full: &str) -> bool {
+    let [mut short, mut full] = [short, full].map(|it| {
+        it.chars()
+            .filter(|it| it.is_alphanumeric())
+            .map(|it| it.to_ascii_lowercase())
+    });
+    short.next() == full.next() && short.all(|letter| full.any(|it| it == letter))
 }
 
 /// With `using System;`, the pattern `DateTime.Now` is also `System.DateTime.Now`.
@@ -118,14 +184,22 @@ fn is_name(char: char) -> bool {
 
 /// With `from jwt import decode as read`, the pattern `jwt.decode($A)` is `read($A)`.
 fn through_import(pattern: &str, import: &Import, facts: &FileFacts) -> Option<String> {
-    let path = imported_path(import, facts);
+    let alias = match import.kind {
+        ImportKind::Named | ImportKind::Package => Some(facts.text(import.alias)),
+        ImportKind::Wildcard => None,
+        ImportKind::Dependency | ImportKind::Alias | ImportKind::Submodule => return None,
+    };
+    with_alias(pattern, &imported_path(import, facts), alias)
+}
+
+/// Puts `alias` in place of all or the end of `path`. With none, its members need no prefix.
+fn with_alias(pattern: &str, path: &[&str], alias: Option<&str>) -> Option<String> {
     pattern.contains(path.last()?).then_some(())?;
     for separator in [".", "::", "\\"] {
         for written in (0..path.len()).map(|skipped| path[skipped..].join(separator)) {
-            let (written, alias) = match import.kind {
-                ImportKind::Named | ImportKind::Package => (written, facts.text(import.alias)),
-                ImportKind::Wildcard => (written + separator, ""),
-                ImportKind::Dependency | ImportKind::Alias | ImportKind::Submodule => return None,
+            let (written, alias) = match alias {
+                Some(alias) => (written, alias),
+                None => (written + separator, ""),
             };
             let stands_alone = |&(at, _): &(usize, &str)| {
                 let (before, after) = (&pattern[..at], &pattern[at + written.len()..]);
@@ -146,7 +220,7 @@ fn through_import(pattern: &str, import: &Import, facts: &FileFacts) -> Option<S
 }
 
 /// The parts of the full name of what an import binds.
-fn imported_path<'a>(import: &Import, facts: &'a FileFacts) -> Vec<&'a str> {
+pub(super) fn imported_path<'a>(import: &Import, facts: &'a FileFacts) -> Vec<&'a str> {
     let (mut path, mut term) = (Vec::new(), facts.term(import.target));
     while let Term::Member { object, name } = term {
         path.push(facts.text(name));

@@ -128,3 +128,91 @@ fn must_call_is_undetermined_behind_an_unresolved_call_of_a_method_that_would_do
     );
     check(&project, &["info undetermined a.py:6 run"]);
 }
+
+#[test]
+fn a_pattern_follows_a_module_that_is_loaded_inside_a_function() {
+    let bodies = [
+        "const j = require('jwt');\nj.decode(t); // BAD\n[].map(j => j.decode(t));",
+        "const { decode: d, sign } = await import('jwt');\nd(t); // BAD\nsign(t);",
+        "const { decode } = require('jwt');\nif (t) { decode(t) } // BAD\n{ const decode = 1; decode(t) }",
+        "const d = require('jwt').decode;\nd(t); // BAD",
+        "const j = (await import('jwt')).default;\nj.decode(t); // BAD",
+        "let j;\nif (t) { j = require('jwt') }\nj.decode(t); // BAD",
+        "import('jwt').then(({ decode }) => decode(t)); // BAD\nimport('jwt').then(j => j.decode(t)); // BAD",
+        "require(\"jwt\").decode(t); // BAD\nrequire('other').decode(t);",
+    ];
+    for ending in ["js", "ts"] {
+        let files = (0..).zip(bodies).map(|(n, body)| format!("//- /a{n}.{ending}\nasync function f(t) {{\n{body}\n}}\nfunction g(j, d) {{ j.decode(1); d(1) }}\n"));
+        check_marked(
+            &files.collect::<String>(),
+            "applies_to: ['a*'], forbid_pattern: 'jwt.decode($$$)'",
+        );
+    }
+}
+
+#[test]
+fn a_bare_generator_is_one_argument() {
+    let cases = [
+        (
+            "sum($A)",
+            "sum(x for x in y if x) # BAD\nsum(a, b)\nmax(x for x in y)",
+        ),
+        ("sum($$$)", "sum(x for x in y) # BAD"),
+        ("f(sum($A))", "f(sum(x for x in y)) # BAD\nf(x for x in y)"),
+        ("sum($A, $B)", "sum(x for x in y)"),
+        ("sum()", "sum(x for x in y)"),
+    ];
+    for (pattern, text) in cases {
+        check_marked(
+            &format!("//- /a.py\n{text}"),
+            &format!("applies_to: [a.py], forbid_pattern: '{pattern}'"),
+        );
+    }
+}
+
+#[test]
+fn a_name_in_a_pattern_is_no_alias_of_something_else_unless_it_abbreviates_that() {
+    let rule = "applies_to: ['?.*'], forbid_pattern: ['jwt.decode($$$)', 'np.load($A)']";
+    let cases = [
+        "//- /a.py\nimport tokens as jwt\njwt.decode(t)\n//- /b.py\nimport jwt\njwt.decode(t) # BAD",
+        "//- /a.py\nimport jwt\ndef f():\n  import tokens as jwt\n  jwt.decode(t)\njwt.decode(t) # BAD",
+        "//- /a.js\nimport jwt from 'jwt';\njwt.decode(t) // BAD\nfunction f() { const jwt = require('tokens'); jwt.decode(t) }",
+        "//- /a.py\nimport numpy as np\nfrom jose import jwt\nnp.load(t) # BAD\njwt.decode(t) # BAD",
+        "//- /a.ts\nimport jwt from 'jsonwebtoken';\njwt.decode(t) // BAD",
+        "//- /a.ts\nimport jwt from './tokens';\njwt.decode(t) // BAD",
+    ];
+    for files in cases {
+        check_marked(files, rule);
+    }
+    let rule = "invariants:\n- {rule: a, applies_to: ['*.py'], forbid_pattern: jwt.decode($A)}";
+    let project = governed("//- /a.py\nimport tokens as jwt\njwt.decode(t)", rule, "");
+    check(&project, &["info undetermined a.py:2"]);
+}
+
+#[test]
+fn must_call_goes_by_what_an_alias_stands_for() {
+    let python = "//- /log.py\ndef audit(): pass\ndef other(): pass\n//- /a.py\n";
+    let script = "//- /log.ts\nexport function audit() {}\nexport function other() {}\n//- /a.ts\n";
+    let cases = [
+        (python, "from log import audit as a\ndef run(): a()"),
+        (python, "import log as l\ndef run(): l.audit()"),
+        (
+            python,
+            "from log import other as audit\ndef run(): audit() # BAD",
+        ),
+        (
+            script,
+            "import { audit as a } from './log';\nfunction run() { a() }",
+        ),
+        (
+            script,
+            "import { other as audit } from './log';\nfunction run() { audit() } // BAD",
+        ),
+    ];
+    for (files, text) in cases {
+        check_marked(
+            &format!("{files}{text}"),
+            "symbols: [run], must_call: audit",
+        );
+    }
+}
