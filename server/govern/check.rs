@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drift::record::record_path;
 use super::memo::once;
-use super::{Code, Finding, Fix, Governance, Place, Severity};
+use super::{Code, Finding, Fix, Governance, Place, Severity, Target};
 use crate::graph::FileId;
 use crate::notes::{self, Lint, Note};
 use crate::syntax::Span;
@@ -143,20 +143,30 @@ impl Governance {
     fn dead_records(&self) -> Vec<Finding> {
         let mut records = self.record_files().to_vec();
         if !records.is_empty() {
-            let live: FxHashSet<String> =
-                self.notes().iter().map(|note| record_path(note)).collect();
+            let live: FxHashSet<String> = self.notes().iter().map(|it| record_path(it)).collect();
             records.retain(|path| !live.contains(&**path));
         }
-        let finding = |path| {
-            let label = "this review record has no note".to_owned();
-            let place = Place {
-                path,
-                span: Span::default(),
-                line: 1,
-                label,
+        let moved = self.notes().iter().filter(|_| !records.is_empty());
+        let moved: FxHashMap<_, _> = moved
+            .filter_map(|note| Some((self.record_left_behind(note)?, note)))
+            .collect();
+        let finding = |path: Arc<str>| {
+            let (label, help) = match moved.get(&*path) {
+                Some(note) => (
+                    format!("the note of this review record is now {}", note.path),
+                    format!("move it to {}", record_path(note)),
+                ),
+                None => (
+                    "this review record has no note".to_owned(),
+                    "move it along with its note, or delete it".to_owned(),
+                ),
             };
-            Finding::new(Code::Lint("dead_record"), Severity::Info, place)
-                .with_help("move it along with its note, or delete it")
+            Finding::new(
+                Code::Lint("dead_record"),
+                Severity::Info,
+                Target::of_file(path).place(label),
+            )
+            .with_help(help)
         };
         records.into_iter().map(finding).collect()
     }

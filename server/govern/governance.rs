@@ -64,6 +64,7 @@ pub(super) struct Known {
     pub folded_names: OnceLock<Vec<(FileId, Arc<[Name]>)>>,
     pub links: Table<String, Arc<Links>>,
     pub records: Table<String, Arc<Record>>,
+    pub moved_notes: Table<String, Option<Arc<str>>>,
     pub record_files: OnceLock<Vec<Arc<str>>>,
     pub file_changes: Table<String, Option<Arc<FileChange>>>,
     pub changes: Table<Option<CommitId>, Arc<[FileChange]>>,

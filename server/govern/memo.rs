@@ -8,10 +8,12 @@ use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
 use super::anchors::catalog::Catalog;
-use super::anchors::follow::{Renames, Shapes};
+use super::anchors::follow::Shapes;
 use super::anchors::lost::Witnesses;
 use super::history::answers::Answers;
-use super::history::origins::{OldFile, Origins};
+use super::history::old_files::OldFile;
+use super::history::origins::Histories;
+use super::history::renames::Renames;
 use super::rules::PatternMemo;
 use crate::files::CommitId;
 use crate::notes::NoteSet;
@@ -30,7 +32,7 @@ pub struct Memo {
     catalogs: Mutex<Vec<Arc<Catalog>>>,
     pub(super) answers: Table<CommitId, Arc<Mutex<Answers>>, 20_000>,
     /// By HEAD, the hash of the folders of notes, and whether the clone is shallow.
-    pub(super) origins: Table<(CommitId, u64, bool), Shared<Option<Origins>>, 8>,
+    pub(super) histories: Table<(CommitId, u64, bool), Shared<Option<Histories>>, 8>,
     pub(super) old_files: Table<(CommitId, Arc<str>), Option<Arc<OldFile>>, 512>,
     pub(super) renames: Table<(CommitId, CommitId), Arc<Renames>, 64>,
     pub(super) uncommitted_renames: Mutex<Option<(CommitId, Files, Arc<Renames>)>>,

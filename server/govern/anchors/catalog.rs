@@ -194,8 +194,7 @@ impl Catalog {
     }
 
     fn add_folder(&mut self, note: &Note) {
-        let folder = Some(paths::parent(&note.path)).filter(|it| !it.is_empty());
-        let folder = folder.unwrap_or(&note.path);
+        let folder = folder_of(&note.path);
         if !self.folders.contains(folder) && !note.is_external() {
             self.folders.insert(folder.to_owned());
         }
@@ -331,6 +330,13 @@ impl Entry {
     pub fn in_prose(&self) -> bool {
         matches!(self.form, Form::SymbolMention | Form::FileMention)
     }
+}
+
+/// What stands for a note in [`Catalog::folders`].
+pub fn folder_of(note_path: &str) -> &str {
+    Some(paths::parent(note_path))
+        .filter(|it| !it.is_empty())
+        .unwrap_or(note_path)
 }
 
 /// A symbol as a note writes it.

@@ -52,9 +52,10 @@ impl Governance {
             Severity::Warning
         };
         match &anchor.resolution {
+            Resolution::Found if !anchor.rivals.is_empty() => Some(rivalled(entry, &anchor)),
             Resolution::Found | Resolution::Shared | Resolution::Pending => None,
             Resolution::Moved(new) => Some(moved(entry, &anchor, new)),
-            Resolution::Ambiguous => Some(ambiguous(entry, &anchor.targets)),
+            Resolution::Ambiguous => Some(ambiguous(entry, &anchor.targets, severity)),
             Resolution::Missing
                 if anchor.kind == AnchorKind::Symbol || anchor.kind == AnchorKind::Mention =>
             {
@@ -195,10 +196,24 @@ fn moved(entry: &Entry, anchor: &Anchor, new: &str) -> Finding {
     finding.with_help(format!("write {new}"))
 }
 
-fn ambiguous(entry: &Entry, candidates: &[Target]) -> Finding {
+fn rivalled(entry: &Entry, anchor: &Anchor) -> Finding {
+    let meant = anchor.targets[0].address();
+    let mut finding = ambiguous(
+        entry,
+        &[&anchor.targets[..], &anchor.rivals].concat(),
+        Severity::Info,
+    );
+    finding.message += &format!("; when the note was written, it meant {meant}");
+    let otherwise = anchor
+        .drift_severity()
+        .map(|_| ", or confirm the note to keep that meaning");
+    finding.with_help(format!("write {meant}{}", otherwise.unwrap_or_default()))
+}
+
+fn ambiguous(entry: &Entry, candidates: &[Target], severity: Severity) -> Finding {
     const MAX_LISTED: usize = 8;
     let message = format!("`{}` matches {} symbols", entry.key, candidates.len());
-    let mut finding = entry.finding(Code::AmbiguousAnchor, Severity::Warning, message);
+    let mut finding = entry.finding(Code::AmbiguousAnchor, severity, message);
     let listed = &candidates[..candidates.len().min(MAX_LISTED)];
     let addresses: Vec<String> = listed.iter().map(Target::address).collect();
     finding.symbol = Some(Address::parse(&entry.key).name.to_owned());

@@ -6,14 +6,13 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::catalog::{Address, Entry, Form};
 use super::resolve::prefer;
-use crate::files::{Change, Side, paths};
 use crate::govern::drift::baseline::Baseline;
 use crate::govern::drift::record::Reviewed;
 use crate::govern::history::origins::Origin;
+use crate::govern::history::renames::extension;
 use crate::govern::print::Unit;
 use crate::govern::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::graph::{FileId, Symbol, SymbolId};
@@ -27,13 +26,6 @@ const MAX_TRIED: usize = 4;
 
 /// The shapes of one file's symbols, sorted, each with its first definition.
 pub type Shapes = [(Fingerprint, u32)];
-
-/// How files were renamed and added between two states.
-#[derive(Default)]
-pub struct Renames {
-    moved: FxHashMap<Arc<str>, Arc<str>>,
-    added: Vec<Arc<str>>,
-}
 
 impl Governance {
     /// Looks for a missing anchor's code. `None` for a mention that never named any.
@@ -71,7 +63,7 @@ impl Governance {
         let graph = self.graph();
         let home = graph
             .file(&old.path)
-            .or_else(|| graph.file(&self.renamed_file(entry, &old.path)?));
+            .or_else(|| graph.file(&self.renamed_file(&entry.note, &old.path)?));
         let depth = |name: &str| name.matches('.').count();
         let is_peer =
             |it: &Symbol| old.name.as_deref().map(depth) == Some(depth(&it.qualified_name()));
@@ -144,7 +136,7 @@ impl Governance {
             twins_in(it.id.file).iter().any(|twin| twin.id == it.id)
         });
         if namesakes.len() > 1 && home.is_none() {
-            let path = self.renamed_file(entry, &old.path);
+            let path = self.renamed_file(&entry.note, &old.path);
             prefer(&mut namesakes, |it| Some(it.path) == path.as_deref());
         }
         only(namesakes).or_else(|| {
@@ -239,7 +231,7 @@ impl Governance {
         let is_same = |path: &Arc<str>| self.print(path, None, AnchorKind::File) == Ok(old.print);
         // Git's search for renames is too slow to run for every dead link in old prose.
         let renamed = (!entry.in_prose())
-            .then(|| self.renamed_file(entry, &old.path))
+            .then(|| self.renamed_file(&entry.note, &old.path))
             .flatten();
         renamed
             .or_else(|| {
@@ -256,79 +248,13 @@ impl Governance {
                 only(namesakes)
             })
             .or_else(|| {
-                let ending = |path: &str| {
-                    paths::file_name(path)
-                        .rsplit_once('.')
-                        .map(|it| it.1.to_owned())
-                };
                 let added = (!entry.in_prose()).then(|| self.uncommitted_renames())?;
                 let twins = added
                     .added
                     .iter()
-                    .filter(|path| ending(path) == ending(&old.path) && is_same(path));
+                    .filter(|path| extension(path) == extension(&old.path) && is_same(path));
                 only(twins.cloned().collect())
             })
-    }
-
-    /// Where git says that a file has gone since its note last changed.
-    fn renamed_file(&self, entry: &Entry, path: &Arc<str>) -> Option<Arc<str>> {
-        let mut path = path.clone();
-        if let (Origin::Commit(origin), Some(head)) = (self.origin(&entry.note), self.head()) {
-            let committed = self
-                .memo()
-                .renames
-                .get_or((origin.clone(), head.clone()), || {
-                    let side = Side::Commit(head.clone());
-                    Renames::of(
-                        self.git()
-                            .and_then(|git| git.changes(Some(&origin), &side).ok()),
-                    )
-                });
-            path = committed.moved.get(&path).cloned().unwrap_or(path);
-        }
-        if !self.source().contains(&path) {
-            path = self.uncommitted_renames().moved.get(&path)?.clone();
-        }
-        self.source().contains(&path).then_some(path)
-    }
-
-    /// Asks git again only when HEAD or the list of files has changed.
-    fn uncommitted_renames(&self) -> Arc<Renames> {
-        let Some(head) = self.head() else {
-            return Arc::default();
-        };
-        let files = self.source().list();
-        let mut last = self.memo().uncommitted_renames.lock();
-        match &*last {
-            Some((commit, listed, renames)) if commit == head && Arc::ptr_eq(listed, &files) => {
-                renames.clone()
-            }
-            _ => last
-                .insert((
-                    head.clone(),
-                    files,
-                    Renames::of(self.git_changes(Some(head)).ok()),
-                ))
-                .2
-                .clone(),
-        }
-    }
-}
-
-impl Renames {
-    fn of(changes: Option<Vec<Change>>) -> Arc<Self> {
-        let mut renames = Self::default();
-        for change in changes.into_iter().flatten() {
-            match change {
-                Change {
-                    old: Some(old),
-                    new: Some(new),
-                } if old != new => drop(renames.moved.insert(old, new)),
-                Change { old: None, new } => renames.added.extend(new),
-                _ => {}
-            }
-        }
-        Arc::new(renames)
     }
 }
 

@@ -149,7 +149,15 @@ impl Governance {
                     }
                 }
                 Form::SymbolMention if !may_have_moved => {
-                    let anchor = self.as_written(entry).map(Arc::new);
+                    let anchor = self.as_written(entry).and_then(|it| match it.resolution {
+                        Resolution::Ambiguous | Resolution::Shared
+                            if it.targets.iter().any(|it| it.path == path)
+                                && self.older_candidates(&it) == Some(1) =>
+                        {
+                            self.anchor(id)
+                        }
+                        _ => Some(Arc::new(it)),
+                    });
                     self.add_anchor(&mut links, entry, anchor, &path);
                 }
                 _ => self.add_anchor(&mut links, entry, self.anchor(id), &path),

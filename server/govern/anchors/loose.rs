@@ -11,7 +11,7 @@ use crate::notes::{Format, names_match_loosely};
 use crate::syntax::Name;
 
 impl Governance {
-    pub fn find_loosely(&self, entry: &Entry, written: &str) -> Vec<SymbolId> {
+    pub(super) fn find_loosely(&self, entry: &Entry, written: &str) -> Vec<SymbolId> {
         let (graph, address) = (self.graph(), Address::parse(written));
         match (entry.note.format, entry.in_prose()) {
             (Format::Bathynaut, true) if address.path.is_none() => graph.find(address.last_name()),

@@ -11,3 +11,4 @@ pub mod loose;
 pub mod lost;
 pub mod patterns;
 pub mod resolve;
+pub mod rivals;

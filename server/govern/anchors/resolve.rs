@@ -32,6 +32,9 @@ impl Governance {
             match anchor.resolution {
                 Resolution::Missing => self.follow(entry, anchor),
                 Resolution::Pending if entry.in_prose() => None,
+                Resolution::Ambiguous | Resolution::Shared if entry.in_prose() => {
+                    self.as_first_meant(entry, anchor)
+                }
                 _ => Some(anchor),
             }
             .map(Arc::new)
@@ -42,7 +45,7 @@ impl Governance {
     pub(super) fn as_written(&self, entry: &Entry) -> Option<Anchor> {
         let files = || self.source().list();
         let (kind, targets) = match &entry.form {
-            Form::Symbol | Form::SymbolMention => return self.symbol_anchor(entry),
+            Form::Symbol | Form::SymbolMention => return Some(self.symbol_anchor(entry)),
             Form::Path(pattern) if pattern.is_one_file(self.source()) => (
                 AnchorKind::File,
                 vec![Target::of_file(pattern.text().into())],
@@ -95,7 +98,7 @@ impl Governance {
             .collect()
     }
 
-    fn symbol_anchor(&self, entry: &Entry) -> Option<Anchor> {
+    fn symbol_anchor(&self, entry: &Entry) -> Anchor {
         let is_mention = entry.in_prose();
         let kind = if is_mention {
             AnchorKind::Mention
@@ -114,11 +117,12 @@ impl Governance {
             [] if self.graph().is_complete() => (Resolution::Missing, Vec::new()),
             [] => (Resolution::Pending, Vec::new()),
             [group] => (Resolution::Found, self.targets_of(group, kind)),
-            _ if !is_mention => (Resolution::Ambiguous, leads()),
-            _ if are_types && groups.len() <= MAX_SHARED => (Resolution::Shared, leads()),
-            _ => return None,
+            _ if is_mention && are_types && groups.len() <= MAX_SHARED => {
+                (Resolution::Shared, leads())
+            }
+            _ => (Resolution::Ambiguous, leads()),
         };
-        Some(entry.anchor(kind, resolution, targets))
+        entry.anchor(kind, resolution, targets)
     }
 
     /// Like `Graph::find`, but also takes Javadoc's `Class#method`, and only the end of a path.
@@ -197,6 +201,7 @@ impl Entry {
             in_prose: self.in_prose(),
             resolution,
             targets,
+            rivals: Vec::new(),
         }
     }
 }

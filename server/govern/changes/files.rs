@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::symbols::{compare_symbols, pair_moves};
 use crate::files::{Change, CommitId, ReadError};
-use crate::govern::history::origins::OldFile;
+use crate::govern::history::old_files::OldFile;
 use crate::govern::print::Print;
 use crate::govern::{AnchorKind, Governance};
 use crate::graph::SymbolId;

@@ -1,30 +1,13 @@
-//! What a change adds: findings that its base does not have, and violations in a proposed edit.
-
-use std::sync::Arc;
+//! The findings that a change adds to those of its base.
 
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::govern::rules::{is_about_calls, split_by_age, waive};
+use crate::govern::rules::is_about_calls;
 use crate::govern::{
-    AnchorKind, ChangeKind, Code, FileChange, Finding, Governance, RECORDS_FOLDER, Relaxation,
-    record_path, weakened,
+    AnchorKind, ChangeKind, FileChange, Finding, Governance, RECORDS_FOLDER, record_path,
 };
-use crate::graph::FileId;
-use crate::notes::RuleKind;
-use crate::syntax::{FileFacts, Language};
-
-/// What an edit that is not yet written would do.
-#[derive(Clone, Debug, Default)]
-pub struct Verdict {
-    /// The violations that it adds. A waiver that the edit itself adds does not count.
-    pub violations: Vec<Finding>,
-    /// The notes that it weakens.
-    pub weakened: Vec<Relaxation>,
-    /// The rules that need the whole index, which is not there; each as `ADR-0007: must_call`.
-    pub put_off: Vec<String>,
-}
 
 impl Governance {
     /// The findings that `base`, the view of a commit, does not have.
@@ -59,6 +42,17 @@ impl Governance {
                 .par_iter()
                 .flat_map_iter(|change| self.drift_since(change, base)),
         );
+        if changes
+            .iter()
+            .any(|it| matches!(it.kind, ChangeKind::Removed | ChangeKind::Renamed))
+        {
+            let tracking = self
+                .notes()
+                .iter()
+                .filter(|it| AnchorKind::Scope.drift_severity(it).is_some());
+            let anchors = tracking.flat_map(|note| self.tracked_anchors(note));
+            findings.extend(anchors.flat_map(|it| self.deletion_findings(&it, Some(base))));
+        }
         Finding::sort(&mut findings);
         findings.dedup();
         Ok(findings)
@@ -82,10 +76,9 @@ impl Governance {
         );
         findings.extend(self.scope_findings(change, Some(base)));
         // A symbol that has lost its part in this file is reported on what is left of it.
-        if let Some(old_path) = change.old_path.as_ref().filter(|_| {
-            change.symbols.iter().any(|it| it.symbol.is_none())
-                || change.kind == ChangeKind::Renamed
-        }) {
+        let has_left = change.kind == ChangeKind::Renamed
+            || change.symbols.iter().any(|it| it.symbol.is_none());
+        if let Some(old_path) = change.old_path.as_ref().filter(|_| has_left) {
             let links = base.links(old_path);
             let spanning = links
                 .tracked
@@ -99,85 +92,14 @@ impl Governance {
         findings
     }
 
-    /// Judges `after`, which is this view with the files `edited` replaced.
-    pub fn judge_edit(&self, after: &Governance, edited: &[Arc<str>]) -> Verdict {
-        let mut verdict = Verdict {
-            weakened: weakened(self.notes(), after.notes()),
-            ..Verdict::default()
-        };
-        // A new rule may well be broken by old code, which is no fault of the edit that writes it.
-        let mut paths: Vec<Arc<str>> = edited
-            .iter()
-            .filter(|it| !after.notes().is_note_path(it))
-            .cloned()
-            .collect();
-        if paths.iter().all(|path| Language::of_path(path).is_none()) {
-            return verdict;
-        }
-        for rule in after
-            .catalog()
-            .rules
-            .iter()
-            .filter(|it| is_about_calls(it.rule.kind))
-        {
-            if !after.graph().is_complete() {
-                verdict.put_off.push(format!(
-                    "{}: {}",
-                    rule.note.label(),
-                    rule.rule.kind.as_str()
-                ));
-            } else if rule.rule.kind == RuleKind::MustCall {
-                // A call can be lost anywhere on the way from the symbol that must make it.
-                paths.extend(after.subjects(rule).into_iter().map(|it| it.path));
-            }
-        }
-        verdict.put_off.dedup();
-        paths.sort_unstable();
-        paths.dedup();
-
-        // With no cache, resolving imports means parsing every file that they name.
-        let keeps_imports = paths.iter().all(|path| {
-            let facts = |view: &Governance| {
-                view.graph()
-                    .file(path)
-                    .map(|it| view.graph().facts(it).clone())
-            };
-            facts(self)
-                .zip(facts(after))
-                .is_some_and(|(old, new)| imports_alike(&old, &new))
-        });
-        let violations = |view: &Governance| -> Vec<Finding> {
-            let in_file = |file: FileId| {
-                let found = view.violations(file, &|kind| {
-                    kind != RuleKind::ForbidImport || !keeps_imports
-                });
-                let old = self
-                    .graph()
-                    .file(view.graph().path(file))
-                    .map(|it| self.waivers(it));
-                waive(
-                    found,
-                    split_by_age(view.waivers(file), &old.unwrap_or_default()).0,
-                )
-                .0
-            };
-            let files = paths.iter().filter_map(|path| view.graph().file(path));
-            files
-                .flat_map(in_file)
-                .filter(|it| it.code == Code::Violation)
-                .collect()
-        };
-        let found = violations(after);
-        if !found.is_empty() {
-            verdict.violations = after.not_among(found, self, violations(self));
-            Finding::sort(&mut verdict.violations);
-        }
-        verdict
-    }
-
     /// Matches findings by code, note, symbol and matched text, never by line. Each old one
     /// accounts for one new one; it may have moved only if its symbol or file has gone.
-    fn not_among(&self, mut new: Vec<Finding>, base: &Self, old: Vec<Finding>) -> Vec<Finding> {
+    pub(super) fn not_among(
+        &self,
+        mut new: Vec<Finding>,
+        base: &Self,
+        old: Vec<Finding>,
+    ) -> Vec<Finding> {
         let identity = |view: &Self, it: &Finding| {
             // A numbered record keeps its label when its file is renamed.
             let note = it.note_key.as_ref().and_then(|key| view.notes().get(key));
@@ -208,23 +130,4 @@ impl Governance {
         }
         new
     }
-}
-
-/// Whether two versions of a file surely import the same, under the same waivers.
-fn imports_alike(old: &FileFacts, new: &FileFacts) -> bool {
-    let written = |facts: &FileFacts| -> Vec<String> {
-        let imports = facts.imports.iter().map(|it| facts.written_path(it.target));
-        let names = facts
-            .imports
-            .iter()
-            .map(|it| facts.text(it.alias).to_owned());
-        imports
-            .chain(names)
-            .chain(facts.remarks.iter().map(|it| it.text.clone()))
-            .collect()
-    };
-    // In Rust and where there are namespaces, a name anywhere in the code may be an import too.
-    let needs_imports =
-        old.language != Language::Rust && !old.language.dialect().scoping.namespaces;
-    needs_imports && written(old) == written(new)
 }

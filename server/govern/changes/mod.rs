@@ -5,3 +5,5 @@ pub mod findings;
 pub mod hidden;
 pub mod relaxations;
 pub mod symbols;
+pub mod verdict;
+pub mod weakening;

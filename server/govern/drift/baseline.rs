@@ -1,12 +1,14 @@
 //! What anchored code is compared with: its line in the note's review record, or else the code at
 //! the last commit that changed the note.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use regex::{NoExpand, Regex};
 
 use super::record::{Fault, Line, Record, Reviewed};
+use crate::files::CommitId;
 use crate::files::paths::file_name;
-use crate::files::{CommitId, SOURCE_LIMIT, Text};
 use crate::govern::anchors::catalog::Entry;
 use crate::govern::history::origins::Origin;
 use crate::govern::print::Print;
@@ -16,7 +18,8 @@ use crate::syntax::{FINGERPRINT_SCHEME, Language, extract};
 
 pub enum Baseline {
     Recorded(Reviewed),
-    Committed(Reviewed, CommitId),
+    /// From the last commit that changed the note.
+    Committed(Reviewed),
     /// There is nothing to differ from: the code or the note is newer than any baseline.
     Absent,
     /// Says why.
@@ -28,7 +31,7 @@ pub enum Baseline {
 impl Baseline {
     pub fn code(&self) -> Option<&Reviewed> {
         match self {
-            Self::Recorded(code) | Self::Committed(code, _) => Some(code),
+            Self::Recorded(code) | Self::Committed(code) => Some(code),
             _ => None,
         }
     }
@@ -61,6 +64,16 @@ impl Governance {
         }
     }
 
+    /// The baseline of one file of a scope, which need not be there any more.
+    pub(super) fn file_baseline(&self, anchor: &Anchor, path: &Arc<str>) -> Baseline {
+        match self.record(&anchor.note).get(anchor.key(), path, None) {
+            Some(line) => self.recorded(line, anchor.kind),
+            None => self.at_origin(&anchor.note, |commit| {
+                self.code_in(commit, path, None, anchor.kind)
+            }),
+        }
+    }
+
     /// Whether a target is its baseline, but for its name wherever that is written: a recursive
     /// function and a class with constructors repeat theirs.
     pub(in crate::govern) fn is_unchanged(
@@ -75,9 +88,7 @@ impl Governance {
         let renamed = || {
             let (name, old_name) = (target.name.as_deref()?, old.last_name()?);
             let new_name = name.rsplit('.').next().filter(|it| *it != old_name)?;
-            let text = Text::decode(&self.git()?.blob(old.blob.as_ref()?, SOURCE_LIMIT).ok()?)
-                .ok()?
-                .text;
+            let text = self.old_text(old.blob.as_ref()?)?;
             let word = Regex::new(&format!(r"(?-u:\b){}(?-u:\b)", regex::escape(old_name))).ok()?;
             let facts = extract(
                 Language::of_path(&old.path)?,
@@ -141,7 +152,7 @@ impl Governance {
             Origin::Uncommitted => Baseline::Absent,
             Origin::Unknown(why) => Baseline::Unknown(why.to_owned()),
             Origin::Commit(commit) => match find(&commit) {
-                Ok(Some(code)) => Baseline::Committed(code, commit),
+                Ok(Some(code)) => Baseline::Committed(code),
                 Ok(None) => Baseline::Absent,
                 Err(error) => Baseline::Unknown(error.to_string()),
             },

@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::baseline::Baseline;
 use super::record::{Fault, Line, Record, Reviewed, record_path};
-use crate::files::{BlobId, SOURCE_LIMIT, Text, Writer};
+use crate::files::{BlobId, CommitId, SOURCE_LIMIT, Text, Writer};
+use crate::govern::history::origins::Origin;
 use crate::govern::print::Print;
-use crate::govern::{Anchor, Governance, Resolution, Review, Target};
+use crate::govern::{Anchor, Governance, Review, Target};
 use crate::notes::Note;
 use crate::syntax::{FINGERPRINT_SCHEME, FileFacts};
 
@@ -69,9 +70,7 @@ impl Governance {
             .catalog()
             .of_note(note)
             .filter(|&id| self.catalog().entries[id].in_prose());
-        let is_lost = |it: &Arc<Anchor>| {
-            it.resolution == Resolution::Missing && it.drift_severity().is_none()
-        };
+        let is_lost = |it: &Arc<Anchor>| it.governed().is_empty() && it.drift_severity().is_none();
         anchors.extend(mentions.filter_map(|id| self.anchor(id)).filter(is_lost));
         let mut done = Confirmed {
             note: note.id.clone(),
@@ -86,10 +85,14 @@ impl Governance {
             anchors = with_namesakes(anchors, key);
         }
 
-        let old = read(writer, note)?;
-        let mut new = Record::default();
+        let file = RecordFile::read(self, writer, note)?;
+        let (old, mut new) = (&file.record, Record::default());
         let is_replaced = |line: &Line| match anchors.iter().find(|it| it.key() == line.anchor) {
-            Some(anchor) => !anchor.targets.is_empty() || anchor.in_prose,
+            Some(anchor) => {
+                !anchor.targets.is_empty()
+                    || anchor.in_prose
+                    || !self.deleted_files(anchor).is_empty()
+            }
             None => anchor.is_none() && self.catalog().find(note, &line.anchor).is_none(),
         };
         old.lines()
@@ -97,79 +100,72 @@ impl Governance {
             .for_each(|line| new.insert(line.clone()));
         let mut saved = Saved::default();
         for anchor in &anchors {
-            if anchor.in_prose && anchor.resolution == Resolution::Missing {
+            let deleted = self.deleted_files(anchor);
+            done.cleared.extend(deleted.iter().map(ToString::to_string));
+            if anchor.governed().is_empty() && (anchor.in_prose || !deleted.is_empty()) {
                 new.insert(Line::new(anchor.key(), None, reason));
+            }
+            if anchor.in_prose && (anchor.governed().is_empty() || !anchor.rivals.is_empty()) {
                 done.cleared.push(anchor.key().to_owned());
             }
-            for target in &anchor.targets {
+            for target in anchor.governed() {
                 if self.review(anchor, target) > Review::Current
                     && !done.cleared.contains(&target.address())
                 {
                     done.cleared.push(target.address());
                 }
-                new.insert(self.line_for_today(anchor, target, reason, &old, &mut saved)?);
+                new.insert(self.line_for_today(anchor, target, reason, old, &mut saved)?);
                 done.covered += 1;
             }
         }
-        done.record = write(writer, note, &old, &new)?;
+        done.record = file.replace(writer, &new)?;
         Ok(done)
     }
 
     /// Records the baselines that the notes of a file have now. Call it before editing that file,
     /// since the commit of the edit would otherwise pass for a review.
     pub fn pin(&self, writer: &Writer, note_path: &str) -> Result<()> {
-        let catalog = self.catalog();
-        for note in self
-            .notes()
-            .in_file(note_path)
-            .iter()
-            .filter(|it| !it.is_external())
-        {
-            if self.record(note).fault.is_some() {
+        for note in self.notes().in_file(note_path) {
+            if note.is_external() || self.record(note).fault.is_some() {
                 continue;
             }
-            let old = read(writer, note)?;
-            let mut new = old.clone();
-            for anchor in self
-                .tracked_anchors(note)
-                .iter()
-                .filter(|it| old.lines_of(it.key()).next().is_none())
-            {
-                for part in anchor
-                    .targets
-                    .iter()
-                    .flat_map(|it| self.lost_parts(anchor, it))
-                {
-                    new.insert(Line::new(
-                        anchor.key(),
-                        Some(part),
-                        "as of the note's last commit",
-                    ));
-                }
-                let lost = catalog
-                    .find(note, anchor.key())
-                    .filter(|_| anchor.targets.is_empty());
-                let lost = lost.map(|id| self.lost_baseline(&catalog.entries[id], anchor.kind));
-                for baseline in anchor
-                    .targets
-                    .iter()
-                    .map(|it| self.baseline(anchor, it))
-                    .chain(lost)
-                {
-                    if let Baseline::Committed(code, commit) = baseline {
-                        new.insert(Line::new(
-                            anchor.key(),
-                            Some(code),
-                            &format!("as of {}", commit.short()),
-                        ));
+            let file = RecordFile::read(self, writer, note)?;
+            let mut new = file.record.clone();
+            if let Origin::Commit(commit) = self.origin(note) {
+                let reason = format!("as of {}", commit.short());
+                let mut anchors = self.tracked_anchors(note);
+                anchors.retain(|it| file.record.lines_of(it.key()).next().is_none());
+                for anchor in anchors {
+                    for code in self.committed_code(&anchor, &commit) {
+                        new.insert(Line::new(anchor.key(), Some(code), &reason));
                     }
                 }
             }
-            if old.fault.is_none() {
-                write(writer, note, &old, &new)?;
+            if new.fault.is_none() {
+                file.replace(writer, &new)?;
             }
         }
         Ok(())
+    }
+
+    /// All that an anchor with no line in its record is compared with.
+    fn committed_code(&self, anchor: &Anchor, origin: &CommitId) -> Vec<Reviewed> {
+        let catalog = self.catalog();
+        let lost = catalog
+            .find(&anchor.note, anchor.key())
+            .filter(|_| anchor.targets.is_empty());
+        let lost = lost.map(|id| self.lost_baseline(&catalog.entries[id], anchor.kind));
+        let baselines = anchor.targets.iter().map(|it| self.baseline(anchor, it));
+        let committed = baselines.chain(lost).filter_map(|baseline| match baseline {
+            Baseline::Committed(code) => Some(code),
+            _ => None,
+        });
+        let mut parts = self.former_parts(anchor);
+        parts.retain(|part| !self.exists(&part.path, part.name.as_deref()));
+        let deleted = self.deleted_files(anchor).into_iter();
+        let deleted =
+            deleted.filter_map(|path| self.code_in(origin, &path, None, anchor.kind).ok()?);
+        committed.chain(parts).chain(deleted).collect()
     }
 
     fn unresolved(&self, note: &Note, only: Option<&str>) -> Vec<String> {
@@ -267,33 +263,52 @@ fn with_namesakes(mut anchors: Vec<Arc<Anchor>>, key: &str) -> Vec<Arc<Anchor>> 
     anchors
 }
 
-fn read(writer: &Writer, note: &Note) -> Result<Record> {
-    let path = record_path(note);
-    let record = match writer.read(&path)? {
-        Some(bytes) => Record::parse(Text::decode(&bytes).as_ref().map_or("", |it| &it.text)),
-        None => Record::default(),
-    };
-    ensure!(
-        record.fault != Some(Fault::Newer),
-        "{path}: a later release wrote it\n  help: upgrade precedent"
-    );
-    Ok(record)
+/// A note's record as the disk has it under the writer's lock.
+struct RecordFile {
+    record: Record,
+    path: String,
+    /// Where it is, if the note has moved without it.
+    left_at: Option<String>,
 }
 
-/// The record's path, if it had to change.
-fn write(writer: &Writer, note: &Note, old: &Record, new: &Record) -> Result<Option<String>> {
-    if new == old {
-        return Ok(None);
+impl RecordFile {
+    fn read(governance: &Governance, writer: &Writer, note: &Note) -> Result<Self> {
+        let path = record_path(note);
+        let own = writer.read(&path)?;
+        let left_at = governance
+            .record_left_behind(note)
+            .filter(|_| own.is_none());
+        let bytes = left_at.as_ref().map_or(Ok(own), |it| writer.read(it))?;
+        let parse =
+            |bytes: Vec<u8>| Record::parse(Text::decode(&bytes).as_ref().map_or("", |it| &it.text));
+        let record = bytes.map(parse).unwrap_or_default();
+        ensure!(
+            record.fault != Some(Fault::Newer),
+            "{}: a later release wrote it\n  help: upgrade precedent",
+            left_at.unwrap_or(path)
+        );
+        Ok(Self {
+            record,
+            path,
+            left_at,
+        })
     }
-    let (path, text) = (record_path(note), new.to_string());
-    ensure!(
-        text.len() as u64 <= SOURCE_LIMIT,
-        "{path}: would be larger than the limit of 4 MiB\n  help: narrow the note's scope, or drop `drift: warning`"
-    );
-    if new.is_empty() {
-        writer.remove(&path)?
-    } else {
-        writer.write(&path, text)?
+
+    /// The record's path, if it had to change.
+    fn replace(self, writer: &Writer, new: &Record) -> Result<Option<String>> {
+        if *new == self.record && self.left_at.is_none() {
+            return Ok(None);
+        }
+        let (path, text) = (self.path, new.to_string());
+        ensure!(
+            text.len() as u64 <= SOURCE_LIMIT,
+            "{path}: would be larger than the limit of 4 MiB\n  help: narrow the note's scope, or drop `drift: warning`"
+        );
+        match new.is_empty() {
+            true => writer.remove(&path)?,
+            false => writer.write(&path, text)?,
+        }
+        self.left_at.map(|it| writer.remove(&it)).transpose()?;
+        Ok(Some(path))
     }
-    Ok(Some(path))
 }

@@ -2,7 +2,11 @@
 
 pub mod baseline;
 pub mod confirm;
+pub mod deleted;
 pub mod findings;
+pub mod members;
 pub mod parts;
 pub mod record;
+pub mod reminders;
+pub mod review;
 pub mod since;

@@ -1,5 +1,5 @@
-//! Notices when a symbol that spans files loses one of them: a C function its definition, or a type
-//! the methods that were written apart from it. What is left of it may not have changed at all.
+//! Notices when a symbol that spans files loses or gains one: a C function its definition, or a type
+//! the methods that are written apart from it. The rest of it may not have changed at all.
 
 use std::collections::BTreeSet;
 
@@ -11,14 +11,53 @@ use crate::files::paths::parent;
 use crate::govern::history::origins::Origin;
 use crate::govern::print::Unit;
 use crate::govern::{Anchor, AnchorKind, Governance, Target};
-use crate::syntax::{FileFacts, Language, Modifiers};
+use crate::graph::Symbol;
+use crate::syntax::{Definition, FileFacts, Language, Modifiers};
 
 impl Governance {
     /// The parts of an anchor's baseline that are nowhere now. Its first target answers for them.
     pub(super) fn lost_parts(&self, anchor: &Anchor, target: &Target) -> Vec<Reviewed> {
-        if anchor.targets.first() != Some(target) || !self.may_span_files(anchor, target) {
+        if anchor.targets.first() != Some(target) {
             return Vec::new();
         }
+        let mut parts = self.former_parts(anchor);
+        let is_kept = |part: &Reviewed| {
+            self.exists(&part.path, part.name.as_deref())
+                || anchor
+                    .targets
+                    .iter()
+                    .any(|it| self.is_unchanged(part, it, anchor.kind))
+                || self.only_traded_members(anchor, Some(part), None)
+        };
+        // A symbol of one part is compared as a whole, wherever it has gone.
+        let has_several = parts.len() > 1;
+        parts.retain(|part| has_several && !is_kept(part));
+        parts
+    }
+
+    /// Whether a target with no baseline of its own adds members, outside tests, to a type with one.
+    pub(in crate::govern) fn is_new_part(&self, anchor: &Anchor, target: &Target) -> bool {
+        let is_test_code = target
+            .symbol
+            .is_some_and(|it| self.graph().symbol(it).is_test_code());
+        let is_type = self.lead(anchor).is_some_and(|it| it.kind().is_type());
+        is_type && !is_test_code && anchor.targets.len() > 1 && {
+            let parts = self.former_parts(anchor);
+            !parts.is_empty()
+                && parts
+                    .iter()
+                    .all(|it| !self.is_unchanged(it, target, anchor.kind))
+        }
+    }
+
+    /// What each file had of a symbol at its baseline; empty for one that cannot span files.
+    pub(super) fn former_parts(&self, anchor: &Anchor) -> Vec<Reviewed> {
+        let Some(lead) = self
+            .lead(anchor)
+            .filter(|&it| self.may_span_files(anchor, it))
+        else {
+            return Vec::new();
+        };
         let record = self.record(&anchor.note);
         let mut parts: Vec<_> = record
             .lines_of(anchor.key())
@@ -27,22 +66,35 @@ impl Governance {
         if parts.is_empty()
             && let Origin::Commit(commit) = self.origin(&anchor.note)
         {
-            parts = self.parts_in(&commit, anchor, target).unwrap_or_default();
+            parts = self
+                .parts_in(&commit, anchor, &lead.qualified_name())
+                .unwrap_or_default();
+            // Further away, what has the name may be something else; but headers live apart.
+            let is_near = |path: &str| {
+                lead.facts.language.family() == Language::C
+                    || anchor
+                        .targets
+                        .iter()
+                        .any(|it| parent(&it.path) == parent(path))
+            };
+            parts.retain(|part| is_near(&part.path) || self.shares_a_member(anchor, part));
         }
-        let is_kept = |part: &Reviewed| {
-            self.exists(&part.path, part.name.as_deref())
-                || anchor
-                    .targets
-                    .iter()
-                    .any(|it| self.is_unchanged(part, it, anchor.kind))
-        };
-        // A symbol of one part is compared as a whole, wherever it has gone.
-        let has_several = parts.len() > 1;
-        parts.retain(|part| has_several && !is_kept(part));
         parts
     }
 
-    fn may_span_files(&self, anchor: &Anchor, target: &Target) -> bool {
+    /// The first definition of what a note names in `symbols`.
+    pub(super) fn lead(&self, anchor: &Anchor) -> Option<Symbol<'_>> {
+        let symbol = anchor.governed().first()?.symbol?;
+        (anchor.kind == AnchorKind::Symbol).then(|| self.graph().symbol(symbol))
+    }
+
+    fn may_span_files(&self, anchor: &Anchor, lead: Symbol<'_>) -> bool {
+        let language = lead.facts.language;
+        if lead.kind().is_type() {
+            use Language::{CSharp, Cpp, Go, Kotlin, Ruby, Rust, Swift};
+            return anchor.targets.len() > 1
+                || matches!(language, Cpp | CSharp | Go | Kotlin | Ruby | Rust | Swift);
+        }
         let is_prototype = |it| {
             self.graph()
                 .symbol(it)
@@ -50,38 +102,19 @@ impl Governance {
                 .modifiers
                 .has(Modifiers::DECLARATION)
         };
-        let symbol = target.symbol.filter(|_| anchor.kind == AnchorKind::Symbol);
-        symbol.map(|it| self.graph().symbol(it)).is_some_and(|it| {
-            match it.facts.language.family() {
-                Language::C => anchor
-                    .targets
-                    .iter()
-                    .filter_map(|it| it.symbol)
-                    .any(is_prototype),
-                Language::Go | Language::Rust | Language::Swift | Language::CSharp => {
-                    it.kind().is_type()
-                }
-                _ => false,
-            }
-        })
+        language.family() == Language::C
+            && anchor
+                .targets
+                .iter()
+                .filter_map(|it| it.symbol)
+                .any(is_prototype)
     }
 
-    /// What a commit has under the target's name, in the files that hold it now and in their folders.
-    fn parts_in(
-        &self,
-        commit: &CommitId,
-        anchor: &Anchor,
-        target: &Target,
-    ) -> Result<Vec<Reviewed>> {
-        let name = target.label();
+    /// What a commit has under a name: in the files that hold it now, and in those that added to it.
+    fn parts_in(&self, commit: &CommitId, anchor: &Anchor, name: &str) -> Result<Vec<Reviewed>> {
         let homes: BTreeSet<_> = anchor.targets.iter().map(|it| it.path.clone()).collect();
-        self.stored(commit, &format!("parts {name:?} {homes:?}"), || {
-            let is_c = Language::of_path(&target.path).is_some_and(|it| it.family() == Language::C);
-            // Further away, what has the name may be something else; but headers live apart.
-            let is_near =
-                |path: &str| is_c || homes.iter().any(|home| parent(home) == parent(path));
+        self.stored(commit, &format!("all parts {name:?} {homes:?}"), || {
             let mut files = self.defining_files(commit, name.rsplit('.').next().unwrap_or(name))?;
-            files.retain(|path| is_near(path));
             files.extend(homes.iter().cloned());
             let mut parts = Vec::new();
             for path in files {
@@ -96,14 +129,24 @@ impl Governance {
     /// Whether a file added to a symbol defined elsewhere, rather than defining a namesake.
     fn was_part(&self, commit: &CommitId, path: &str, name: &str) -> Result<bool> {
         let facts = self.old_file(commit, path)?.and_then(|it| it.facts.clone());
-        let is_part = |facts: &FileFacts, index: u32| {
-            let modifiers = facts.definition(index).modifiers;
-            modifiers.has(Modifiers::PARTIAL)
-                || (facts.language.family() == Language::C && !modifiers.has(Modifiers::PRIVATE))
+        let is_part = |facts: &FileFacts, it: &Definition| {
+            let is_linked = facts.language.family() == Language::C
+                && !it.kind.is_type()
+                && !it.modifiers.has(Modifiers::PRIVATE);
+            is_linked || can_be_reopened(facts, it)
         };
         Ok(facts.is_some_and(|facts| {
-            Unit::named(&facts, name)
-                .is_some_and(|unit| unit.definitions.iter().all(|&it| is_part(&facts, it)))
+            Unit::named(&facts, name).is_some_and(|unit| {
+                unit.definitions
+                    .iter()
+                    .all(|&it| is_part(&facts, facts.definition(it)))
+            })
         }))
     }
+}
+
+/// A partial class, or any class of Ruby.
+pub fn can_be_reopened(facts: &FileFacts, definition: &Definition) -> bool {
+    definition.modifiers.has(Modifiers::PARTIAL)
+        || (facts.language.dialect().members.open_classes && definition.kind.is_type())
 }

@@ -31,7 +31,7 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
     pub anchor: String,
-    /// `None` for a mention that was confirmed to name no code any more.
+    /// `None` for a mention or a scope that was confirmed to name no code any more.
     pub code: Option<Reviewed>,
     pub scheme: u32,
     pub reason: String,
@@ -185,18 +185,39 @@ impl fmt::Display for Record {
 impl Governance {
     pub(in crate::govern) fn record(&self, note: &Note) -> Arc<Record> {
         self.known.records.get_or(note.key.clone(), || {
-            let path = record_path(note);
-            let is_absent =
-                |files: &Vec<Arc<str>>| files.binary_search_by(|it| (**it).cmp(&path)).is_err();
-            if self.known.record_files.get().is_some_and(is_absent) {
-                return Arc::default();
-            }
-            Arc::new(match self.source().read_even_ignored(&path, SOURCE_LIMIT) {
-                Ok(file) => Record::parse(&file.text),
-                Err(ReadError::NotFound) => Record::default(),
-                Err(error) => Record::faulty(Fault::Damaged(format!("cannot be read: {error}"))),
-            })
+            let left_behind = || self.read_record(&self.record_left_behind(note)?);
+            Arc::new(
+                self.read_record(&record_path(note))
+                    .or_else(left_behind)
+                    .unwrap_or_default(),
+            )
         })
+    }
+
+    /// The record that a note had at a former path. It stays in force while the note has no other.
+    pub(in crate::govern) fn record_left_behind(&self, note: &Note) -> Option<String> {
+        let mut paths = self
+            .former_paths(note)
+            .into_iter()
+            .map(|it| record_path_at(note, &it));
+        paths.find(|path| {
+            self.read_record(path).is_some() && self.read_record(&record_path(note)).is_none()
+        })
+    }
+
+    fn read_record(&self, path: &str) -> Option<Record> {
+        let is_absent =
+            |files: &Vec<Arc<str>>| files.binary_search_by(|it| (**it).cmp(path)).is_err();
+        if self.known.record_files.get().is_some_and(is_absent) {
+            return None;
+        }
+        match self.source().read_even_ignored(path, SOURCE_LIMIT) {
+            Ok(file) => Some(Record::parse(&file.text)),
+            Err(ReadError::NotFound) => None,
+            Err(error) => Some(Record::faulty(Fault::Damaged(format!(
+                "cannot be read: {error}"
+            )))),
+        }
     }
 
     /// Once they are listed, no time is spent looking for a record that is not there.
@@ -211,13 +232,17 @@ impl Governance {
 
 /// Mirrors the note's path, with its id where a file holds many notes.
 pub fn record_path(note: &Note) -> String {
+    record_path_at(note, &note.path)
+}
+
+fn record_path_at(note: &Note, path: &str) -> String {
     match note
         .key
         .strip_prefix(&note.path)
         .and_then(|rest| rest.strip_prefix('#'))
     {
-        Some(id) => format!("{RECORDS_FOLDER}/{}.{id}.review", note.path),
-        None => format!("{RECORDS_FOLDER}/{}.review", note.path),
+        Some(id) => format!("{RECORDS_FOLDER}/{path}.{id}.review"),
+        None => format!("{RECORDS_FOLDER}/{path}.review"),
     }
 }
 

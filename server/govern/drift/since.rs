@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::baseline::Baseline;
-use crate::files::{SOURCE_LIMIT, Text};
+use super::record::Reviewed;
 use crate::govern::print::Unit;
 use crate::govern::{Governance, Review, Target};
 use crate::notes::Note;
@@ -70,37 +70,42 @@ impl Governance {
             .drift_severity()
             .map(|_| self.baseline(&anchor, target))
         {
-            Some(Baseline::Recorded(old) | Baseline::Committed(old, _)) => Some(old),
+            Some(Baseline::Recorded(old) | Baseline::Committed(old)) => Some(old),
             Some(Baseline::Unknown(why)) => {
                 bail!("{label} has no baseline for {}: {why}", target.label())
             }
             Some(Baseline::Damaged(how)) => bail!("the review record of {label} {how}"),
-            Some(Baseline::Absent) | None => self
-                .head()
-                .and_then(|head| self.target_in(head, &anchor, target).ok()?),
+            Some(Baseline::Absent) if self.is_new_part(&anchor, target) => None,
+            Some(Baseline::Absent) | None => {
+                let old = self
+                    .head()
+                    .and_then(|head| self.target_in(head, &anchor, target).ok()?);
+                Some(old.with_context(|| format!("{} is newer than {label}", target.label()))?)
+            }
         };
-        let old = old.with_context(|| format!("{} is newer than {label}", target.label()))?;
-        let gone = || {
-            format!(
-                "git does not have {} as it was at the review of {label}",
-                old.path
-            )
+        let as_reviewed = |old: Reviewed| {
+            let read = |blob| Some((self.old_text(blob)?, self.old_blob(blob, &old.path)?));
+            let gone = || {
+                format!(
+                    "git does not have {} as it was at the review of {label}",
+                    old.path
+                )
+            };
+            let (text, file) = old.blob.as_ref().and_then(read).with_context(gone)?;
+            let span = span_of(&text, file.facts.as_deref(), old.name.as_deref());
+            anyhow::Ok((text, span))
         };
-        let (git, blob) = self.git().zip(old.blob.as_ref()).with_context(gone)?;
-        let before = Text::decode(&git.blob(blob, SOURCE_LIMIT).with_context(gone)?)?.text;
+        let (before, before_span) = old.map(as_reviewed).transpose()?.unwrap_or_default();
         let after = self
             .source()
             .read(&target.path)
             .with_context(|| target.path.to_string())?;
-        let old_facts = self
-            .old_blob(blob, &old.path)
-            .and_then(|it| it.facts.clone());
         let facts = target.symbol.map(|it| &**self.graph().facts(it.file));
         Ok(SinceReview {
-            before_span: span_of(&before, old_facts.as_deref(), old.name.as_deref()),
             after_span: span_of(&after, facts, target.name.as_deref()),
             target: target.clone(),
             before,
+            before_span,
             after,
         })
     }

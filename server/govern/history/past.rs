@@ -22,6 +22,12 @@ use crate::syntax::{Kind, Language, Modifiers, Name};
 /// A name that seems to be defined in more files than this is too common to have been unambiguous.
 const MAX_FILES: usize = 12;
 
+/// The most files that one type is looked for in.
+const MAX_PARTS: usize = 64;
+
+/// The score of a name that follows the keyword of a definition or an extension.
+const CERTAIN: u8 = 3;
+
 /// A longer line was not written by hand.
 const MAX_LINE: usize = 1000;
 
@@ -138,6 +144,14 @@ impl Governance {
         }
         prefer(&mut found, |(_, _, kind)| *kind != Kind::Constructor);
         prefer(&mut found, |(path, ..)| entry.within.contains(path));
+        let is_test_file = |path: &str| {
+            self.graph()
+                .file(path)
+                .is_some_and(|it| self.graph().is_test_file(it))
+        };
+        prefer(&mut found, |(path, ..)| {
+            !(entry.in_prose() && is_test_file(path))
+        });
         prefer(&mut found, |(_, name, _)| {
             address.path.is_some() && name == address.name
         });
@@ -165,9 +179,10 @@ impl Governance {
             .named(name)
             .into_iter()
             .map(|it| graph.source_file(it.file).path.clone());
+        let certain = files.partition_point(|&(_, score)| score == CERTAIN);
         let replaced = files.into_iter().map(|(path, _)| path);
         Ok(replaced
-            .take(MAX_FILES)
+            .take(certain.clamp(MAX_FILES, MAX_PARTS))
             .chain(standing.take(MAX_FILES))
             .collect())
     }
@@ -261,7 +276,7 @@ fn definition_score(before: &str, after: &str) -> u8 {
     let is_extended =
         before.starts_with("impl") || (before.starts_with("func (") && !before.contains(')'));
     if is_extended || (before.ends_with([' ', '*', '.']) && KEYWORD.is_match(before)) {
-        3
+        CERTAIN
     } else if before.ends_with('.') || before.ends_with("new ") || before.contains('=') {
         0
     } else if after.starts_with('=') || (after.starts_with('(') && !after.ends_with([';', ')'])) {

@@ -192,3 +192,134 @@ fn a_rule_goes_with_its_symbol_and_its_file() {
         ],
     );
 }
+
+#[test]
+fn a_tracked_scope_needs_review_for_a_file_that_leaves_it() {
+    const LEFT: &[&str] = &["warning needs_review NOTE:3"];
+    with_either_baseline(
+        "applies_to: ['src/**', '!src/auth.py']\ndrift: warning",
+        "",
+        |project| {
+            project.git("mv src/api.py src/web.py");
+            project.remove("src/auth.py");
+            check(project, &[]);
+            project.write("src/other.py", "x = 1\n");
+            project.git("mv src/web.py web.py");
+            check(project, LEFT);
+            project.remove("web.py");
+            assert_eq!(findings(project, "check --base HEAD"), LEFT);
+            assert!(
+                project
+                    .run("check")
+                    .stdout
+                    .contains("src/api.py has left `src/**`")
+            );
+            project.text("note set adr-7 tags a");
+            check_before_and_after_commit(project, LEFT);
+            assert_eq!(findings(project, "check --base HEAD"), [""; 0]);
+            project.text("confirm adr-7");
+            assert_eq!(
+                project.json("check --base HEAD")["relaxations"][0]["kind"],
+                "confirmation"
+            );
+            check_before_and_after_commit(project, &[]);
+
+            project.remove("src/other.py");
+            assert!(findings(project, "check").contains(&LEFT[0].to_owned()));
+            project.text("confirm adr-7");
+            check(project, &["warning broken_anchor NOTE:3"]);
+        },
+    );
+}
+
+#[test]
+fn a_file_outside_a_sparse_checkout_has_not_left_its_scope() {
+    with_either_baseline("applies_to: ['src/**']\ndrift: warning", "", |project| {
+        project.git("update-index --skip-worktree src/api.py");
+        project.remove("src/api.py");
+        check(project, &[]);
+    });
+}
+
+#[test]
+fn a_note_keeps_its_baseline_when_it_moves() {
+    const DRIFTED: &str = "warning needs_review src/auth.py:1 validate";
+    for new in ["docs/decisions/0007-moved.md", "docs/adr/0007-tokens.md"] {
+        with_either_baseline("symbols: [validate]", "", |project| {
+            project.replace("src/auth.py", "=0", "=9");
+            project.write(new, project.read(NOTE));
+            project.remove(NOTE);
+            assert_eq!(findings(project, "check")[0], DRIFTED);
+            assert_eq!(findings(project, "check --base HEAD")[0], DRIFTED);
+            project.git("add -A");
+            assert_eq!(findings(project, "check")[0], DRIFTED);
+            project.text("confirm adr-7");
+            assert!(!project.path(RECORD).exists());
+            check_before_and_after_commit(project, &[]);
+        });
+    }
+}
+
+#[test]
+fn a_record_that_its_note_left_behind_stays_in_force() {
+    let project = governed(AUTH, "symbols: [validate]", "");
+    project.replace("src/auth.py", "=0", "=9");
+    project.text("confirm adr-7");
+    project.commit("Loosen");
+    project.git(&format!("mv {NOTE} docs/decisions/0007-moved.md"));
+    check_before_and_after_commit(
+        &project,
+        &["info dead_record .precedent/reviewed/NOTE.review:1"],
+    );
+    assert!(
+        project
+            .text("check")
+            .contains("move it to .precedent/reviewed/docs/decisions/0007-moved.md.review")
+    );
+}
+
+#[test]
+fn a_mention_stays_on_its_symbol_when_another_takes_the_name() {
+    for (mention, name, rival) in [
+        ("validate()", "validate", "def validate(form): pass\n"),
+        ("AuthService", "AuthService", "class AuthService: pass\n"),
+    ] {
+        let project = governed(AUTH, "", &format!("`{mention}` is strict."));
+        project.write("src/forms.py", rival);
+        let check_meaning = || {
+            assert_eq!(
+                notes_on(&project, &format!("src/auth.py#{name}")),
+                ["adr-7"]
+            );
+            assert_eq!(notes_on(&project, &format!("src/forms.py#{name}")), [""; 0]);
+        };
+        check_before_and_after_commit(&project, &[&format!("info ambiguous_anchor NOTE:7 {name}")]);
+        assert!(
+            project
+                .text("check")
+                .contains(&format!("help: write src/auth.py#{name}"))
+        );
+        check_meaning();
+        project.text("confirm adr-7");
+        check(&project, &[]);
+        check_meaning();
+        project.replace("src/auth.py", "=0", "=9");
+        project.replace("src/auth.py", "AuthService:", "AuthService(dict):");
+        assert!(findings(&project, "check")[0].starts_with("info needs_review src/auth.py"));
+        project.git("checkout src/auth.py");
+        project.replace(NOTE, mention, &format!("src/auth.py#{mention}"));
+        check(&project, &[]);
+        check_meaning();
+    }
+}
+
+#[test]
+fn a_mention_whose_symbol_gave_way_to_several_is_reported_until_it_is_confirmed() {
+    with_either_baseline("", "`validate()` is strict.", |project| {
+        project.replace("src/auth.py", VALIDATE, "");
+        project.write_all("//- /a.py\ndef validate(a): pass\n//- /b.py\ndef validate(b): pass");
+        check_before_and_after_commit(project, &["info ambiguous_anchor NOTE:7 validate"]);
+        project.text("confirm adr-7");
+        check(project, &[]);
+    });
+}

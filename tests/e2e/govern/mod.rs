@@ -6,6 +6,7 @@ mod drift;
 mod following;
 mod languages;
 mod output;
+mod parts;
 mod records;
 mod rules;
 mod spellings;
