@@ -115,7 +115,7 @@ pub fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> Gaps {
         unnoted: Vec::new(),
         untested: Vec::new(),
     };
-    let mut reach = Reach::new(network.graph());
+    let reach = Reach::new(network.graph());
     let symbols = central
         .iter()
         .filter_map(|&node| Some((node, network.symbol(node)?)));

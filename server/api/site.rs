@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::graph::reach::ReachingTest;
-use crate::graph::{Confidence, Edge, Graph, Symbol};
+use crate::graph::{Confidence, Edge, FileId, Graph, Symbol, SymbolId};
 
 /// Stands for the symbol where code is outside every definition.
 pub const TOP_LEVEL: &str = "(top level)";
@@ -44,10 +44,15 @@ impl Site {
 
     /// Where an edge starts.
     pub fn of_edge(graph: &Graph, edge: &Edge) -> Self {
-        let name = edge.from.map(|from| graph.symbol(from).qualified_name());
+        Self::within(graph, edge.file, edge.line, edge.from)
+    }
+
+    /// A line of a symbol, or with none of a file's top level.
+    pub fn within(graph: &Graph, file: FileId, line: u32, symbol: Option<SymbolId>) -> Self {
+        let name = symbol.map(|it| graph.symbol(it).qualified_name());
         Self {
-            path: graph.path(edge.file).to_owned(),
-            line: edge.line,
+            path: graph.path(file).to_owned(),
+            line,
             symbol: name
                 .filter(|name| !name.is_empty())
                 .unwrap_or_else(|| TOP_LEVEL.to_owned()),

@@ -1,11 +1,12 @@
 //! Works out every part of a review from its subject.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::subject::Subject;
 use super::{Changed, ChangedFile, Dependent, Flow, ImportingFile, ReviewAnswer, Risk, commands};
 use crate::api::brief::NoteBrief;
-use crate::api::impact::{self, Stranded, User};
+use crate::api::impact::{self, Fallout, User};
 use crate::api::site::{Site, TestSite};
 use crate::govern::{ChangeKind, Code, FileChange, Finding, SymbolChange};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
@@ -19,7 +20,7 @@ struct Assessment<'a> {
     subject: &'a Subject,
     reach: Reach<'a>,
     extent: Extent,
-    stranded: Vec<Stranded<'a>>,
+    fallout: Fallout,
     /// The changed and the named symbols that exist today, sorted.
     symbols: Vec<SymbolId>,
     answer: ReviewAnswer,
@@ -43,7 +44,7 @@ pub(super) fn assess(snapshot: &Snapshot, mut subject: Subject, extent: Extent) 
         subject: &subject,
         reach: Reach::new(graph),
         extent,
-        stranded: impact::stranded(graph, &subject.changes),
+        fallout: Fallout::of(graph, &subject.changes),
         symbols,
         answer: ReviewAnswer::default(),
     };
@@ -126,10 +127,7 @@ impl Assessment<'_> {
             .copied()
             .filter(|&it| !graph.symbol(it).is_test_code())
             .collect();
-        let stranded = self
-            .stranded
-            .iter()
-            .flat_map(|gone| gone.users.iter().map(move |user| (gone, user)));
+
         let is_outside = |user: &User| match user.from {
             Some(from) => {
                 !graph.symbol(from).is_test_code() && product.binary_search(&from).is_err()
@@ -138,18 +136,22 @@ impl Assessment<'_> {
                 .file(&user.site.path)
                 .is_some_and(|file| !graph.is_test_file(file)),
         };
-        let stranded: Vec<_> = stranded.filter(|(_, user)| is_outside(user)).collect();
+        let stranded: Vec<_> = self
+            .fallout
+            .users()
+            .filter(|(_, user)| is_outside(user))
+            .collect();
         let broken: Vec<_> = stranded.iter().filter_map(|(_, user)| user.from).collect();
         let seeds = [product.clone(), self.reshaped_types()].concat();
         let impact = self
             .reach
             .impact(&self.without_new_members(&seeds), &broken, self.extent);
 
-        let direct = stranded.iter().map(|(gone, user)| Dependent {
+        let direct = stranded.iter().map(|(name, user)| Dependent {
             site: user.site.clone(),
             distance: 1,
-            via: Via::of(user.kind).unwrap_or(Via::Reference),
-            on: gone.old_name().to_owned(),
+            via: user.via.unwrap_or(Via::Reference),
+            on: (*name).to_owned(),
             confidence: Confidence::Exact,
         });
         let others = impact.impacted.iter().map(|it| Dependent {
@@ -243,16 +245,13 @@ impl Assessment<'_> {
     /// Takes each symbol's nearest test before any symbol's second, so that the first few cover most.
     fn find_tests(&mut self) {
         let graph = self.graph;
-        let broken = self
-            .stranded
-            .iter()
-            .flat_map(|it| &it.users)
-            .filter_map(|it| it.from);
+        let broken = self.fallout.users().filter_map(|(_, user)| user.from);
         let seeds: Vec<_> = self.symbols.iter().copied().chain(broken).collect();
         self.reach.learn(&seeds);
+        let of_seed = |&id: &SymbolId| self.reach.tests(&[id], self.extent);
+        let found: Vec<_> = seeds.par_iter().with_min_len(8).map(of_seed).collect();
         let mut ranked: Vec<(usize, ReachingTest)> = Vec::new();
-        for (index, &id) in seeds.iter().enumerate() {
-            let tests = self.reach.tests(&[id], self.extent);
+        for (index, (&id, tests)) in seeds.iter().zip(found).enumerate() {
             let symbol = graph.symbol(id);
             if tests.found.is_empty() && index < self.symbols.len() && deserves_a_test(symbol) {
                 self.answer.untested.push(Site::of_symbol(symbol));
@@ -304,11 +303,11 @@ impl Assessment<'_> {
             .collect();
         for file in &subject.changes {
             findings.extend(impact::invariants(self.snapshot, file));
-            findings.extend(impact::blast_radius(graph, &mut self.reach, file, &|it| {
+            findings.extend(impact::blast_radius(graph, &self.reach, file, &|it| {
                 differing.contains(&it)
             }));
         }
-        findings.extend(self.stranded.iter().map(|it| it.finding(graph)));
+        findings.extend(self.fallout.findings());
         Finding::sort(&mut findings);
         self.answer.findings = findings;
     }

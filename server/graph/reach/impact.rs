@@ -74,7 +74,7 @@ impl Impact {
 impl Reach<'_> {
     /// What depends on `changed`, directly or through others. The walk also goes on from `broken`,
     /// the direct users of symbols that are gone.
-    pub fn impact(&mut self, changed: &[SymbolId], broken: &[SymbolId], extent: Extent) -> Impact {
+    pub fn impact(&self, changed: &[SymbolId], broken: &[SymbolId], extent: Extent) -> Impact {
         let graph = self.graph;
         let start = |symbols: &[SymbolId]| -> Vec<Lead> {
             let mut symbols: Vec<_> = symbols.iter().map(|&it| outermost(graph, it)).collect();
@@ -111,7 +111,7 @@ impl Reach<'_> {
     }
 
     /// The sites that depend on the symbols of one level, surest first.
-    fn dependents(&mut self, level: &[Lead], nearer: &[Impacted], distance: u32) -> Vec<Impacted> {
+    fn dependents(&self, level: &[Lead], nearer: &[Impacted], distance: u32) -> Vec<Impacted> {
         let graph = self.graph;
         self.learn(&level.iter().map(|it| it.0).collect::<Vec<_>>());
         let mut found = Vec::new();

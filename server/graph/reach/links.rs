@@ -88,13 +88,13 @@ impl Via {
 
 impl Reach<'_> {
     /// Every site that depends on a symbol, by kind of dependence and then by position.
-    pub fn links(&mut self, symbol: SymbolId) -> Arc<[Link]> {
+    pub fn links(&self, symbol: SymbolId) -> Arc<[Link]> {
         self.learn(&[symbol]);
-        self.links[&symbol].clone()
+        self.links.get(&symbol).expect("just learnt").clone()
     }
 
     /// Finds the links of several symbols in one pass over the graph.
-    pub fn learn(&mut self, symbols: &[SymbolId]) {
+    pub fn learn(&self, symbols: &[SymbolId]) {
         let graph = self.graph;
         let families: Vec<Vec<SymbolId>> = (symbols.iter())
             .filter(|symbol| !self.links.contains_key(symbol))

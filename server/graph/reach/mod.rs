@@ -13,7 +13,8 @@ mod unwritten;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
 
 pub use impact::{Impact, Impacted, Importer};
 pub use links::{Link, Place, Via, lineage, receiver};
@@ -21,6 +22,9 @@ pub use tests::{ReachingTest, Tests};
 pub use unwritten::is_protocol;
 
 use super::{Graph, SymbolId};
+
+/// No entry is held while another is worked out.
+type Memo<K, V> = DashMap<K, V, FxBuildHasher>;
 
 /// How far a walk goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,25 +37,25 @@ pub enum Extent {
 /// Walks one graph. Ask one `Reach` related questions: it remembers the links that it has met.
 pub struct Reach<'g> {
     graph: &'g Graph,
-    links: FxHashMap<SymbolId, Arc<[Link]>>,
-    steps: FxHashMap<Place, Arc<[steps::Step]>>,
-    witnesses: FxHashMap<steps::Need, Arc<tests::Makers>>,
-    test_names: FxHashMap<SymbolId, String>,
+    links: Memo<SymbolId, Arc<[Link]>>,
+    steps: Memo<Place, Arc<[steps::Step]>>,
+    witnesses: Memo<steps::Need, Arc<tests::Makers>>,
+    test_names: Memo<SymbolId, String>,
 }
 
 impl<'g> Reach<'g> {
     pub fn new(graph: &'g Graph) -> Self {
         Self {
             graph,
-            links: FxHashMap::default(),
-            steps: FxHashMap::default(),
-            witnesses: FxHashMap::default(),
-            test_names: FxHashMap::default(),
+            links: Memo::default(),
+            steps: Memo::default(),
+            witnesses: Memo::default(),
+            test_names: Memo::default(),
         }
     }
 
     /// Each call that can run a symbol: those that name it, then those through a base method.
-    pub fn callers(&mut self, symbol: SymbolId) -> Vec<Link> {
+    pub fn callers(&self, symbol: SymbolId) -> Vec<Link> {
         let links = self.links(symbol);
         links.iter().copied().filter(Link::is_call).collect()
     }

@@ -2,6 +2,8 @@
 //!
 //! The costs are set by kind of path against real coverage; `bench/accuracy` measures them.
 
+use std::sync::Arc;
+
 use super::links::{lineage, receiver};
 use super::{Link, Place, Reach, Via, unwritten};
 use crate::graph::{Confidence, Edge, Graph, Symbol, SymbolId};
@@ -54,7 +56,7 @@ pub(super) enum Need {
 }
 
 impl Reach<'_> {
-    pub(super) fn learn_steps(&mut self, places: impl Iterator<Item = Place>) {
+    pub(super) fn learn_steps(&self, places: impl Iterator<Item = Place>) {
         let graph = self.graph;
         let places: Vec<_> = places.filter(|it| !self.steps.contains_key(it)).collect();
         self.learn(
@@ -74,7 +76,12 @@ impl Reach<'_> {
         }
     }
 
-    fn steps_from(&mut self, symbol: Symbol<'_>) -> Vec<Step> {
+    /// Of a place that has been learnt.
+    pub(super) fn steps_at(&self, place: Place) -> Arc<[Step]> {
+        self.steps.get(&place).expect("learnt first").clone()
+    }
+
+    fn steps_from(&self, symbol: Symbol<'_>) -> Vec<Step> {
         let graph = self.graph;
         let (links, owner) = (self.links(symbol.id), graph.owner(symbol.id));
         let mut steps = unwritten::from_symbol(graph, symbol, owner, &links);

@@ -88,7 +88,7 @@ struct Frontier {
 
 impl Reach<'_> {
     /// The tests that run any of `symbols`, or a member of one that is a type.
-    pub fn tests(&mut self, symbols: &[SymbolId], extent: Extent) -> Tests {
+    pub fn tests(&self, symbols: &[SymbolId], extent: Extent) -> Tests {
         let graph = self.graph;
         let members = (symbols.iter())
             .filter(|&&it| graph.symbol(it).kind().is_type())
@@ -126,7 +126,7 @@ impl Reach<'_> {
             round.retain(|path| path.is_admitted(graph, &mut allowance, limit));
             self.learn_steps(round.iter().map(|path| path.place));
             for path in round {
-                let steps = self.steps[&path.place].clone();
+                let steps = self.steps_at(path.place);
                 has_met_test |= steps
                     .iter()
                     .any(|step| step.need.is_none() && path.then(step).test(graph).is_some());
@@ -145,13 +145,16 @@ impl Reach<'_> {
     }
 
     /// Settles the cost of a path if it has come to a test. `None` if that cannot run the code.
-    fn arrive(&mut self, mut path: Path, names: &[String]) -> Option<Path> {
+    fn arrive(&self, mut path: Path, names: &[String]) -> Option<Path> {
         let Some(test) = path.test(self.graph) else {
             return Some(path);
         };
-        let test_name = (self.test_names.entry(test))
-            .or_insert_with(|| letters(&self.graph.symbol(test).qualified_name()));
-        if !names.iter().any(|name| test_name.contains(name)) {
+        let name_of_test = || letters(&self.graph.symbol(test).qualified_name());
+        let is_named = {
+            let test_name = self.test_names.entry(test).or_insert_with(name_of_test);
+            names.iter().any(|name| test_name.contains(name))
+        };
+        if !is_named {
             path.cost += UNNAMED;
         }
         let Some(need) = path.need else {
@@ -171,7 +174,7 @@ impl Reach<'_> {
         Some(path)
     }
 
-    fn makers(&mut self, need: Need) -> Arc<Makers> {
+    fn makers(&self, need: Need) -> Arc<Makers> {
         if let Some(known) = self.witnesses.get(&need) {
             return known.clone();
         }
@@ -193,7 +196,8 @@ impl Reach<'_> {
             round.retain(|path| path.is_admitted(graph, &mut allowance, FOLLOWED_TO_MAKERS));
             self.learn_steps(round.iter().map(|path| path.place));
             for path in round {
-                let steps = self.steps[&path.place].iter().filter(|step| step.makes);
+                let steps = self.steps_at(path.place);
+                let steps = steps.iter().filter(|step| step.makes);
                 frontier
                     .waiting
                     .extend(steps.map(|step| Reverse(path.then(step))));

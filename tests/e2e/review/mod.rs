@@ -1,6 +1,7 @@
 //! `review`, `rename` and the questions about one symbol.
 
 mod change;
+mod fallout;
 mod reaching_tests;
 mod rename;
 mod symbol;

@@ -1,0 +1,100 @@
+//! The findings that only changed code gets, in the editor and in a review: the invariants to keep
+//! in mind, and the code that the change can break.
+
+mod blast_radius;
+mod fallout;
+mod imports;
+mod removed;
+
+use std::sync::Arc;
+
+pub(super) use self::blast_radius::blast_radius;
+pub(super) use self::fallout::{Fallout, User};
+use crate::govern::{ChangeKind, Code, FileChange, Finding, Place, Severity, Target};
+use crate::graph::reach::Reach;
+use crate::graph::{Graph, SymbolId};
+use crate::notes::{Invariant, Note};
+use crate::syntax::{Kind, Modifiers};
+use crate::workspace::Snapshot;
+
+/// The `invariant` and `blast_radius` findings of one file, against HEAD.
+pub fn findings(snapshot: &Snapshot, path: &str) -> Vec<Finding> {
+    let governance = snapshot.governance();
+    let Some(change) = governance.change_in(path) else {
+        return Vec::new();
+    };
+    let graph = snapshot.graph();
+    let is_changed = |symbol: SymbolId| {
+        let change = governance.change_in(graph.path(symbol.file));
+        change.is_some_and(|file| file.symbols.iter().any(|it| it.symbol == Some(symbol)))
+    };
+    let mut change = Arc::unwrap_or_clone(change);
+    leave_out_locals(graph, &mut change);
+    let files = std::slice::from_ref(&change);
+    let mut findings = invariants(snapshot, &change);
+    findings.extend(blast_radius(
+        graph,
+        &Reach::new(graph),
+        &change,
+        &is_changed,
+    ));
+    findings.extend(Fallout::only_stranded(graph, files).findings());
+    findings
+}
+
+/// A change to a local function is one to the function around it, which is listed too.
+pub(super) fn leave_out_locals(graph: &Graph, file: &mut FileChange) {
+    let old_facts = file.old_facts.as_deref();
+    file.symbols.retain(|change| {
+        let old = || Some(old_facts?.definition(change.old.as_ref()?.index));
+        let definition = change
+            .symbol
+            .map(|it| graph.symbol(it).definition)
+            .or_else(old);
+        definition.is_none_or(|it| !it.modifiers.has(Modifiers::LOCAL) || it.kind == Kind::Test)
+    });
+}
+
+/// One finding for each invariant on each changed symbol, or on a file that changed elsewhere.
+pub(super) fn invariants(snapshot: &Snapshot, file: &FileChange) -> Vec<Finding> {
+    let governance = snapshot.governance();
+    let mut governed: Vec<_> = (file.symbols.iter().filter_map(|it| it.symbol))
+        .map(|it| {
+            (
+                Target::of_symbol(snapshot.graph().symbol(it)),
+                governance.governing(it),
+            )
+        })
+        .collect();
+    if governed.is_empty() && file.kind != ChangeKind::Removed {
+        governed.push((
+            Target::of_file(file.path.clone()),
+            governance.governing_file(&file.path),
+        ));
+    }
+    let mut findings = Vec::new();
+    for (target, notes) in &governed {
+        for governing in notes {
+            let invariants = governance
+                .invariants_on(governing, target.symbol)
+                .into_iter();
+            findings
+                .extend(invariants.map(|invariant| reminder(target, &governing.note, invariant)));
+        }
+    }
+    findings
+}
+
+fn reminder(target: &Target, note: &Note, invariant: &Invariant) -> Finding {
+    let message = format!(
+        "{} ({}): {}",
+        note.label(),
+        invariant.severity,
+        invariant.text.value
+    );
+    Finding {
+        symbol: target.name.clone(),
+        related: vec![Place::in_note(note, &invariant.text, "the invariant")],
+        ..Finding::new(Code::Invariant, Severity::Info, target.place(message)).of_note(note)
+    }
+}
