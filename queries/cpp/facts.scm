@@ -12,7 +12,7 @@
 
 (attribute_declaration) @attribute
 (template_declaration parameters: (_) @type_parameters (_)+ @item) @wrapper
-(preproc_function_def name: (_) @name value: (_)? @body) @definition.macro @optional
+(preproc_function_def name: (_) @name value: (_)? @body) @definition.macro @complete
 (preproc_def name: (_) @name value: (_) @body) @definition.macro
 (preproc_def) @ignore
 (preproc_arg) @text
@@ -46,7 +46,7 @@
 (type_definition
   type: [(struct_specifier !name body: (_) @body) (union_specifier !name body: (_) @body)]
   . declarator: (type_identifier) @name .) @definition.struct
-(type_definition type: (_) @type declarator: (_)+ @item) @declaration @type_only
+(type_definition type: (_) @type declarator: (_)+ @item) @declaration @typedef
 (alias_declaration name: (_) @name type: (_) @type) @definition.type
 
 [(type_parameter_declaration (type_identifier) @name) (optional_type_parameter_declaration name: (_) @name)] @type_parameter
@@ -76,7 +76,7 @@
 [(identifier) (type_identifier) (namespace_identifier) (primitive_type)] @identifier
 [(field_identifier) (operator_name) (destructor_name)] @label
 (this) @this
-(qualified_identifier !scope name: (_) @item) @qualified @global
+(qualified_identifier !scope name: (_) @item) @qualified @rooted
 (qualified_identifier scope: (_) @item name: (_) @item) @qualified
 (field_expression argument: (_) @object field: [(template_method name: (_) @name) (dependent_name (template_method name: (_) @name)) (_) @name]) @member
 

@@ -1,7 +1,7 @@
 ; Imports
 
-(using_directive "global"? @global name: (_) @alias [(identifier) (qualified_name)] @path) @import
-(using_directive "global"? @global [(identifier) (qualified_name)] @path) @import.wildcard
+(using_directive "global"? @exported name: (_) @alias [(identifier) (qualified_name)] @path) @import
+(using_directive "global"? @exported [(identifier) (qualified_name)] @path) @import.wildcard
 (file_scoped_namespace_declaration name: (_) @name (_)* @visit) @package
 [(using_directive) (global_attribute) (modifier) (explicit_interface_specifier) (implicit_type) (discard) (array_rank_specifier)
  (preproc_region) (preproc_endregion) (preproc_pragma) (preproc_nullable) (preproc_define) (preproc_if) (preproc_endif)] @ignore
@@ -13,12 +13,12 @@
 
 (namespace_declaration name: (_) @name body: (_) @body) @definition.module
 [(class_declaration name: (_) @name (type_parameter_list)? @type_parameters (parameter_list)? @parameters body: (_)? @body)
- (record_declaration name: (_) @name (type_parameter_list)? @type_parameters (parameter_list)? @parameters body: (_)? @body)] @definition.class @optional
+ (record_declaration name: (_) @name (type_parameter_list)? @type_parameters (parameter_list)? @parameters body: (_)? @body)] @definition.class @complete
 (struct_declaration name: (_) @name (type_parameter_list)? @type_parameters (parameter_list)? @parameters body: (_)? @body) @definition.struct
 (interface_declaration name: (_) @name type_parameters: (_)? @type_parameters body: (_)? @body) @definition.interface
 (enum_declaration name: (_) @name body: (_)? @body) @definition.enum
 (enum_member_declaration name: (_) @name) @definition.variant
-(delegate_declaration type: (_) @type name: (_) @name type_parameters: (_)? @type_parameters parameters: (_) @parameters) @definition.type @variadic
+(delegate_declaration type: (_) @type name: (_) @name type_parameters: (_)? @type_parameters parameters: (_) @parameters) @definition.type @delegate
 (base_list [(identifier) (generic_name) (qualified_name) (primary_constructor_base_type)]+ @supertype (argument_list)? @visit) @base
 (primary_constructor_base_type type: (_) @type (argument_list) @items) @new
 
@@ -39,7 +39,7 @@
 [(field_declaration) (event_field_declaration)] @wrapper
 
 (type_parameter name: (_) @name) @type_parameter
-(type_parameter_constraints_clause (identifier) @name (type_parameter_constraint type: (_) @type)*) @type_parameter @optional
+(type_parameter_constraints_clause (identifier) @name (type_parameter_constraint type: (_) @type)*) @type_parameter @bounds_only
 ((parameter (modifier) @receiver type: (_) @type name: (_) @pattern) @parameter (#eq? @receiver "this"))
 (parameter (attribute_list)* @before type: (_)? @type name: (_) @pattern (_)? @value) @parameter
 
@@ -74,7 +74,7 @@
 (member_binding_expression name: [(generic_name (identifier) @name (type_argument_list) @type_arguments) (_) @name]) @member.subject
 (conditional_access_expression condition: _ @value (_) @item) @match
 (qualified_name qualifier: (_) @item name: (_) @item) @qualified
-(alias_qualified_name name: (_) @item) @qualified @global
+(alias_qualified_name name: (_) @item) @qualified @rooted
 (generic_name (identifier) @value (type_argument_list) @type_arguments) @generic
 
 ((invocation_expression function: (identifier) @_ arguments: (_) @items) @literal.string (#eq? @_ "nameof"))

@@ -27,12 +27,12 @@
 (type_parameter_declaration name: (_)+ @name type: (_) @type) @type_parameter
 (parameter_declaration name: (_)* @pattern type: (_) @type) @parameter
 (variadic_parameter_declaration name: (_)? @pattern type: (_) @type) @parameter @variadic
-(parameter_list (_ type: (_) @item)*) @tuple @optional
+(parameter_list (_ type: (_) @item)*) @tuple @grouping
 
 ; Bindings
 
 [(var_spec name: (_)+ @pattern type: (_) @type value: (_)? @value) (const_spec name: (_)+ @pattern type: (_) @type value: (_)? @value)] @binding
-[(var_spec name: (_)+ @pattern value: (_)? @value) (const_spec name: (_)+ @pattern value: (_)? @value)] @binding @optional
+[(var_spec name: (_)+ @pattern value: (_)? @value) (const_spec name: (_)+ @pattern value: (_)? @value)] @binding @split
 (short_var_declaration left: (_) @pattern right: (_) @value) @binding
 (assignment_statement left: (_) @pattern right: (_) @value) @assignment
 (receive_statement left: (_) @pattern right: (_) @value) @binding
@@ -65,7 +65,7 @@
 (unary_expression operator: "<-" operand: (_) @value) @element
 (index_expression operand: (_) @object index: (_) @item) @index
 (slice_expression operand: (_) @value (_)* @visit) @same
-(expression_list) @tuple @items @optional
+(expression_list) @tuple @items @grouping
 (binary_expression) @literal @items
 [(interpreted_string_literal) (raw_string_literal)] @literal.string
 [(int_literal) (float_literal) (rune_literal) (true) (false)] @literal

@@ -21,16 +21,16 @@
   (function_value_parameters) @parameters . [(user_type) (nullable_type) (function_type)]? @type
   (type_constraints)? @type_parameters
   (function_body)? @body) @definition.function
-(secondary_constructor "constructor" @name (function_value_parameters) @parameters (block)? @body) @definition.constructor @optional
+(secondary_constructor "constructor" @name (function_value_parameters) @parameters (block)? @body) @definition.constructor @complete
 
-(class_declaration "interface" name: (_) @name (type_parameters)? @type_parameters (class_body)? @body) @definition.interface @optional
+(class_declaration "interface" name: (_) @name (type_parameters)? @type_parameters (class_body)? @body) @definition.interface @complete
 (class_declaration name: (_) @name (primary_constructor (class_parameters) @parameters)? (enum_class_body) @body) @definition.enum
 (class_declaration
   name: (_) @name
   (type_parameters)? @type_parameters
   (primary_constructor (class_parameters) @parameters)?
-  (class_body)? @body) @definition.class @optional
-(object_declaration name: (_) @name (class_body)? @body) @definition.class @optional
+  (class_body)? @body) @definition.class @complete
+(object_declaration name: (_) @name (class_body)? @body) @definition.class @complete
 (companion_object name: (_)? @name (class_body)? @body) @definition.class @singleton
 (object_literal (class_body) @body) @definition.class
 (enum_entry (identifier) @name (value_arguments)? @items (class_body)? @body) @definition.variant
@@ -48,7 +48,7 @@
   (getter (function_body) @body)) @definition.property
 
 (type_parameter (identifier) @name (_)? @type) @type_parameter
-(type_constraint (identifier) @name (_) @type) @type_parameter @optional
+(type_constraint (identifier) @name (_) @type) @type_parameter @bounds_only
 (class_parameter (modifiers)? @before (identifier) @pattern . (_) @type (_)? @value) @parameter
 (parameter (identifier) @pattern (_) @type) @parameter
 ((parameter_modifiers) @spread @_ (#match? @_ "vararg"))

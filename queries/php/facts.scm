@@ -54,7 +54,7 @@
 [(variable_name) (name)] @identifier
 ((primitive_type) @self_type @_ (#eq? @_ "static"))
 ((primitive_type) @literal @_ (#not-any-of? @_ "mixed" "object" "null" "callable" "array" "iterable"))
-((qualified_name (namespace_name (name)+ @item)? (name) @item) @qualified @global @_ (#match? @_ "^\\\\"))
+((qualified_name (namespace_name (name)+ @item)? (name) @item) @qualified @rooted @_ (#match? @_ "^\\\\"))
 (qualified_name (namespace_name (name)+ @item)? (name) @item) @qualified
 
 [(member_access_expression object: (_) @object name: (name) @name)

@@ -4,10 +4,10 @@
 
 ; Definitions
 
-(method name: (_) @name parameters: (_)? @parameters body: (_)? @body) @definition.function @optional
-(singleton_method object: (_) @before name: (_) @name parameters: (_)? @parameters body: (_)? @body) @definition.method @static @optional
-(class name: (_) @name superclass: (superclass (_) @supertype)? body: (_)? @body) @definition.class @optional
-(module name: (_) @name body: (_)? @body) @definition.module @optional
+(method name: (_) @name parameters: (_)? @parameters body: (_)? @body) @definition.function @complete
+(singleton_method object: (_) @before name: (_) @name parameters: (_)? @parameters body: (_)? @body) @definition.method @static @complete
+(class name: (_) @name superclass: (superclass (_) @supertype)? body: (_)? @body) @definition.class @complete
+(module name: (_) @name body: (_)? @body) @definition.module @complete
 (singleton_class body: (_)? @body) @block @static
 
 ((call !receiver method: (_) @_ arguments: (argument_list [(constant) (scope_resolution)]+ @supertype)) @base (#any-of? @_ "include" "extend" "prepend"))
@@ -53,7 +53,7 @@
 (self) @this
 (super) @call
 (instance_variable) @member.own
-(scope_resolution !scope name: (_) @item) @qualified @global
+(scope_resolution !scope name: (_) @item) @qualified @rooted
 (scope_resolution scope: (_) @item name: (_) @item) @qualified
 
 (call method: (super) arguments: (_)? @items block: (_)? @item) @call

@@ -1,12 +1,12 @@
 ; Imports
 
-(use_declaration (visibility_modifier)? @global argument: (_) @item) @import
+(use_declaration (visibility_modifier)? @exported argument: (_) @item) @import
 (scoped_use_list path: (_)? @path list: (_) @items) @import
 (use_list) @import @items
 (use_as_clause path: (_) @path alias: (_) @alias) @import
 (use_wildcard (_)? @path) @import.wildcard
 (extern_crate_declaration name: (_) @source alias: (_)? @alias) @import
-(mod_item name: (_) @source @alias !body) @import @field @global
+(mod_item name: (_) @source @alias !body) @import @submodule @exported
 
 ; Definitions
 
@@ -37,7 +37,7 @@
 (type_parameter name: (_) @name bounds: (_)? @type) @type_parameter
 (const_parameter name: (_) @name) @type_parameter
 ((where_predicate left: (_) @_ bounds: (trait_bounds (_)+ @supertype)) @base (#eq? @_ "Self"))
-(where_predicate left: (_) @name bounds: (_) @type) @type_parameter @optional
+(where_predicate left: (_) @name bounds: (_) @type) @type_parameter @bounds_only
 (parameter pattern: (self)) @ignore
 (parameter pattern: (_) @pattern type: (_) @type) @parameter
 

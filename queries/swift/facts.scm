@@ -31,7 +31,7 @@
 (protocol_property_declaration (pattern (simple_identifier) @name) (type_annotation)? @type) @definition.property
 
 (type_parameter (type_identifier) @name (_)? @type) @type_parameter
-(inheritance_constraint constrained_type: (identifier . (_) @name .) (_) @type .) @type_parameter @optional
+(inheritance_constraint constrained_type: (identifier . (_) @name .) (_) @type .) @type_parameter @bounds_only
 (equality_constraint (_) @annotation .) @literal
 (parameter external_name: (_)? @alias (simple_identifier) @pattern (_) @type . "..." @variadic) @parameter
 (parameter external_name: (_)? @alias (simple_identifier) @pattern (_) @type .) @parameter
@@ -83,7 +83,7 @@
 (ternary_expression condition: (_) @before if_true: (_) @item if_false: (_) @item) @either
 [(comparison_expression) (equality_expression) (conjunction_expression) (disjunction_expression)] @literal.boolean @items
 (array_literal) @list @items
-(tuple_expression value: (_)* @item) @tuple @optional
+(tuple_expression value: (_)* @item) @tuple @grouping
 
 [(line_string_literal interpolation: (_)* @item) (multi_line_string_literal interpolation: (_)* @item) (raw_string_literal)] @literal.string
 (integer_literal) @literal.integer
@@ -96,7 +96,7 @@
 (array_type (_) @item .) @list
 (dictionary_type) @map @items
 (protocol_composition_type) @all @items
-(tuple_type) @tuple @items @optional
+(tuple_type) @tuple @items @grouping
 [(tuple_type_item (_) @value .) (type_annotation (_) @value .)] @same
 (metatype (_) @type) @type_of
 (function_type . (tuple_type) @parameters (_) @type .) @function_type

@@ -8,9 +8,9 @@
 (namespace_import (identifier) @alias) @import
 (import_specifier "type"? @type_only name: (_) @path alias: (_)? @alias) @import
 
-(export_statement (namespace_export (_) @alias) source: (_) @source) @import @global
-(export_statement "type"? @type_only (export_clause) @items source: (_) @source) @import @global
-(export_statement source: (_) @source) @import.wildcard @global
+(export_statement (namespace_export (_) @alias) source: (_) @source) @import @exported
+(export_statement "type"? @type_only (export_clause) @items source: (_) @source) @import @exported
+(export_statement source: (_) @source) @import.wildcard @exported
 (export_statement declaration: (_)) @wrapper
 (export_statement "default" @_ value: (_) @value) @export
 (export_statement "=" (_) @value) @export
@@ -65,7 +65,7 @@
   (#eq? @_ "prototype"))
 (assignment_expression
   left: (member_expression object: (identifier) @owner property: (_) @name)
-  right: (function_expression parameters: (_) @parameters body: (_) @body)) @definition.method @global
+  right: (function_expression parameters: (_) @parameters body: (_) @body)) @definition.method @top_level
 
 ((call_expression
    function: [(identifier) @_ (member_expression object: (identifier) @_) (call_expression function: (member_expression object: (identifier) @_))] @callee
@@ -79,7 +79,7 @@
 
 (type_parameter name: (_) @name constraint: (_)? @type) @type_parameter
 (required_parameter pattern: (this) @pattern type: (_)? @type) @parameter @receiver
-(required_parameter pattern: (rest_pattern (_) @pattern) type: (_)? @type) @parameter @variadic @static
+(required_parameter pattern: (rest_pattern (_) @pattern) type: (_)? @type) @parameter @variadic @typed_as_list
 (required_parameter (decorator)* @before [(accessibility_modifier) "readonly"]? @field pattern: (_) @pattern type: (_)? @type value: (_)? @value) @parameter
 (optional_parameter (decorator)* @before [(accessibility_modifier) "readonly"]? @field pattern: (_) @pattern type: (_)? @type) @parameter @optional
 (rest_pattern (_) @pattern) @parameter @variadic

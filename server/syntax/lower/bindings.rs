@@ -32,8 +32,7 @@ impl Lowering<'_> {
         } else {
             how
         };
-        // With `@optional`, several names take the parts of one value.
-        let is_split = found.has(Slot::Optional) && found.all(Slot::Pattern).count() > 1;
+        let is_split = found.has(Slot::Split) && found.all(Slot::Pattern).count() > 1;
         for (position, pattern) in (0..).zip(found.all(Slot::Pattern)) {
             let value = if is_split {
                 self.wrap(value, |tuple| Term::Nth { tuple, position })
@@ -75,7 +74,7 @@ impl Lowering<'_> {
             let mut children = self.tree.named_children(node);
             node = match (found.role, children.next(), children.next()) {
                 (Role::Through, Some(only), None) => only,
-                (Role::Tuple, Some(only), None) if found.has(Slot::Optional) => only,
+                (Role::Tuple, Some(only), None) if found.has(Slot::Grouping) => only,
                 (Role::Same, ..) => match found.get(Slot::Value) {
                     Some(inner) if inner != node => inner,
                     _ => return node,
@@ -223,7 +222,7 @@ impl Lowering<'_> {
 
     fn bind_positions(&mut self, pattern: &Match, value: TermId, how: How) {
         let items = self.items(pattern);
-        if let ([only], true) = (&items[..], pattern.has(Slot::Optional)) {
+        if let ([only], true) = (&items[..], pattern.has(Slot::Grouping)) {
             return self.bind(*only, value, how);
         }
         for (position, item) in (0..).zip(items) {

@@ -14,7 +14,7 @@ impl Lowering<'_> {
             .into_iter()
             .map(|it| self.matched(self.unwrapped(it)))
             .collect();
-        let names_types = found.has(Slot::TypeOnly);
+        let names_types = found.has(Slot::Typedef);
         let is_function = |it: &Match| matches!(it.role, Role::Definition(Kind::Function));
         if let [only] = &declarators[..]
             && is_function(only)

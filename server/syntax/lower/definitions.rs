@@ -40,8 +40,7 @@ impl Outline {
 
 impl Lowering<'_> {
     pub(super) fn definition(&mut self, found: &Match, kind: Kind) -> TermId {
-        // `object.name = function () {}` defines a member only at the top of a file.
-        if found.has(Slot::Global) && !self.scopes.holds_members() {
+        if found.has(Slot::TopLevel) && !self.scopes.holds_members() {
             self.visit_slot(found, Slot::Owner);
             return self.lambda(found, TermId::UNKNOWN);
         }
@@ -142,7 +141,7 @@ impl Lowering<'_> {
                 this.visit_all(content, Slot::Body)
             }),
             Kind::Variable | Kind::Field => self.variable(index, content),
-            Kind::Type if content.has(Slot::Variadic) => self.delegate(index, content),
+            Kind::Type if content.has(Slot::Delegate) => self.delegate(index, content),
             _ if kind.is_function() || kind == Kind::Macro => self.function(index, content),
             _ => self.type_definition(index, content),
         }

@@ -264,7 +264,7 @@ impl Lowering<'_> {
 
     fn tuple(&mut self, found: &Match) -> TermId {
         let items = self.visit_items(found);
-        if let ([only], true) = (&items[..], found.has(Slot::Optional)) {
+        if let ([only], true) = (&items[..], found.has(Slot::Grouping)) {
             return *only;
         }
         let items = if items.len() > 16 {

@@ -29,7 +29,7 @@ impl Lowering<'_> {
         });
         let definition = &mut self.facts.definitions[index as usize];
         definition.value = value;
-        if !content.has(Slot::Body) && !content.has(Slot::Optional) {
+        if !content.has(Slot::Body) && !content.has(Slot::Complete) {
             definition.modifiers.set(Modifiers::DECLARATION);
         }
     }

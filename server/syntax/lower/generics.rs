@@ -53,7 +53,6 @@ impl Lowering<'_> {
         self.push(Term::TypeParameter { name, bound })
     }
 
-    /// With `@optional` this only adds bounds to a parameter that is already declared.
     pub(super) fn type_parameter(&mut self, found: &Match) -> Terms {
         let names: Nodes = if found.role == Role::Identifier {
             [found.node].into_iter().collect()
@@ -68,7 +67,7 @@ impl Lowering<'_> {
                 .local(name)
                 .filter(|it| it.kind == LocalKind::TypeParameter)
                 .map(|it| it.term);
-            if found.has(Slot::Optional) {
+            if found.has(Slot::BoundsOnly) {
                 terms.extend(known);
             } else {
                 terms.push(self.push(Term::TypeParameter {
@@ -91,7 +90,7 @@ impl Lowering<'_> {
                 };
             }
         }
-        if found.has(Slot::Optional) {
+        if found.has(Slot::BoundsOnly) {
             Terms::new()
         } else {
             terms

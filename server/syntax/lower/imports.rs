@@ -22,7 +22,7 @@ impl Lowering<'_> {
     pub(super) fn import(&mut self, found: &Match) {
         let scoping = &self.dialect.scoping;
         let is_exported =
-            found.has(Slot::Global) || scoping.assignment_declares && !scoping.namespaces;
+            found.has(Slot::Exported) || scoping.assignment_declares && !scoping.namespaces;
         let span = self.tree.span(found.node);
         self.import_item(
             found,
@@ -85,7 +85,7 @@ impl Lowering<'_> {
 
     /// A submodule's specifier is its file's path, relative to the folder of its siblings.
     fn specifier(&mut self, found: &Match, source: NodeId) -> NameId {
-        if !found.has(Slot::Field) {
+        if !found.has(Slot::Submodule) {
             return self.name_of(source);
         }
         let tree = self.tree;
@@ -157,7 +157,7 @@ impl Lowering<'_> {
             _ => alias = alias.or(self.facts.last_name_id(statement.base)),
         }
         let kind = match alias {
-            Some(_) if found.has(Slot::Field) => ImportKind::Submodule,
+            Some(_) if found.has(Slot::Submodule) => ImportKind::Submodule,
             Some(_) => ImportKind::Named,
             None => ImportKind::Dependency,
         };

@@ -184,7 +184,7 @@ impl Lowering<'_> {
             self.facts.term(default),
             Term::Call { .. } | Term::New { .. }
         );
-        let value = match is_variadic && !found.has(Slot::Static) {
+        let value = match is_variadic && !found.has(Slot::TypedAsList) {
             true => self.push(Term::Sequence(annotation)),
             false => annotation
                 .or(expected)

@@ -7,8 +7,8 @@ use crate::syntax::{Term, TermId};
 
 impl Lowering<'_> {
     pub(super) fn qualified(&mut self, found: &Match) -> TermId {
-        let (parts, is_global) = self.path_parts(found);
-        let term = self.qualified_path(&parts, is_global);
+        let (parts, is_rooted) = self.path_parts(found);
+        let term = self.qualified_path(&parts, is_rooted);
         let term = self.apply_type_arguments(term, found);
         if self.dialect.members.open_classes {
             self.wrap(term, Term::Qualifier)
@@ -19,22 +19,22 @@ impl Lowering<'_> {
 
     /// The parts from left to right, and whether the path starts at the root.
     pub(super) fn path_parts(&self, found: &Match) -> (Nodes, bool) {
-        let (mut parts, mut is_global) = (Nodes::new(), found.has(Slot::Global));
+        let (mut parts, mut is_rooted) = (Nodes::new(), found.has(Slot::Rooted));
         let mut waiting: Nodes = self.items(found).into_iter().rev().collect();
         while let Some(node) = waiting.pop() {
             let part = self.matched(node);
             if part.role == Role::Qualified {
-                is_global |= parts.is_empty() && part.has(Slot::Global);
+                is_rooted |= parts.is_empty() && part.has(Slot::Rooted);
                 waiting.extend(self.items(&part).into_iter().rev());
             } else {
                 parts.push(node);
             }
         }
-        (parts, is_global)
+        (parts, is_rooted)
     }
 
-    pub(super) fn qualified_path(&mut self, parts: &[NodeId], is_global: bool) -> TermId {
-        let mut path = is_global.then(|| self.root_namespace());
+    pub(super) fn qualified_path(&mut self, parts: &[NodeId], is_rooted: bool) -> TermId {
+        let mut path = is_rooted.then(|| self.root_namespace());
         for (position, &node) in parts.iter().enumerate() {
             let is_type = self.context.is_type
                 || position + 1 < parts.len()

@@ -126,16 +126,42 @@ pub enum Slot {
     Annotation,
 
     // These only mark the match; which node they capture does not matter.
+    /// The node's bindings end with it.
     Scope,
     Static,
     Singleton,
+    /// A definition that is whole even without a body.
+    Complete,
+    /// A type that is a named function type.
+    Delegate,
+    /// A definition only at the top of a file, as `object.name = function () {}` is.
+    TopLevel,
+    /// A declaration whose names are types.
+    Typedef,
+    /// A type parameter that only adds bounds to one already declared.
+    BoundsOnly,
     Optional,
     Variadic,
-    Array,
-    Entered,
+    /// A variadic parameter whose written type is that of the whole list.
+    TypedAsList,
+    /// A parameter that also declares a field.
     Field,
-    Global,
+    /// The value is a list of the written type.
+    Array,
+    /// A binding to what its value gives on being entered, as in Python's `with`.
+    Entered,
+    /// A binding whose names take the parts of one value.
+    Split,
+    /// A tuple of one item is that item.
+    Grouping,
+    /// A qualified name that starts at the root.
+    Rooted,
+    /// An import that other files can import in turn.
+    Exported,
+    /// An import that declares a child module.
+    Submodule,
     TypeOnly,
+    /// Only there for a predicate to test.
     Test,
 }
 
@@ -273,7 +299,17 @@ fn slot(name: &str) -> Option<Slot> {
         "optional" => Slot::Optional,
         "variadic" => Slot::Variadic,
         "field" => Slot::Field,
-        "global" => Slot::Global,
+        "complete" => Slot::Complete,
+        "delegate" => Slot::Delegate,
+        "top_level" => Slot::TopLevel,
+        "typedef" => Slot::Typedef,
+        "bounds_only" => Slot::BoundsOnly,
+        "typed_as_list" => Slot::TypedAsList,
+        "split" => Slot::Split,
+        "grouping" => Slot::Grouping,
+        "rooted" => Slot::Rooted,
+        "exported" => Slot::Exported,
+        "submodule" => Slot::Submodule,
         "type_only" => Slot::TypeOnly,
         "_" => Slot::Test,
         _ => return None,

@@ -32,7 +32,7 @@ impl Lowering<'_> {
         let bases = self.list(&bases);
         let definition = &mut self.facts.definitions[index as usize];
         definition.bases = bases;
-        if ![Slot::Body, Slot::Type, Slot::Parameters, Slot::Optional]
+        if ![Slot::Body, Slot::Type, Slot::Parameters, Slot::Complete]
             .into_iter()
             .any(|slot| content.has(slot))
         {
