@@ -12,7 +12,7 @@ use super::links::Links;
 use super::modules::Layout;
 use super::table::Table;
 use super::{Changes, FactsLoader, FileId, Manifests, SourceFile};
-use crate::syntax::{FileFacts, Key};
+use crate::syntax::{FileFacts, Key, Language};
 
 /// Immutable and cheap to clone. Edges are resolved when first asked for, and remembered.
 #[derive(Clone)]
@@ -162,6 +162,12 @@ impl Graph {
 
     pub(super) fn files_defining(&self, key: Key) -> FileIds {
         self.0.definitions.files(&self.0.files, key)
+    }
+
+    /// The languages of [`Self::files_defining`], one by one.
+    pub(super) fn languages_defining(&self, key: Key) -> impl Iterator<Item = Language> {
+        let files = self.0.definitions.find(&self.0.files, key);
+        files.map(|file| self.source_file(file).language)
     }
 
     pub(super) fn files_using(&self, key: Key) -> FileIds {

@@ -42,9 +42,8 @@ impl Graph {
             .filter(|it| it.usage == Usage::Value)
         {
             let is_defined = || {
-                !self
-                    .files_defining(Key::property(facts.name(read.name)))
-                    .is_empty()
+                let key = Key::property(facts.name(read.name));
+                self.languages_defining(key).next().is_some()
             };
             is_property[read.name.0 as usize].get_or_insert_with(is_defined);
         }

@@ -60,30 +60,31 @@ impl KeyIndex {
 
     /// In path order.
     pub fn files(&self, files: &[Arc<SourceFile>], key: Key) -> FileIds {
-        let has_key = |id: &FileId| {
-            files[id.0 as usize]
-                .summary
-                .as_deref()
-                .is_some_and(|it| (self.keys)(it).has(key))
-        };
-        if self.table.get().is_none()
-            && self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_BEFORE_BUILDING
-        {
-            return (0..files.len() as u32)
-                .map(FileId)
-                .filter(has_key)
-                .collect();
-        }
-        let table = self
-            .table
-            .get_or_init(|| Arc::new(Buckets::of(files, self.keys)));
-        let mut found: FileIds = table
-            .get(key)
-            .filter(|id| self.changed.binary_search(id).is_err())
-            .collect();
-        found.extend(self.changed.iter().copied().filter(has_key));
+        let mut found = FileIds::new();
+        self.find(files, key).for_each(|file| found.push(file));
         found.sort_unstable();
         found
+    }
+
+    /// In no order.
+    pub fn find<'a>(
+        &'a self,
+        files: &'a [Arc<SourceFile>],
+        key: Key,
+    ) -> impl Iterator<Item = FileId> + 'a {
+        let has_key = move |id: &FileId| {
+            let summary = files[id.0 as usize].summary.as_deref();
+            summary.is_some_and(|it| (self.keys)(it).has(key))
+        };
+        let scans = self.table.get().is_none()
+            && self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_BEFORE_BUILDING;
+        let build = || Arc::new(Buckets::of(files, self.keys));
+        let table = (!scans).then(|| self.table.get_or_init(build));
+        let listed = table.into_iter().flat_map(move |table| table.get(key));
+        let scanned = (0..if scans { files.len() as u32 } else { 0 }).map(FileId);
+        listed
+            .filter(|id| self.changed.binary_search(id).is_err())
+            .chain(scanned.chain(self.changed.iter().copied()).filter(has_key))
     }
 }
 

@@ -218,6 +218,8 @@ pub struct Field {
     pub owner: u32,
     pub name: NameId,
     pub value: TermId,
+    /// Its type is written, which outranks whatever is assigned above.
+    pub is_annotated: bool,
 }
 
 /// A name that stands for something defined elsewhere, or a dependency on a module.

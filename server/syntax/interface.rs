@@ -88,77 +88,18 @@ impl Interface<'_> {
             .fold(self.plain(terms.len() as u32), |out, &term| out.term(term))
     }
 
-    fn content(&mut self, term: Term) -> &mut Self {
-        self.plain(std::mem::discriminant(&term));
-        match term {
-            Term::Unknown
-            | Term::Spread
-            | Term::Literal(_)
-            | Term::Definition(_)
-            | Term::This(_)
-            | Term::Super(_)
-            | Term::SelfType(_) => self.plain(term),
-            Term::Name { name, scope }
-            | Term::Module {
-                specifier: name,
-                scope,
-            }
-            | Term::Macro { name, scope }
-            | Term::Fixture { name, scope } => self.name(name).plain(scope),
-            Term::Member {
-                object: inner,
-                name,
-            }
-            | Term::Named { name, value: inner }
-            | Term::TypeParameter { name, bound: inner } => self.name(name).term(inner),
-            Term::Variable(inner)
-            | Term::Instance(inner)
-            | Term::Element(inner)
-            | Term::Unwrap(inner)
-            | Term::Sequence(inner)
-            | Term::TypeOf(inner)
-            | Term::Yielded(inner)
-            | Term::Qualifier(inner) => self.term(inner),
-            Term::Call {
-                callee: inner,
-                arguments: list,
-            }
-            | Term::New {
-                class: inner,
-                arguments: list,
-            }
-            | Term::Index {
-                object: inner,
-                arguments: list,
-            }
-            | Term::Generic {
-                base: inner,
-                arguments: list,
-            }
-            | Term::Lambda {
-                parameters: list,
-                result: inner,
-            }
-            | Term::FunctionType {
-                parameters: list,
-                result: inner,
-            } => self.term(inner).list(list),
-            Term::Tuple(list) | Term::Union(list) | Term::All(list) | Term::Record(list) => {
-                self.list(list)
-            }
-            Term::Nth {
-                tuple: inner,
-                position,
-            }
-            | Term::Expected {
-                call: inner,
-                argument: position,
-            }
-            | Term::ParameterOf {
-                function: inner,
-                position,
-            } => self.term(inner).plain(position),
-            Term::Sum(left, right) => self.term(left).term(right),
+    /// Hashes what a term points to, and then the term without those numbers.
+    fn content(&mut self, mut term: Term) {
+        let parts = term.parts();
+        if let Some(name) = parts.name {
+            self.name(std::mem::take(name));
         }
+        for inner in parts.terms.into_iter().flatten() {
+            self.term(std::mem::take(inner));
+        }
+        if let Some(list) = parts.list {
+            self.list(std::mem::take(list));
+        }
+        self.plain(term);
     }
 }

@@ -3,12 +3,10 @@
 //! The grammar leaves it as bare tokens, but `assert_eq!(f(x), 1)` holds calls, `cfg_net! { ... }`
 //! holds definitions, and rustfmt lays out both as it would any other code.
 
-use std::ops::ControlFlow;
-
-use tree_sitter::{Node, ParseOptions, ParseState, Tree};
+use tree_sitter::{Node, Tree};
 
 use super::Language;
-use super::parse::with_parser;
+use super::parse::parse_well_formed;
 
 /// Each level parses its text again, so deeper inputs stay tokens.
 pub const MAX_NESTING: usize = 8;
@@ -31,17 +29,9 @@ pub fn parse_input(input: &str) -> Option<MacroInput> {
         return None;
     }
     let text = [before, input, after].concat();
-    let mut stop_at_error = |state: &ParseState| match state.has_error() {
-        true => ControlFlow::Break(()),
-        false => ControlFlow::Continue(()),
-    };
-    let tree = with_parser(Language::Rust, |parser| {
-        let options = ParseOptions::new().progress_callback(&mut stop_at_error);
-        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-        parser.parse_with_options(&mut read, None, Some(options))
-    })?;
+    let tree = parse_well_formed(Language::Rust, text.as_bytes())?;
     let (start, end) = (before.len(), before.len() + input.len());
-    (!tree.root_node().has_error()).then_some(MacroInput { tree, start, end })
+    Some(MacroInput { tree, start, end })
 }
 
 impl MacroInput {

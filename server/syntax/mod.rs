@@ -15,6 +15,7 @@ mod lower;
 mod macros;
 mod names;
 mod parse;
+mod parsed;
 mod paths;
 mod query;
 mod repair;
@@ -32,7 +33,8 @@ pub use facts::{
 pub use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
 pub use language::Language;
 pub use names::{Key, Name, NameId, Names};
-pub use parse::{MAX_DEPTH, MAX_SOURCE_BYTES, Parsed, SyntaxError, extract};
+pub use parse::{MAX_DEPTH, MAX_SOURCE_BYTES, SyntaxError, extract};
+pub use parsed::Parsed;
 pub use span::Span;
 pub use summary::{Keys, Summary};
 pub use term::{List, Literal, Scope, Term, TermId};

@@ -1,6 +1,6 @@
-//! Hides valid code that a grammar rejects, so that the code around it still parses.
+//! Hides valid code that a grammar rejects or is slow to read.
 //!
-//! Every repair keeps the text's length and lines. Only the parser sees it: names and fingerprints
+//! Every repair keeps the text's length. Only the parser sees it: names and fingerprints
 //! are read from the real text.
 
 use std::borrow::Cow;
@@ -17,11 +17,30 @@ pub fn repair(language: Language, text: &str) -> Cow<'_, [u8]> {
         separate_call_signatures(text, &mut seen);
         hide_escaped_backticks(text, &mut seen);
     }
+    if language == Language::Rust {
+        join_line_comments(text, &mut seen);
+    }
     if language.family() == Language::C {
         hide_attribute_macros(text, &mut seen);
         hide_conditionals(text, &mut seen);
     }
     seen
+}
+
+/// Makes one line of each run of `//`, `///` or `//!` lines, since the grammar builds a tree for each.
+/// Inside a string or a block comment that changes nothing, unless the line break is escaped.
+fn join_line_comments(text: &str, seen: &mut Cow<[u8]>) {
+    let (mut start, mut above) = (0, None);
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        let line = text.as_bytes()[start..end].trim_ascii();
+        let style = line
+            .strip_prefix(b"//")
+            .map(|rest| rest.first().filter(|it| b"/!".contains(it)));
+        if style.is_some() && style == above {
+            seen.to_mut()[start - 1] = b' ';
+        }
+        (start, above) = (end + 1, style.filter(|_| !line.ends_with(b"\\")));
+    }
 }
 
 /// Blanks `in` and `out` before a type parameter, and `type` in `export type *`.

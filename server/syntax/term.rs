@@ -171,3 +171,84 @@ pub enum Term {
         scope: Scope,
     },
 }
+
+/// The places in a term that point into its file's facts.
+#[derive(Default)]
+pub(super) struct Parts<'a> {
+    pub name: Option<&'a mut NameId>,
+    pub terms: [Option<&'a mut TermId>; 2],
+    pub list: Option<&'a mut List>,
+    pub scope: Option<&'a mut Scope>,
+}
+
+impl Term {
+    #[inline]
+    pub(super) fn parts(&mut self) -> Parts<'_> {
+        let mut parts = Parts::default();
+        match self {
+            Self::Unknown | Self::Spread | Self::Literal(_) | Self::Definition(_) => {}
+            Self::This(scope) | Self::Super(scope) | Self::SelfType(scope) => {
+                parts.scope = Some(scope)
+            }
+            Self::Name { name, scope }
+            | Self::Module {
+                specifier: name,
+                scope,
+            }
+            | Self::Macro { name, scope }
+            | Self::Fixture { name, scope } => {
+                (parts.name, parts.scope) = (Some(name), Some(scope))
+            }
+            Self::Member {
+                object: inner,
+                name,
+            }
+            | Self::Named { name, value: inner }
+            | Self::TypeParameter { name, bound: inner } => {
+                (parts.name, parts.terms[0]) = (Some(name), Some(inner))
+            }
+            Self::Variable(inner)
+            | Self::Instance(inner)
+            | Self::Element(inner)
+            | Self::Unwrap(inner)
+            | Self::Sequence(inner)
+            | Self::TypeOf(inner)
+            | Self::Yielded(inner)
+            | Self::Qualifier(inner)
+            | Self::Nth { tuple: inner, .. }
+            | Self::Expected { call: inner, .. }
+            | Self::ParameterOf {
+                function: inner, ..
+            } => parts.terms[0] = Some(inner),
+            Self::Call {
+                callee: inner,
+                arguments: list,
+            }
+            | Self::New {
+                class: inner,
+                arguments: list,
+            }
+            | Self::Index {
+                object: inner,
+                arguments: list,
+            }
+            | Self::Generic {
+                base: inner,
+                arguments: list,
+            }
+            | Self::Lambda {
+                parameters: list,
+                result: inner,
+            }
+            | Self::FunctionType {
+                parameters: list,
+                result: inner,
+            } => (parts.terms[0], parts.list) = (Some(inner), Some(list)),
+            Self::Tuple(list) | Self::Union(list) | Self::All(list) | Self::Record(list) => {
+                parts.list = Some(list)
+            }
+            Self::Sum(left, right) => parts.terms = [Some(left), Some(right)],
+        }
+        parts
+    }
+}

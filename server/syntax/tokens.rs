@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::literals;
 use super::query::{Capture, Query};
 use super::tree::{NodeId, Tree};
@@ -88,33 +90,69 @@ impl Capture for Mark {
     }
 }
 
+/// Stands among a node's marks for its tokens being copied.
+const COPIED: u32 = 1 << 31;
+
+#[derive(Clone)]
 pub struct Tokens {
     pub stream: Vec<u8>,
     /// Where each node lies in the stream.
     places: Vec<Span>,
+    /// The nodes that add more than one part to their parent.
+    several: FxHashMap<NodeId, u32>,
+}
+
+/// What one node adds to a stream.
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
+    stream: &'a [u8],
+    parts: u32,
 }
 
 impl Tokens {
-    pub fn of(tree: &Tree, format: &Query<Mark>) -> Self {
+    /// The nodes that are `known` are copied, and their descendants get no place.
+    pub fn of<'a>(
+        tree: &'a Tree,
+        format: &Query<Mark>,
+        known: impl Iterator<Item = (NodeId, Written<'a>)>,
+    ) -> Self {
+        let known: FxHashMap<_, _> = known.collect();
         let mut marks = vec![0; tree.len() as usize];
-        for node in 0..tree.len() {
-            for (mark, marked) in format.matches(tree, node).flatten() {
+        known.keys().for_each(|&node| marks[node as usize] = COPIED);
+        let mut node = Tree::ROOT;
+        while node < tree.len() {
+            format.each_capture(tree, node, |mark, marked| {
                 marks[marked as usize] |= 1 << mark as u32;
-            }
+            });
+            node = match marks[node as usize] & COPIED {
+                0 => node + 1,
+                _ => tree.node(node).after,
+            };
         }
-        let stream = Vec::with_capacity(tree.source.len() * 3 / 2);
         let tokens = Self {
-            stream,
+            stream: Vec::with_capacity(tree.source.len() * 3 / 2),
             places: vec![Span::default(); marks.len()],
+            several: FxHashMap::default(),
         };
         let mut writer = Writer {
             tree,
+            has_carriage_returns: memchr::memchr(b'\r', tree.source.as_bytes()).is_some(),
             marks,
+            known,
             tokens,
         };
         writer.parts(Tree::ROOT, 0);
         writer.tokens.places[0] = Span::new(0, writer.tokens.stream.len());
         writer.tokens
+    }
+
+    pub fn written(&self, node: NodeId) -> Written<'_> {
+        let stream = &self.stream[self.place(node)];
+        let parts = self.several.get(&node).copied();
+        Written {
+            stream,
+            parts: parts.unwrap_or(u32::from(!stream.is_empty())),
+        }
     }
 
     /// Empty for a node that is written only as a part of another, such as a string's content.
@@ -125,7 +163,9 @@ impl Tokens {
 
 struct Writer<'a> {
     tree: &'a Tree<'a>,
+    has_carriage_returns: bool,
     marks: Vec<u32>,
+    known: FxHashMap<NodeId, Written<'a>>,
     tokens: Tokens,
 }
 
@@ -141,10 +181,19 @@ impl Writer<'_> {
             0 if self.tree.node(node).is_comment => 0,
             0 if self.tree.is_leaf(node) => self.token(self.tree.text(node)),
             0 => self.group(node, depth),
+            marks if marks & COPIED != 0 => self.copy(self.known[&node]),
             _ => self.marked(node, depth),
         };
+        if parts > 1 {
+            self.tokens.several.insert(node, parts);
+        }
         self.tokens.places[node as usize] = Span::new(start, self.tokens.stream.len());
         parts
+    }
+
+    fn copy(&mut self, written: Written) -> u32 {
+        self.tokens.stream.extend_from_slice(written.stream);
+        written.parts
     }
 
     fn marked(&mut self, node: NodeId, depth: usize) -> u32 {
@@ -207,7 +256,9 @@ impl Writer<'_> {
                 }
                 parts += added;
             }
-            self.sort(&mut unordered);
+            if !unordered.is_empty() {
+                self.sort(&mut unordered);
+            }
             parts + self.gap(written, tree.span(parent).end)
         })
     }
@@ -235,6 +286,7 @@ impl Writer<'_> {
     }
 
     /// Text between nodes is white space, unless the grammar hides a token there.
+    #[inline]
     fn gap(&mut self, start: u32, end: u32) -> u32 {
         let gap = self
             .tree
@@ -272,7 +324,9 @@ impl Writer<'_> {
         match text.len() {
             0 => return 0,
             // A string or a macro's body can span lines.
-            _ if text.contains('\r') => stream.extend(text.bytes().filter(|&byte| byte != b'\r')),
+            _ if self.has_carriage_returns && text.contains('\r') => {
+                stream.extend(text.bytes().filter(|&byte| byte != b'\r'))
+            }
             _ => stream.extend_from_slice(text.as_bytes()),
         }
         stream.push(END_OF_TOKEN);

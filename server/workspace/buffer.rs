@@ -114,25 +114,32 @@ impl Buffer {
     /// and bytes of another encoding.
     fn digest(&self, text: &str) -> u64 {
         let mut hasher = Xxh3Default::new();
-        let add = |piece: &str| hasher.update(piece.as_bytes());
+        let mut add = |piece: &str| hasher.update(piece.as_bytes());
         let text = text.strip_suffix('\n').unwrap_or(text);
         if self.is_lossy {
             text.split(|char: char| char == '\r' || !char.is_ascii())
                 .for_each(add);
         } else {
-            text.split('\r').for_each(add);
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\r', text.as_bytes()).chain([text.len()]) {
+                add(&text[start..end]);
+                start = end + 1;
+            }
         }
         hasher.digest()
     }
 
     /// `None` for a text with more than `tolerated` syntax errors, whose facts are never extracted.
-    fn parse(&mut self, text: &str, tolerated: Option<u32>) -> Option<Version> {
+    fn parse(&mut self, text: &Arc<str>, tolerated: Option<u32>) -> Option<Version> {
         let Some(language) = Language::of_path(&self.path) else {
             return Some(Version::NoCode);
         };
         let tree = self.tree.take();
         let parsed = guarded(|| {
-            let tree = match tree {
+            let mut tree = match tree {
+                Some(tree) if tolerated.is_some() && tree.is_broken_by(text) => {
+                    return Ok((tree, None));
+                }
                 Some(mut tree) => tree.update(text).map(|()| tree)?,
                 None => Parsed::new(language, text)?,
             };

@@ -154,6 +154,13 @@ impl<'g> Resolver<'g> {
         files
     }
 
+    /// Whether there are any [`Self::files_defining`] a key.
+    fn is_defined(&mut self, key: Key) -> bool {
+        self.read_keys.insert(key);
+        let mut languages = self.graph.languages_defining(key);
+        languages.any(|it| it.family() == self.language.family())
+    }
+
     /// Whether a file may define a key, without loading it.
     fn may_define(&mut self, file: FileId, key: Key) -> bool {
         self.read_keys.insert(key);

@@ -60,9 +60,8 @@ impl Resolver<'_> {
             symbols.truncate(if is_open { 1 } else { 4 });
         }
         let inner = namespace.join(name);
-        let is_namespace = |this: &mut Self| {
-            want != Want::Callable && !this.files_defining(Key::namespace(inner)).is_empty()
-        };
+        let is_namespace =
+            |this: &mut Self| want != Want::Callable && this.is_defined(Key::namespace(inner));
         Value::named(symbols, Bindings::new())
             .or_else(|| is_namespace(self).then_some(Value::Module(Module::Namespace(inner))))
     }

@@ -333,13 +333,12 @@ impl Lowering<'_> {
             && self.dialect.members.assignment_adds_fields
             && let Some(owner) = self.field_owner(scope)
         {
-            // A written type outranks whatever is assigned.
-            if how == How::Annotate {
-                self.facts
-                    .fields
-                    .retain(|it| (it.owner, it.name) != (owner, name));
-            }
-            self.facts.fields.push(Field { owner, name, value });
+            self.facts.fields.push(Field {
+                owner,
+                name,
+                value,
+                is_annotated: how == How::Annotate,
+            });
         }
     }
 

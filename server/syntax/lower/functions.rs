@@ -9,6 +9,7 @@ use crate::syntax::{Field, Kind, Modifiers, NameId, Parameter, Term, TermId};
 impl Lowering<'_> {
     pub(super) fn function(&mut self, index: u32, content: &Match) {
         let expected = std::mem::take(&mut self.expected);
+        let is_outermost = self.scopes.holds_only_members();
         let value = self.inside(index, FrameKind::Function, |this| {
             this.facts.definitions[index as usize].type_parameters = this.type_parameters(content);
             let mut written = this.parameter_nodes(content);
@@ -25,7 +26,14 @@ impl Lowering<'_> {
             }
             this.ask_for_fixtures(index, &written, &parameters);
             this.set_parameters(index, &parameters);
-            this.function_body(content)
+            let declared = this.function_header(content);
+            let mut bodies = content.all(Slot::Body).filter(|_| is_outermost);
+            match (bodies.next(), bodies.next()) {
+                (Some(body), None) => {
+                    this.outermost_body(body, |this| this.function_body(content, declared))
+                }
+                _ => this.function_body(content, declared),
+            }
         });
         let definition = &mut self.facts.definitions[index as usize];
         definition.value = value;
@@ -74,23 +82,27 @@ impl Lowering<'_> {
                 });
                 this.declare(name, value, LocalKind::Declared);
             }
-            (
-                this.parameters(&written, expected),
-                this.function_body(found),
-            )
+            let parameters = this.parameters(&written, expected);
+            let declared = this.function_header(found);
+            (parameters, this.function_body(found, declared))
         });
         self.close_frame();
         let parameters = self.annotations(&parameters);
         self.push(Term::Lambda { parameters, result })
     }
 
-    /// What a function returns: its written type, or else the values that its body gives.
-    fn function_body(&mut self, content: &Match) -> TermId {
+    /// Visits what lies between the parameters and the body, and gives the written result.
+    fn function_header(&mut self, content: &Match) -> TermId {
         let declared = self.annotation(content);
         self.context.result = declared;
-        self.scopes.start_body();
-        let outer_results = std::mem::take(&mut self.results);
         self.visit_rest(content);
+        self.scopes.start_body();
+        declared
+    }
+
+    /// What a function returns: its written type, or else the values that its body gives.
+    fn function_body(&mut self, content: &Match, declared: TermId) -> TermId {
+        let outer_results = std::mem::take(&mut self.results);
         let mut last = TermId::UNKNOWN;
         for body in content.all(Slot::Body) {
             last = self.visit_expecting(body, declared);
@@ -146,6 +158,7 @@ impl Lowering<'_> {
                 owner,
                 name: NameId::EMPTY,
                 value,
+                is_annotated: false,
             });
         }
     }

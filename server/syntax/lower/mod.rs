@@ -1,6 +1,7 @@
 //! Lowers a syntax tree of any language to [`FileFacts`], led by the roles that its query gives.
 
 mod bindings;
+mod bodies;
 mod calls;
 mod declarations;
 mod definitions;
@@ -9,6 +10,7 @@ mod extents;
 mod functions;
 mod generics;
 mod imports;
+mod moves;
 mod narrowing;
 mod parameters;
 mod qualified;
@@ -19,9 +21,11 @@ mod tags;
 mod types;
 mod unparsed;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use self::bodies::Body;
+pub use self::bodies::{Earlier, Lowered};
 use self::scopes::{FrameKind, Scopes};
 pub use self::tags::Tag;
 use self::tags::{Match, Role, Slot};
@@ -29,34 +33,38 @@ use super::grammar::Grammar;
 use super::tokens::Tokens;
 use super::tree::{NodeId, Tree};
 use super::{
-    Dialect, FileFacts, Language, List, Name, NameId, Reference, Scope, Span, Term, TermId, Usage,
-    with_stack,
+    Dialect, Field, FileFacts, Language, List, Name, NameId, Reference, Scope, Span, Term, TermId,
+    Usage, with_stack,
 };
 
 type Nodes = SmallVec<[NodeId; 8]>;
 type Terms = SmallVec<[TermId; 8]>;
 
 pub fn lower(language: Language, tree: &Tree) -> FileFacts {
-    let grammar = Grammar::of(language);
-    let mut lowering = Lowering {
-        tree,
-        grammar,
-        dialect: language.dialect(),
-        tokens: Tokens::of(tree, &grammar.format),
-        facts: FileFacts::empty(language),
-        interned: FxHashMap::from_iter([(Name::EMPTY, NameId::EMPTY)]),
-        scopes: Scopes::default(),
-        context: Context::default(),
-        expected: TermId::UNKNOWN,
-        results: Terms::new(),
-        bases: Terms::new(),
-        template: List::EMPTY,
-        narrowings: Vec::new(),
-        top_level_places: Vec::new(),
-        depth: 0,
-    };
-    lowering.children(Tree::ROOT);
-    lowering.finish()
+    Lowering::of(language, tree, None).finish()
+}
+
+/// Like [`lower`], for a file that is being edited. Names keep the numbers that they had `earlier`.
+pub fn lower_again(
+    language: Language,
+    tree: &Tree,
+    earlier: Option<Earlier>,
+) -> (FileFacts, Lowered) {
+    let mut lowering = Lowering::of(language, tree, earlier);
+    if earlier.is_some() && !lowering.has_kept_step() {
+        return lower_again(language, tree, None);
+    }
+    let appended = lowering.facts.clone();
+    let facts = lowering.finish();
+    let Lowering { tokens, bodies, .. } = lowering;
+    (
+        facts,
+        Lowered {
+            facts: appended,
+            tokens,
+            bodies,
+        },
+    )
 }
 
 struct Lowering<'a> {
@@ -80,6 +88,8 @@ struct Lowering<'a> {
     /// Where the outermost definitions lie in the token stream.
     top_level_places: Vec<std::ops::Range<usize>>,
     depth: usize,
+    bodies: Vec<Body>,
+    earlier: Option<Earlier<'a>>,
 }
 
 /// What a node inherits from those around it.
@@ -104,16 +114,45 @@ struct Context {
     result: TermId,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    /// Visits the whole tree.
+    fn of(language: Language, tree: &'a Tree<'a>, earlier: Option<Earlier<'a>>) -> Self {
+        let grammar = Grammar::of(language);
+        let mut facts = FileFacts::empty(language);
+        if let Some(earlier) = earlier {
+            facts.names = earlier.lowered.facts.names.clone();
+        }
+        let names = (0..facts.names.count() as u32).map(NameId);
+        let mut lowering = Lowering {
+            tree,
+            grammar,
+            dialect: language.dialect(),
+            tokens: Tokens::of(
+                tree,
+                &grammar.format,
+                earlier.iter().flat_map(Earlier::tokens),
+            ),
+            interned: names.map(|id| (facts.name(id), id)).collect(),
+            facts,
+            scopes: Scopes::default(),
+            context: Context::default(),
+            expected: TermId::UNKNOWN,
+            results: Terms::new(),
+            bases: Terms::new(),
+            template: List::EMPTY,
+            narrowings: Vec::new(),
+            top_level_places: Vec::new(),
+            depth: 0,
+            bodies: Vec::new(),
+            earlier,
+        };
+        lowering.interned.reserve(tree.len() as usize / 32);
+        lowering.children(Tree::ROOT);
+        lowering
+    }
+
     fn matched(&self, node: NodeId) -> Match {
-        Match::new(
-            node,
-            self.grammar
-                .facts
-                .matches(self.tree, node)
-                .next()
-                .unwrap_or_default(),
-        )
+        Match::new(node, self.grammar.facts.first_match(self.tree, node))
     }
 
     fn role(&self, node: NodeId) -> Role {
@@ -407,10 +446,12 @@ impl Lowering<'_> {
         });
     }
 
-    fn finish(mut self) -> FileFacts {
+    fn finish(&mut self) -> FileFacts {
         self.facts.remarks = self.remarks();
         self.fingerprint_file();
-        let mut facts = self.facts;
+        let empty = FileFacts::empty(self.facts.language);
+        let mut facts = std::mem::replace(&mut self.facts, empty);
+        drop_outranked(&mut facts.fields);
         let terms = &facts.terms;
         facts
             .references
@@ -427,4 +468,15 @@ impl Lowering<'_> {
         facts.line_starts.shrink_to_fit();
         facts
     }
+}
+
+/// Drops the values that a field is given above its written type.
+fn drop_outranked(fields: &mut Vec<Field>) {
+    let mut annotated = FxHashSet::default();
+    fields.reverse();
+    fields.retain(|it| match it.is_annotated {
+        true => annotated.insert((it.owner, it.name)),
+        false => !annotated.contains(&(it.owner, it.name)),
+    });
+    fields.reverse();
 }

@@ -211,7 +211,12 @@ impl Lowering<'_> {
             let class = self.facts.ancestry(self.context.scope).nth(1);
             if let Some(owner) = class.filter(|_| found.has(Slot::Field)) {
                 let name = self.intern(self.tree.text(pattern).trim_start_matches('$'));
-                self.facts.fields.push(Field { owner, name, value });
+                self.facts.fields.push(Field {
+                    owner,
+                    name,
+                    value,
+                    is_annotated: false,
+                });
             }
         }
         if parameters.len() == before {
@@ -255,6 +260,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn set_parameters(&mut self, index: u32, parameters: &[Parameter]) {
+        if parameters.is_empty() {
+            return;
+        }
         self.facts.definitions[index as usize].parameters =
             (self.facts.parameters.len() as u32, parameters.len() as u32);
         self.facts.parameters.extend_from_slice(parameters);

@@ -62,6 +62,11 @@ impl Scopes {
             .is_none_or(|frame| frame.kind == FrameKind::Members)
     }
 
+    /// Whether no function, closure or block lies around this place.
+    pub fn holds_only_members(&self) -> bool {
+        self.frames.iter().all(|it| it.kind == FrameKind::Members)
+    }
+
     fn lookup(&self, name: NameId, skips_variables: bool) -> Option<u32> {
         let innermost = self.innermost.get(name.0 as usize).copied().flatten();
         std::iter::successors(innermost, |&index| self.locals[index as usize].shadowed)
@@ -113,7 +118,7 @@ impl Lowering<'_> {
         for local in scopes.locals.drain(frame.first_local..).rev() {
             scopes.innermost[local.name.0 as usize] = local.shadowed;
         }
-        if scopes.frames.iter().all(|it| it.kind == FrameKind::Members) {
+        if scopes.holds_only_members() {
             scopes.unbound.clear();
             scopes.frames.iter_mut().for_each(|it| it.first_unbound = 0);
         }

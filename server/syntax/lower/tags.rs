@@ -321,6 +321,8 @@ pub struct Match {
     pub node: NodeId,
     pub role: Role,
     captures: Captures<Tag>,
+    /// A bit for each slot that has a node.
+    filled: u64,
 }
 
 impl Match {
@@ -329,10 +331,16 @@ impl Match {
             Some(&(Tag::Role(role), _)) => role,
             _ => Role::Through,
         };
+        let bit = |&(tag, _): &(Tag, NodeId)| match tag {
+            Tag::Slot(slot) => 1 << slot as u32,
+            Tag::Role(_) => 0,
+        };
+        let filled = captures.iter().map(bit).fold(0, |all, bit| all | bit);
         Self {
             node,
             role,
             captures,
+            filled,
         }
     }
 
@@ -342,14 +350,19 @@ impl Match {
             .slots()
             .filter(|(slot, _)| slots.contains(slot))
             .map(|(slot, node)| (Tag::Slot(slot), node));
-        Match {
-            captures: self.captures.iter().copied().chain(borrowed).collect(),
-            ..*self
-        }
+        Match::new(
+            self.node,
+            self.captures.iter().copied().chain(borrowed).collect(),
+        )
     }
 
     pub fn all(&self, slot: Slot) -> impl Iterator<Item = NodeId> + '_ {
-        self.captures
+        let captures = if self.has(slot) {
+            &self.captures[..]
+        } else {
+            &[]
+        };
+        captures
             .iter()
             .filter(move |(tag, _)| *tag == Tag::Slot(slot))
             .map(|&(_, node)| node)
@@ -360,7 +373,7 @@ impl Match {
     }
 
     pub fn has(&self, slot: Slot) -> bool {
-        self.get(slot).is_some()
+        self.filled & (1 << slot as u32) != 0
     }
 
     /// The nodes in slots, and the slots.

@@ -7,7 +7,7 @@
 
 mod read;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
 use smallvec::SmallVec;
@@ -23,14 +23,13 @@ pub trait Capture: Copy + PartialEq {
 pub type Captures<C> = SmallVec<[(C, NodeId); 8]>;
 
 pub struct Query<C> {
-    rules: Vec<Rule<C>>,
-    /// For each node kind, the rules whose root can match it.
-    by_kind: Vec<Vec<u16>>,
+    /// For each node kind, the rules whose root is of that kind.
+    by_kind: Vec<Vec<Rule<C>>>,
 }
 
 struct Rule<C> {
     root: Pattern<C>,
-    predicates: Vec<Predicate<C>>,
+    predicates: Arc<[Predicate<C>]>,
 }
 
 struct Pattern<C> {
@@ -68,46 +67,71 @@ enum Condition {
 
 impl<C: Capture> Query<C> {
     pub fn new(language: &tree_sitter::Language, source: &str) -> Result<Self, String> {
-        let rules = read::rules(language, source)?;
-        let mut by_kind = vec![Vec::new(); language.node_kind_count()];
-        for (index, rule) in rules.iter().enumerate() {
-            rule.root
-                .for_each_kind(&mut |kind| by_kind[kind as usize].push(index as u16));
+        let mut by_kind = Vec::new();
+        by_kind.resize_with(language.node_kind_count(), Vec::new);
+        for Rule { root, predicates } in read::rules(language, source)? {
+            root.for_each_choice(&mut |kind, root| {
+                let predicates = predicates.clone();
+                by_kind[kind as usize].push(Rule { root, predicates });
+            });
         }
-        Ok(Self { rules, by_kind })
+        Ok(Self { by_kind })
     }
 
-    /// The captures of each rule that matches at a node, in the order of the rules.
-    pub fn matches<'a>(
-        &'a self,
-        tree: &'a Tree,
-        node: NodeId,
-    ) -> impl Iterator<Item = Captures<C>> + 'a {
-        let candidates = self
-            .by_kind
-            .get(tree.node(node).kind as usize)
-            .map_or(&[][..], Vec::as_slice);
-        candidates.iter().filter_map(move |&index| {
-            let rule = &self.rules[index as usize];
+    /// The captures of the first rule that matches at a node; none if no rule does.
+    #[inline]
+    pub fn first_match(&self, tree: &Tree, node: NodeId) -> Captures<C> {
+        let mut captures = Captures::new();
+        let mut rules = self.rules_for(tree, node).iter();
+        rules.any(|rule| rule.matches(tree, node, &mut captures));
+        captures
+    }
+
+    /// Hands `visit` the captures of every rule that matches at a node.
+    #[inline]
+    pub fn each_capture(&self, tree: &Tree, node: NodeId, mut visit: impl FnMut(C, NodeId)) {
+        for rule in self.rules_for(tree, node) {
             let mut captures = Captures::new();
-            let is_match = rule.root.matches(tree, node, &mut captures)
-                && rule.predicates.iter().all(|it| it.holds(tree, &captures));
-            is_match.then_some(captures)
-        })
+            rule.matches(tree, node, &mut captures);
+            captures.iter().for_each(|&(it, node)| visit(it, node));
+        }
+    }
+
+    fn rules_for(&self, tree: &Tree, node: NodeId) -> &[Rule<C>] {
+        let rules = self.by_kind.get(tree.node(node).kind as usize);
+        rules.map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<C: Capture> Rule<C> {
+    /// `captures` must be empty, and stays so unless the rule matches.
+    #[inline]
+    fn matches(&self, tree: &Tree, node: NodeId, captures: &mut Captures<C>) -> bool {
+        let is_match = self.root.matches(tree, node, captures)
+            && self.predicates.iter().all(|it| it.holds(tree, captures));
+        if !is_match {
+            captures.clear();
+        }
+        is_match
     }
 }
 
 impl<C: Capture> Pattern<C> {
-    fn for_each_kind(&self, visit: &mut impl FnMut(u16)) {
-        match &self.test {
-            Test::Kind(kind) => visit(*kind),
-            Test::OneOf(choices) => choices
-                .iter()
-                .for_each(|choice| choice.for_each_kind(visit)),
+    /// Takes `[a b] @c` apart, into `a @c` and `b @c`.
+    fn for_each_choice(self, visit: &mut impl FnMut(u16, Self)) {
+        match self.test {
+            Test::Kind(kind) => visit(kind, self),
+            Test::OneOf(choices) => {
+                for mut choice in choices {
+                    choice.captures.splice(..0, self.captures.iter().copied());
+                    choice.for_each_choice(visit);
+                }
+            }
             Test::Named | Test::Any | Test::Never => {}
         }
     }
 
+    #[inline(always)]
     fn matches(&self, tree: &Tree, id: NodeId, captures: &mut Captures<C>) -> bool {
         let node = tree.node(id);
         let is_of_kind = match self.test {
@@ -116,9 +140,12 @@ impl<C: Capture> Pattern<C> {
             Test::Any | Test::OneOf(_) => true,
             Test::Never => false,
         };
-        if !is_of_kind || self.field.is_some_and(|field| field != node.field) {
-            return false;
-        }
+        is_of_kind
+            && self.field.is_none_or(|field| field == node.field)
+            && self.matches_inside(tree, id, captures)
+    }
+
+    fn matches_inside(&self, tree: &Tree, id: NodeId, captures: &mut Captures<C>) -> bool {
         let before = captures.len();
         for &capture in &self.captures {
             captures.push((capture, id));

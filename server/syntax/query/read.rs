@@ -19,7 +19,7 @@ pub(super) fn rules<C: Capture>(language: &Language, source: &str) -> Result<Vec
         let root = reader.pattern()?;
         rules.push(Rule {
             root,
-            predicates: std::mem::take(&mut reader.predicates),
+            predicates: reader.predicates.drain(..).collect(),
         });
     }
     Ok(rules)
