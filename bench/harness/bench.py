@@ -21,6 +21,7 @@ from harness.projects import Project
 BENCH = Path(__file__).resolve().parent.parent
 REPOSITORY = BENCH.parent
 QUICK_RUNS_FACTOR = 5
+LEFT_OUT = shutil.ignore_patterns("node_modules", ".git")
 
 
 class Floor(NamedTuple):
@@ -121,7 +122,7 @@ class Bench:
             return root
         for name in project.corpora:
             copy = root if len(project.corpora) == 1 else root / name
-            shutil.copytree(self.corpus(name), copy, symlinks=True, ignore=shutil.ignore_patterns("node_modules"))
+            shutil.copytree(self.corpus(name), copy, symlinks=True, ignore=LEFT_OUT)
         git(root, "init", "-q")
         git(root, "add", "-A")
         if project.notes:

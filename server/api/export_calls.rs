@@ -28,6 +28,7 @@ fn rows_of(graph: &Graph, file: FileId) -> String {
         .into_iter()
         .map(|call| (call.line, call.to))
         .collect();
+    graph.forget_edges(file);
     calls.sort_unstable();
     calls.dedup();
     let (path, mut rows) = (cell(graph.path(file)), String::new());

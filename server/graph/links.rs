@@ -99,6 +99,11 @@ impl Graph {
         edges
     }
 
+    /// Frees what is remembered of a file's edges, for a caller that will not ask again.
+    pub fn forget_edges(&self, file: FileId) {
+        *self.links(file).lock() = None;
+    }
+
     /// Resolves outside the lock, so that a graph being updated never waits for a reader.
     pub(super) fn resolve(&self, file: FileId, references: &[usize]) -> Arc<Links> {
         let facts = self.facts(file);
@@ -113,6 +118,7 @@ impl Graph {
             return known;
         }
         let mut resolver = Resolver::new(self, file);
+        resolver.expect_sites(missing.len());
         let outcomes: Vec<Outcome> = missing
             .iter()
             .map(|&index| resolver.site(&facts.references[index]))

@@ -7,6 +7,7 @@ mod go;
 mod javascript;
 mod packages;
 mod python;
+mod rust;
 mod tsconfig;
 
 use std::sync::{Arc, OnceLock};
@@ -42,6 +43,7 @@ pub struct Layout {
     packages: OnceLock<packages::Packages>,
     tsconfigs: DashMap<Arc<str>, Arc<tsconfig::Aliases>, FxBuildHasher>,
     crates: OnceLock<Vec<cargo::Crate>>,
+    rust_modules: rust::ModuleTree,
     go_modules: OnceLock<Vec<go::Module>>,
 }
 
@@ -57,6 +59,7 @@ impl Layout {
             packages,
             tsconfigs,
             crates,
+            rust_modules: rust::ModuleTree::default(),
             go_modules,
         }
     }

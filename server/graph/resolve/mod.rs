@@ -95,6 +95,11 @@ impl<'g> Resolver<'g> {
         }
     }
 
+    /// Makes room for the answers that this many sites usually need.
+    pub fn expect_sites(&mut self, count: usize) {
+        self.answers.reserve(count * 2);
+    }
+
     pub fn into_reads(self) -> (FxHashSet<FileId>, FxHashSet<Key>) {
         (self.read_files, self.read_keys)
     }

@@ -4,7 +4,7 @@ use super::names::Lookup;
 use super::value::{Module, Value};
 use super::{Question, Resolver, Want};
 use crate::files::paths;
-use crate::graph::modules::{Location, ancestors, join};
+use crate::graph::modules::Location;
 use crate::graph::{FileId, SymbolId};
 use crate::syntax::{ImportKind, Kind, Language, Scope, Term};
 
@@ -32,7 +32,8 @@ impl Resolver<'_> {
             "super" if inline.next().is_some() => return Some(module(inline.next())),
             "super" => self.parent_module(file)?,
             "crate" | "$crate" => {
-                (0..DEEPEST).fold(file, |file, _| self.parent_module(file).unwrap_or(file))
+                let above = std::iter::successors(Some(file), |&it| self.parent_module(it));
+                above.take(DEEPEST).last()?
             }
             _ => match specifier.strip_prefix("./") {
                 Some(name) => self.child_module(file, scope, name)?,
@@ -71,36 +72,13 @@ impl Resolver<'_> {
         }
     }
 
-    /// The file of `mod name;`, or of `#[path = "name"] mod ...;`.
     fn child_module(&mut self, file: FileId, scope: Scope, name: &str) -> Option<FileId> {
-        let (facts, path) = (self.facts(file), self.graph.path(file));
-        let inline: Vec<&str> = facts
+        let facts = self.facts(file);
+        let inline = facts
             .ancestry(scope)
-            .map(|index| facts.text(facts.definition(index).name))
-            .collect();
-        let nested = |base: &str| {
-            inline
-                .iter()
-                .rev()
-                .fold(base.to_owned(), |folder, name| paths::child(&folder, name))
-        };
-        let mut folders = [
-            nested(path.trim_end_matches(".rs")),
-            nested(paths::parent(path)),
-        ];
-        if name.ends_with(".rs") {
-            folders.reverse();
-        }
-        let candidates = [
-            name.to_owned(),
-            format!("{name}.rs"),
-            format!("{name}/mod.rs"),
-        ];
-        folders
-            .iter()
-            .flat_map(|folder| candidates.iter().filter_map(|it| join(folder, it)))
-            .find_map(|path| self.graph.file(&path))
-            .filter(|&child| child != file)
+            .map(|index| facts.text(facts.definition(index).name));
+        let inline: Vec<&str> = inline.collect();
+        self.graph.layout().child_module(file, &inline, name)
     }
 
     fn parent_module(&mut self, file: FileId) -> Option<FileId> {
@@ -113,39 +91,11 @@ impl Resolver<'_> {
         }
     }
 
-    /// The file that declares this one as a module: where convention puts it, or else beside it, as
-    /// a test or an example is.
+    /// The file that declares this one as a module.
     fn find_parent(&mut self, file: FileId) -> Option<FileId> {
-        let (graph, path) = (self.graph, self.graph.path(file));
-        if matches!(paths::file_name(path), "lib.rs" | "main.rs") {
-            return None;
-        }
-        let home = paths::parent(path.strip_suffix("/mod.rs").unwrap_or(path));
-        let owners = |folder: &str| {
-            [
-                paths::child(folder, "mod.rs"),
-                format!("{folder}.rs"),
-                paths::child(folder, "lib.rs"),
-                paths::child(folder, "main.rs"),
-            ]
-        };
-        let usual: Vec<FileId> = ancestors(home)
-            .take(3)
-            .flat_map(owners)
-            .filter_map(|path| graph.file(&path))
-            .filter(|&it| it != file)
-            .collect();
-        let is_shared = path.ends_with("/mod.rs") || paths::file_name(home) == "src";
-        let beside = graph.layout().files_in(home).filter(|_| is_shared);
-        let declarer = usual
-            .iter()
-            .copied()
-            .chain(beside)
-            .find(|&it| self.declares(it, file));
-        declarer.or(usual
-            .first()
-            .copied()
-            .filter(|_| path.contains("src/") && !path.contains("src/bin/")))
+        let parents = self.graph.layout().possible_parents(file);
+        let declarer = parents.files.iter().find(|&&it| self.declares(it, file));
+        declarer.copied().or(parents.conventional)
     }
 
     fn declares(&mut self, parent: FileId, child: FileId) -> bool {
