@@ -16,6 +16,7 @@ mod rules;
 
 pub use anchors::anchor::{Anchor, AnchorKind, Governing, Resolution, Review, Target};
 pub use anchors::citations::Citation;
+pub use anchors::governing::FileNotes;
 pub use changes::files::{ChangeKind, FileChange, OldSymbol, SymbolChange};
 pub use changes::relaxations::{Relaxation, RelaxationKind};
 pub use changes::verdict::Verdict;

@@ -13,7 +13,7 @@ use interprocess::local_socket::ListenerOptions;
 use interprocess::local_socket::tokio::{Listener, Stream, prelude::*};
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServiceExt};
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::task::{AbortHandle, JoinSet, spawn_blocking};
 
 use super::server::{Backend, Server};
@@ -79,10 +79,23 @@ async fn serve(root: PathBuf, editor: Editor) -> io::Result<()> {
     };
     let mut sessions = JoinSet::new();
     loop {
-        let (stream, server) = (listener.accept().await?, Server(editor.clone()));
+        let stream = listener.accept().await?;
         while sessions.try_join_next().is_some() {}
-        sessions.spawn(async move { server.serve(stream).await.ok()?.waiting().await.ok() });
+        sessions.spawn(converse(stream, editor.clone()));
     }
+}
+
+/// An MCP session, or the one question that a command asks before it writes a note.
+async fn converse(stream: Stream, editor: Editor) -> Result<()> {
+    let mut stream = BufReader::new(stream);
+    if stream.fill_buf().await?.first() != Some(&editor_socket::ASK_UNSAVED) {
+        Server(editor).serve(stream).await?.waiting().await?;
+        return Ok(());
+    }
+    let workspace = editor.0.upgrade().context("the workspace is closed")?;
+    let snapshot = spawn_blocking(move || workspace.snapshot()).await?;
+    let unsaved: Vec<&str> = snapshot.unsaved().map(|path| &**path).collect();
+    Ok(stream.write_all(&serde_json::to_vec(&unsaved)?).await?)
 }
 
 /// The socket, unless a live server has it. One left by a dead server is replaced.

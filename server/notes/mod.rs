@@ -3,6 +3,7 @@
 mod anti_patterns;
 mod discover;
 pub mod edit;
+mod half_typed;
 pub mod layout;
 mod lint;
 mod load;

@@ -73,6 +73,7 @@ pub struct Note {
     pub problems: Vec<Problem>,
     /// In a shared folder, or holding bytes that are not text: never rewritten.
     pub read_only: bool,
+    pub(super) has_broken_header: bool,
     pub(super) handles: Handles,
 }
 

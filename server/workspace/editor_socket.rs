@@ -3,11 +3,27 @@
 //! The address depends on the user, the root and the version alone. It takes nothing from the
 //! environment, most of which MCP clients withhold from the servers that they start.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use interprocess::local_socket::traits::Stream as _;
 use interprocess::local_socket::{Name, Stream};
+
+/// Sent in place of an MCP greeting, it asks for the unsaved files, which come as a JSON list.
+pub const ASK_UNSAVED: u8 = b'?';
+
+/// The files with unsaved edits in the editor; none if there is no editor, or it is frozen.
+pub fn unsaved_files(root: &Path) -> Vec<String> {
+    let ask = || -> io::Result<_> {
+        let mut editor = connect(root)?;
+        // Windows pipes have no time limits.
+        editor.set_recv_timeout(Some(Duration::from_secs(2))).ok();
+        editor.write_all(&[ASK_UNSAVED])?;
+        Ok(serde_json::from_reader(io::BufReader::new(editor))?)
+    };
+    ask().unwrap_or_default()
+}
 
 /// A connection to the editor's server of this version for the workspace at `root`.
 pub fn connect(root: &Path) -> io::Result<Stream> {

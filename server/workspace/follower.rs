@@ -162,6 +162,10 @@ impl Follower {
 
     /// What the watcher saw, or `None` if it may have missed something.
     fn touched(&mut self, exactly: bool) -> Option<Touched> {
+        // Each call scans everything until the watches are up, so the first ends the head start.
+        if let Watching::NotYet(wake) = &self.watching {
+            wake();
+        }
         let Watching::Yes(watcher) = &mut self.watching else {
             return None;
         };

@@ -322,6 +322,16 @@ impl Snapshot {
         }
     }
 
+    /// Lets each unsaved note whose header is half-typed say what it did in `earlier`.
+    pub(super) fn keep_last_good_notes(&mut self, earlier: &Self) {
+        let unsaved: Vec<_> = self.unsaved().cloned().collect();
+        if let Some((notes, earlier)) = self.notes.get_mut().zip(earlier.notes.get()) {
+            for path in unsaved {
+                notes.keep_last_good(&path, earlier);
+            }
+        }
+    }
+
     /// Reads every note again, for a change that came with no path.
     pub(super) fn reload_notes(&mut self) {
         if let Some(notes) = self.notes.take() {

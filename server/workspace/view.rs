@@ -103,6 +103,7 @@ impl View {
         if reloads_notes {
             next.reload_notes();
         }
+        next.keep_last_good_notes(&old);
         self.snapshot = Arc::new(next);
     }
 

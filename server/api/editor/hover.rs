@@ -41,61 +41,77 @@ pub fn hover(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Opti
 fn on_name(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<Hover> {
     let defined =
         symbol_at(snapshot, path, offset).filter(|it| it.definition.name_span.touches(offset));
-    let (span, symbol, notes) = match defined {
-        Some(symbol) => (
-            symbol.definition.name_span,
-            symbol.id,
-            governing_definition(snapshot, symbol.id),
-        ),
-        None => governing_use(snapshot, path, offset)?,
+    let (span, markdown) = match defined {
+        Some(symbol) => {
+            let show = |notes: &[&Governing]| cards(snapshot, symbol.id, notes, style);
+            let markdown = with_notes_on_definition(snapshot, symbol.id, show);
+            (symbol.definition.name_span, markdown)
+        }
+        None => on_use(snapshot, path, offset, style)?,
     };
-    (!notes.is_empty()).then(|| Hover {
-        span,
-        markdown: cards(snapshot, symbol, &notes, style),
+    (!markdown.is_empty()).then_some(Hover { span, markdown })
+}
+
+pub(super) fn governing_definition(snapshot: &Snapshot, symbol: SymbolId) -> Vec<Governing> {
+    with_notes_on_definition(snapshot, symbol, |notes| {
+        notes.iter().copied().cloned().collect()
     })
 }
 
 /// The notes on a definition. Those on what it calls say more than one that covers its whole file.
-pub(super) fn governing_definition(snapshot: &Snapshot, symbol: SymbolId) -> Vec<Governing> {
+fn with_notes_on_definition<T>(
+    snapshot: &Snapshot,
+    symbol: SymbolId,
+    work: impl FnOnce(&[&Governing]) -> T,
+) -> T {
     let governance = snapshot.governance();
-    let mut notes = governance.governing(symbol);
-    let wide = notes
-        .iter()
-        .position(|it| it.kind == AnchorKind::Scope)
-        .unwrap_or(notes.len());
-    notes.splice(wide..wide, governance.governing_callees(symbol));
-    notes
+    let (own, called) = (
+        governance.on_symbol(symbol),
+        governance.governing_callees(symbol),
+    );
+    let of_file = governance.on_file(snapshot.graph().path(symbol.file));
+    let (named, wide) = of_file.split_at(of_file.partition_point(|it| it.kind < AnchorKind::Scope));
+    let notes = own.iter().chain(named).chain(&called).chain(wide);
+    work(&each_once(notes, &[]))
 }
 
 /// The notes on what the name at an offset refers to, without those that govern this file too.
-fn governing_use(
-    snapshot: &Snapshot,
-    path: &str,
-    offset: u32,
-) -> Option<(Span, SymbolId, Vec<Governing>)> {
+fn on_use(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<(Span, String)> {
     let (graph, governance) = (snapshot.graph(), snapshot.governance());
     let edges = graph.edges_at(graph.file(path)?, offset);
     let first = edges.first()?;
-    let mut notes: Vec<_> = edges
+    let on_target = |to: SymbolId| {
+        (
+            governance.on_symbol(to),
+            governance.on_file(graph.path(to.file)),
+        )
+    };
+    let found: Vec<_> = edges.iter().map(|edge| on_target(edge.to)).collect();
+    let notes = found
         .iter()
-        .flat_map(|edge| governance.governing(edge.to))
-        .collect();
-    let here: FxHashSet<_> = governance
-        .governing_file(path)
-        .iter()
-        .map(|it| Arc::as_ptr(&it.note))
-        .collect();
-    let mut seen = FxHashSet::default();
-    notes.retain(|it| {
-        let note = Arc::as_ptr(&it.note);
-        (it.symbol.is_some() || !here.contains(&note)) && seen.insert(note)
-    });
-    Some((first.span, first.to, notes))
+        .flat_map(|(own, of_file)| own.iter().chain(&**of_file));
+    let notes = each_once(notes, &governance.on_file(path));
+    Some((first.span, cards(snapshot, first.to, &notes, style)))
 }
 
-fn cards(snapshot: &Snapshot, symbol: SymbolId, notes: &[Governing], style: Style) -> String {
+/// Each note by its first anchor. One that is `known` counts only where it names a symbol.
+fn each_once<'a>(
+    notes: impl Iterator<Item = &'a Governing>,
+    known: &[Governing],
+) -> Vec<&'a Governing> {
+    let address = |it: &Governing| Arc::as_ptr(&it.note);
+    let known: FxHashSet<_> = known.iter().map(address).collect();
+    let mut notes: Vec<_> = notes
+        .filter(|it| it.symbol.is_some() || !known.contains(&address(it)))
+        .collect();
+    let mut seen = FxHashSet::with_capacity_and_hasher(notes.len(), Default::default());
+    notes.retain(|it| seen.insert(address(it)));
+    notes
+}
+
+fn cards(snapshot: &Snapshot, symbol: SymbolId, notes: &[&Governing], style: Style) -> String {
     let (first, rest) = notes.split_at(notes.len().min(SPELT_OUT));
-    let card = |it: &Governing| {
+    let card = |it: &&Governing| {
         let invariants = snapshot.governance().invariants_on(it, Some(symbol));
         card(
             snapshot,

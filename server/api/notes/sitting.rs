@@ -12,7 +12,7 @@ use crate::files::{Disk, Edits, NOTE_LIMIT, Writer};
 use crate::govern::{Code, Finding};
 use crate::notes::edit::Draft;
 use crate::notes::{Note, NoteSet};
-use crate::workspace::Snapshot;
+use crate::workspace::{Snapshot, editor_socket};
 
 const BOM: &str = "\u{feff}";
 
@@ -21,6 +21,8 @@ pub(super) struct Sitting<'a> {
     writer: Writer,
     /// As on the disk, with the staged drafts. The snapshot may be older than the lock.
     pub notes: NoteSet,
+    /// What the editor says is unsaved, which a command's own snapshot cannot know.
+    unsaved: Vec<String>,
     /// In the order first staged.
     staged: Vec<Staged>,
 }
@@ -53,6 +55,7 @@ impl<'a> Sitting<'a> {
             snapshot,
             writer,
             notes,
+            unsaved: editor_socket::unsaved_files(snapshot.root()),
             staged: Vec::new(),
         })
     }
@@ -191,10 +194,8 @@ impl<'a> Sitting<'a> {
         path: &str,
         work: impl FnOnce(&Writer, &str, Option<&str>) -> Result<T>,
     ) -> Result<T> {
-        let is_open = self.snapshot.is_unsaved(path)
-            || self.snapshot.overruled().iter().any(|it| **it == *path);
         ensure!(
-            !is_open,
+            !self.snapshot.is_unsaved(path) && self.unsaved.iter().all(|it| it != path),
             "{path}: has unsaved edits in the editor, so it was not changed\n  help: save it there, then try again"
         );
         let vault = &self.notes.layout().home_of(path).folder;

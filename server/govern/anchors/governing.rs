@@ -26,6 +26,17 @@ pub struct Links {
     pub tracked: Vec<Arc<Anchor>>,
 }
 
+/// The notes that govern a file as a whole, closest first. Shared, as there may be hundreds.
+pub struct FileNotes(Arc<Links>);
+
+impl std::ops::Deref for FileNotes {
+    type Target = [Governing];
+
+    fn deref(&self) -> &[Governing] {
+        &self.0.file
+    }
+}
+
 impl Governance {
     /// The notes that govern a symbol, each once: its own, those of the types around it and those
     /// of its file, closest first.
@@ -79,8 +90,12 @@ impl Governance {
             }));
         }
         if !found.is_empty() {
-            let direct = self.governing(symbol);
-            found.retain(|it| direct.iter().all(|own| !Arc::ptr_eq(&own.note, &it.note)));
+            let (own, of_file) = (
+                self.on_symbol(symbol),
+                self.on_file(graph.path(symbol.file)),
+            );
+            let direct = || own.iter().chain(&*of_file);
+            found.retain(|it| direct().all(|known| !Arc::ptr_eq(&known.note, &it.note)));
         }
         self.closest_first(found, |_| None)
     }
@@ -88,6 +103,11 @@ impl Governance {
     /// The notes that govern a file as a whole, in any language or none, closest first.
     pub fn governing_file(&self, path: &str) -> Vec<Governing> {
         self.links(path).file.clone()
+    }
+
+    /// Like `governing_file`, with nothing copied.
+    pub fn on_file(&self, path: &str) -> FileNotes {
+        FileNotes(self.links(path))
     }
 
     /// The notes on single symbols of a file, once for each symbol, closest first.
@@ -100,7 +120,8 @@ impl Governance {
         self.known.links.get_or(path.to_owned(), find)
     }
 
-    fn on_symbol(&self, symbol: SymbolId) -> Vec<Governing> {
+    /// Like `governing`, without the notes of the whole file.
+    pub fn on_symbol(&self, symbol: SymbolId) -> Vec<Governing> {
         let graph = self.graph();
         let is_constructor = graph.symbol(symbol).kind() == Kind::Constructor;
         let mut found = Vec::new();

@@ -11,7 +11,8 @@ use crate::notes::read::yaml::{Entry, Node, Value, find};
 
 pub(super) struct Header<'a> {
     text: &'a Text<'a>,
-    entries: Vec<Entry>,
+    /// A map, unless the header is empty.
+    root: Node,
     /// The start of the closing `---`.
     end: usize,
 }
@@ -19,13 +20,13 @@ pub(super) struct Header<'a> {
 impl<'a> Header<'a> {
     pub fn read(text: &'a Text<'a>) -> Result<Self, Problem> {
         let header = frontmatter::locate(text, 0)?;
-        let entries = frontmatter::entries(text, header.as_ref())?;
+        let root = frontmatter::root(text, header.as_ref())?;
         let end = header.map_or(0, |header| header.yaml.end);
-        Ok(Self { text, entries, end })
+        Ok(Self { text, root, end })
     }
 
     pub fn set(&self, key: &str, value: &Json) -> Result<Option<Splice>> {
-        let Some(entry) = find(&self.entries, key) else {
+        let Some(entry) = find(self.root.entries(), key) else {
             return Ok(Some(self.new_key(key, value)));
         };
         let node = &entry.node;
@@ -38,6 +39,9 @@ impl<'a> Header<'a> {
         let is_block_text =
             node.text().is_some() && node.delimited && !written.starts_with(['"', '\'']);
         Ok(Some(match value {
+            _ if self.root.delimited && !node.range.is_empty() => {
+                Splice(node.range.clone(), inline(value, true))
+            }
             Json::Array(items) if is_block_list(node) && !items.is_empty() => {
                 let first = self.text.line_start(node.items()[0].range.start);
                 let lines: Vec<String> = items.iter().map(|it| self.item_line(node, it)).collect();
@@ -49,7 +53,7 @@ impl<'a> Header<'a> {
             _ if is_on_key_line && !is_block_text && !is_long_list(value) => {
                 Splice(node.range.clone(), inline(value, false))
             }
-            _ => self.after_colon(entry, below_key(value, "")),
+            _ => self.replace_value(entry, value),
         }))
     }
 
@@ -58,11 +62,11 @@ impl<'a> Header<'a> {
         let list = || Json::Array(vec![item.clone()]);
         let (key, inner) = (keys[0], keys.get(1).copied());
         let wanted = || inner.map_or_else(list, |inner| serde_json::json!({ inner: list() }));
-        let Some(entry) = find(&self.entries, key) else {
+        let Some(entry) = find(self.root.entries(), key) else {
             return Ok(Some(self.new_key(key, &wanted())));
         };
         match (inner, &entry.node.value) {
-            (_, Value::Null) => Ok(Some(self.after_colon(entry, below_key(&wanted(), "")))),
+            (_, Value::Null) => Ok(Some(self.replace_value(entry, &wanted()))),
             (None, _) => Ok(self.push(entry, item)),
             (Some(inner), Value::Map(entries)) => Ok(match find(entries, inner) {
                 Some(list) => self.push(list, item),
@@ -75,7 +79,7 @@ impl<'a> Header<'a> {
     }
 
     pub fn remove(&self, key: &str, item: &str) -> Result<Splice> {
-        let entry = find(&self.entries, key).with_context(|| format!("has no `{key}`"))?;
+        let entry = find(self.root.entries(), key).with_context(|| format!("has no `{key}`"))?;
         let items = entry.node.items();
         let is_it = |node: &Node| {
             let named = find(node.entries(), "rule").map_or(node, |rule| &rule.node);
@@ -124,9 +128,10 @@ impl<'a> Header<'a> {
     }
 
     fn new_key(&self, key: &str, value: &Json) -> Splice {
-        let indent = self
-            .entries
-            .first()
+        if self.root.delimited {
+            return self.new_inner_key(&self.root, key, value);
+        }
+        let indent = (self.root.entries().first())
             .map_or("", |first| self.indent(first.key.span.range().start));
         let line = format!(
             "{indent}{}:{}\n",
@@ -140,6 +145,11 @@ impl<'a> Header<'a> {
         let pair = format!("{}: {}", scalar(key, true), inline(value, true));
         match map.entries().last() {
             None => Splice(map.range.clone(), format!("{{{pair}}}")),
+            // A last key with no value has no end to add after.
+            Some(last) if map.delimited && last.node.range.is_empty() => {
+                let inside = map.range.start + 1;
+                Splice(inside..inside, format!("{pair}, "))
+            }
             Some(last) if map.delimited => Splice(
                 last.node.range.end..last.node.range.end,
                 format!(", {pair}"),
@@ -154,10 +164,24 @@ impl<'a> Header<'a> {
         }
     }
 
+    fn replace_value(&self, entry: &Entry, value: &Json) -> Splice {
+        let new = match self.root.delimited {
+            true => format!(" {}", inline(value, true)),
+            false => below_key(value, self.indent(entry.key.span.range().start)),
+        };
+        self.after_colon(entry, new)
+    }
+
     /// Replaces all of an entry's value, from its colon on.
     fn after_colon(&self, entry: &Entry, new: String) -> Splice {
         let key_end = entry.key.span.range().end;
-        let start = key_end + self.text.all[key_end..].find(':').map_or(0, |at| at + 1);
+        let rest = self.text.all[key_end..].trim_start_matches(['"', '\'', ' ', '\t']);
+        let colon = self.text.range_of(rest).start;
+        // In brackets, a key may stand alone.
+        if !rest.starts_with(':') {
+            return Splice(colon..colon, format!(":{new}"));
+        }
+        let start = colon + 1;
         let end = if entry.node.range.is_empty() {
             start
         } else {

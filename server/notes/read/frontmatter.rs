@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::text::Text;
-use super::yaml::{self, Entry, Value};
+use super::yaml::{self, Node, Value};
 use crate::notes::Problem;
 use crate::syntax::Span;
 
@@ -59,17 +59,14 @@ fn starts_with_key(yaml: &str) -> bool {
     })
 }
 
-pub(in crate::notes) fn entries(
-    text: &Text,
-    header: Option<&Frontmatter>,
-) -> Result<Vec<Entry>, Problem> {
+/// The header's map, or a null if there is none.
+pub(in crate::notes) fn root(text: &Text, header: Option<&Frontmatter>) -> Result<Node, Problem> {
     let Some(header) = header else {
-        return Ok(Vec::new());
+        return Ok(Node::plain(text.at(0..0, "")));
     };
     let root = yaml::parse(text, header.yaml.clone())?;
     match root.value {
-        Value::Map(entries) => Ok(entries),
-        Value::Null => Ok(Vec::new()),
+        Value::Map(_) | Value::Null => Ok(root),
         _ => {
             let message = "the frontmatter is not a set of `key: value` lines";
             Err(text.problem(Span::from(root.range), message))

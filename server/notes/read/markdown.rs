@@ -77,7 +77,9 @@ impl Outline {
             let at = scanned.start + at.start..scanned.start + at.end;
             let written = &text.all[at.clone()];
             match event {
-                Event::Start(Tag::Heading { level, .. }) => self.heading(text, level as u8, at),
+                Event::Start(Tag::Heading { level, .. }) if list_depth == 0 => {
+                    self.heading(text, level as u8, at)
+                }
                 Event::Start(Tag::List(_)) => list_depth += 1,
                 Event::End(TagEnd::List(_)) => list_depth -= 1,
                 Event::Start(Tag::Paragraph) if list_depth == 0 => self.block(text, written, false),

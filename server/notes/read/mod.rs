@@ -67,14 +67,15 @@ pub(super) fn parse(path: &str, written: &str, home: &Home) -> Vec<Note> {
     let outline = Outline::new(&text, &prose);
     let mut reader = Reader::new(&text, &outline, blank);
     reader.note.body_start = prose[prose.len() - 1].start as u32;
-    match header.and_then(|header| frontmatter::entries(&text, header.as_ref())) {
-        Ok(entries) => reader.entries = entries,
+    match header.and_then(|header| frontmatter::root(&text, header.as_ref())) {
+        Ok(root) => reader.entries = root.into_entries(),
         Err(mut problem) => {
             if written[..reader.note.body_start as usize].contains('\u{a0}') {
                 problem
                     .message
                     .push_str("; replace its no-break spaces with plain ones");
             }
+            reader.note.has_broken_header = true;
             reader.note.problems.push(problem);
         }
     }

@@ -87,6 +87,13 @@ impl Node {
         }
     }
 
+    pub fn into_entries(self) -> Vec<Entry> {
+        match self.value {
+            Value::Map(entries) => entries,
+            _ => Vec::new(),
+        }
+    }
+
     /// Every text below this node. An unquoted `[[id]]` is, to YAML, a list in a list.
     pub fn leaves(&self) -> Vec<&Located> {
         match &self.value {

@@ -229,3 +229,37 @@ fn a_summary_is_the_point_in_whole_sentences() {
         assert_eq!(read(&text)["summary"], summary);
     }
 }
+
+#[test]
+fn a_half_typed_header_keeps_its_last_good_reading_until_it_is_saved() {
+    let project = Project::committed(
+        "//- /pay.py
+def charge(): ...
+def refund(): ...
+//- /docs/decisions/once.md
+---
+title: Charge once
+symbols: [charge]
+---
+Why.",
+    );
+    let (path, mut editor) = ("docs/decisions/once.md", project.editor());
+    let is_governed = |editor: &mut crate::support::Editor, name: &str| {
+        let hover = editor.hover("pay.py", &format!("def $0{name}"));
+        hover.contains("Charge once")
+    };
+    editor.open("pay.py");
+    editor.open(path);
+    for (old, new) in [("[charge]", "[charge, ref"), ("---\nWhy.", "é")] {
+        editor.replace(path, old, new);
+        assert!(is_governed(&mut editor, "charge"));
+        assert_eq!(editor.diagnostics(path)[0]["code"], "invalid_note");
+    }
+    editor.replace(path, "charge, ref\né", "refund]\n---");
+    assert!(!is_governed(&mut editor, "charge") && is_governed(&mut editor, "refund"));
+
+    editor.replace(path, "refund]", "refund");
+    assert!(is_governed(&mut editor, "refund"));
+    editor.save(path);
+    assert!(!is_governed(&mut editor, "refund"));
+}

@@ -297,10 +297,18 @@ fn a_note_that_is_unsaved_in_the_editor_is_not_overwritten() {
                 .contains("unsaved edits")
         );
     }
+    for line in ["note append adr-1 More.", "note new B --supersedes adr-1"] {
+        assert!(project.error(line).contains("unsaved edits"));
+    }
     assert_eq!(
         (project.read(path), all_notes(&project).len()),
         ("# A\n".to_owned(), 1)
     );
+
+    editor.save(path);
+    editor.hover(path, "retyped");
+    project.text("note append adr-1 More.");
+    assert_eq!(project.read(path), "# A, retyped\n\nMore.\n");
 }
 
 #[test]
