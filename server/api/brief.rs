@@ -31,6 +31,8 @@ pub struct NoteBrief {
     pub path: String,
     pub summary: String,
     pub recurrences: u32,
+    #[serde(skip)]
+    recurrence_mark: Option<String>,
     /// The closest way in which it names the code.
     pub anchor: AnchorKind,
     /// The symbols, files and scopes that it is on.
@@ -125,7 +127,7 @@ impl NoteBrief {
     }
 
     pub fn is_recurring(&self) -> bool {
-        self.recurrences >= 2
+        self.recurrence_mark.is_some()
     }
 
     /// Whether it is one of many that only cover a folder that the code is in, and asks nothing definite.
@@ -142,8 +144,7 @@ impl NoteBrief {
         let marks = [
             self.indirect.then(|| "indirect".to_owned()),
             (self.kind != Kind::Decision).then(|| self.kind.to_string()),
-            self.is_recurring()
-                .then(|| format!("happened {} times", self.recurrences)),
+            self.recurrence_mark.clone(),
             (self.status != Status::Accepted).then(|| self.status.to_string()),
             (self.review == Review::NeedsReview).then(|| "needs review".to_owned()),
         ];
@@ -179,6 +180,7 @@ impl NoteBrief {
             path: note.path.clone(),
             summary: note.summary.clone(),
             recurrences: note.recurrences,
+            recurrence_mark: note.recurrence_mark(),
             anchor: governing.kind,
             on: Vec::new(),
             review: Review::Untracked,

@@ -10,7 +10,7 @@ use super::paths::{is_external, is_markdown, is_under, stem, within};
 use super::vocabulary::Format;
 use crate::files::paths::file_name;
 
-/// Where notes other than decisions go, unless a vault has its own place for them.
+/// Where notes other than decisions go.
 pub const NOTES_FOLDER: &str = "docs/notes";
 /// Where decisions go in a repository that has none.
 pub const DECISIONS_FOLDER: &str = "docs/decisions";
@@ -123,6 +123,13 @@ impl Layout {
 
     pub fn homes(&self) -> &[Home] {
         &self.homes
+    }
+
+    /// The folder of a vault of this format that may be written to.
+    pub fn own_vault(&self, format: Format) -> Option<&str> {
+        let mut homes = self.homes.iter();
+        let home = homes.find(|home| home.format == format && !home.read_only)?;
+        Some(&home.folder)
     }
 
     /// The marked folder that holds a path; failing that, our own conventions.

@@ -5,9 +5,10 @@
 use jiff::civil::Date;
 
 use super::layout::Role;
-use super::model::{Located, Note, Relation};
+use super::model::{Located, Note, Relation, strings};
 use super::names::{closest, split_serial};
 use super::paths::{is_external, is_markdown};
+use super::read::{DATE_KEYS, date, is_known_key};
 use super::set::{Lookup, NoteSet};
 use super::vocabulary::{Format, Kind, NOTE_KEYS, Status};
 use crate::files::paths::{file_name, parent};
@@ -54,6 +55,7 @@ pub fn lint_note(notes: &NoteSet, source: &dyn Source, note: &Note) -> Vec<Lint>
     found.extend(duplicate(notes, note));
     found.extend(cycle(notes, note));
     found.extend(misspellings(note));
+    found.extend(ambiguous_dates(note));
     if notes.governs(note) {
         found.extend(port_conflicts(notes, note));
         if is_kept_up(note) {
@@ -198,7 +200,7 @@ fn misspellings(note: &Note) -> impl Iterator<Item = Lint> {
                 value?,
                 closest(written, Kind::ALL.iter().map(|it| it.as_str()))?,
             ),
-            name if name.len() > 5 && !super::read::is_known_key(name) => (
+            name if name.len() > 5 && !is_known_key(name) => (
                 key.clone(),
                 closest(name, NOTE_KEYS.iter().map(|&(key, _)| key))?,
             ),
@@ -215,6 +217,26 @@ fn misspellings(note: &Note) -> impl Iterator<Item = Lint> {
                 format!("did you mean `{meant}`?"),
             )
         })
+    })
+}
+
+/// adr-tools wrote the day first, so its records leave no doubt.
+fn ambiguous_dates(note: &Note) -> impl Iterator<Item = Lint> {
+    let fields = DATE_KEYS.iter().filter_map(|key| note.field(key));
+    fields.filter_map(|field| {
+        let written = field
+            .value
+            .as_str()
+            .filter(|_| note.format != Format::Nygard)?;
+        let (read, other) = date::two_readings(written)?;
+        let message = format!("`{written}` is read as {read}, but may mean {other}");
+        Some(at(
+            note,
+            &field.key,
+            "ambiguous_date",
+            message,
+            "write it as YYYY-MM-DD",
+        ))
     })
 }
 
@@ -298,9 +320,7 @@ fn uncompiled(notes: &NoteSet) -> Vec<Lint> {
     }
     let mut used = rustc_hash::FxHashSet::default();
     for note in notes.iter() {
-        let sources = note
-            .field("sources")
-            .map(|field| super::services::strings(&field.value));
+        let sources = note.field("sources").map(|field| strings(&field.value));
         let links = note
             .relations
             .iter()

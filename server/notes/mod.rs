@@ -15,7 +15,6 @@ mod read;
 mod related;
 mod services;
 mod set;
-pub mod verify;
 pub mod vocabulary;
 
 pub use anti_patterns::AntiPattern;

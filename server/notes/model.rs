@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::names::Handles;
-use super::read::text::squash;
+use super::read::text::{is_same_key, squash};
 use super::vocabulary::{Drift, Format, Kind, Severity, Status};
 use crate::syntax::{Name, Span};
 
@@ -185,11 +185,11 @@ impl Note {
         &self.text[self.body_start as usize..self.span.end as usize]
     }
 
-    /// The field with this key, in any letter case.
+    /// The field with this key, however it is cased or hyphenated.
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields
             .iter()
-            .find(|field| field.key.value.eq_ignore_ascii_case(key))
+            .find(|field| is_same_key(&field.key.value, key))
     }
 
     /// The first section whose heading is, or else starts or ends with, these words.
@@ -240,10 +240,23 @@ impl Note {
         severities.max().unwrap_or(self.enforcement) == Severity::Blocking
     }
 
+    /// The first time and every recurrence.
+    pub fn times_happened(&self) -> u32 {
+        match self.format {
+            // It counts the first time too.
+            Format::Simplegraph => self.recurrences.max(1),
+            _ => self.recurrences.saturating_add(1),
+        }
+    }
+
     /// An incident that has happened more than once. These rank first wherever notes are shown.
     pub fn is_recurring(&self) -> bool {
-        // simplegraph counts the first time too.
-        self.recurrences > u32::from(self.format == Format::Simplegraph)
+        self.times_happened() > 1
+    }
+
+    /// `happened 3 times`, if it is recurring.
+    pub fn recurrence_mark(&self) -> Option<String> {
+        (self.is_recurring()).then(|| format!("happened {} times", self.times_happened()))
     }
 
     /// Whether the note lies outside the workspace, and so has no history or review record there.
@@ -279,6 +292,18 @@ impl RuleKind {
             Self::OnlyCalledBy => "only_called_by",
             Self::MustCall => "must_call",
             Self::ForbidPattern => "forbid_pattern",
+        }
+    }
+}
+
+/// A field's value as a list of texts, whether it is one value or many.
+pub(super) fn strings(value: &serde_json::Value) -> Vec<String> {
+    match value {
+        serde_json::Value::String(text) => vec![text.clone()],
+        serde_json::Value::Number(number) => vec![number.to_string()],
+        serde_json::Value::Array(items) => items.iter().flat_map(strings).collect(),
+        serde_json::Value::Null | serde_json::Value::Bool(_) | serde_json::Value::Object(_) => {
+            Vec::new()
         }
     }
 }

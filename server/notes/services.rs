@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::model::{Located, Note};
+use super::model::{Located, Note, strings};
 use super::names::fold;
 
 #[derive(Debug, Clone)]
@@ -75,14 +75,4 @@ fn numbers(value: &Value) -> Vec<String> {
         Some(format!("{number}{protocol}"))
     });
     numbers.collect()
-}
-
-/// A field's value as a list of texts, whether it is one value or many.
-pub(super) fn strings(value: &Value) -> Vec<String> {
-    match value {
-        Value::String(text) => vec![text.clone()],
-        Value::Number(number) => vec![number.to_string()],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Null | Value::Bool(_) | Value::Object(_) => Vec::new(),
-    }
 }

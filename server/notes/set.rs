@@ -200,7 +200,7 @@ impl NoteSet {
     /// The status that counts: a note is superseded once an accepted note says so, whatever it says.
     pub fn status(&self, note: &Note) -> Status {
         match self.successor(note) {
-            Some(successor) if !note.status.is_retired() && supersedes_now(successor) => {
+            Some(successor) if !note.status.is_retired() && successor.status.can_supersede() => {
                 Status::Superseded
             }
             _ => note.status,
@@ -264,11 +264,6 @@ fn file_under(holders: &mut SmallVec<[usize; 1]>, at: usize, notes: &[Arc<Note>]
     }
 }
 
-/// A proposal, or one that was turned down, retires nothing.
-fn supersedes_now(successor: &Note) -> bool {
-    !matches!(successor.status, Status::Proposed | Status::Rejected)
-}
-
 impl Tables {
     fn new(notes: Vec<Arc<Note>>) -> Self {
         let mut tables = Self::default();
@@ -320,7 +315,7 @@ impl Tables {
                     _ => continue,
                 };
                 let known = successors.entry(old).or_insert(new);
-                if !supersedes_now(&self.notes[*known]) {
+                if !self.notes[*known].status.can_supersede() {
                     *known = new;
                 }
             }

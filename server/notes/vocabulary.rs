@@ -6,7 +6,7 @@ use serde::Serialize;
 
 /// Declares an enum with the word that we write for each variant, and the others that we read.
 macro_rules! words {
-    ($(#[$doc:meta])* $name:ident {
+    ($(#[$doc:meta])* $name:ident, $singular:literal, $plural:literal {
         $($(#[$attribute:meta])* $variant:ident = $word:literal $(| $synonym:literal)*,)+
     }) => {
         $(#[$doc])*
@@ -31,10 +31,17 @@ macro_rules! words {
                     _ => None,
                 }
             }
+        }
 
-            /// Our words, as a list for an error message.
-            pub fn choices() -> String {
-                [$($word),+].join(", ")
+        /// Like `parse`, with an error for the user.
+        impl std::str::FromStr for $name {
+            type Err = anyhow::Error;
+
+            fn from_str(word: &str) -> anyhow::Result<Self> {
+                Self::parse(word).ok_or_else(|| {
+                    let all = [$($word),+].join(", ");
+                    anyhow::anyhow!("no {} `{word}`\n  help: the {} are {all}", $singular, $plural)
+                })
             }
         }
 
@@ -47,7 +54,7 @@ macro_rules! words {
 }
 
 words! {
-    Kind {
+    Kind, "kind", "kinds" {
         #[default]
         Decision = "decision" | "decisions" | "adr" | "adrs" | "rfc",
         Incident = "incident" | "incidents" | "regression" | "regressions" | "postmortem"
@@ -64,7 +71,7 @@ words! {
 }
 
 words! {
-    Status {
+    Status, "status", "statuses" {
         #[default]
         Accepted = "accepted" | "active" | "approved" | "adopted" | "live" | "stable" | "final"
             | "implemented" | "decided" | "stale" | "akzeptiert" | "angenommen" | "accepté"
@@ -85,7 +92,7 @@ words! {
 
 words! {
     /// How much a broken invariant matters, least first.
-    Severity {
+    Severity, "severity", "severities" {
         Advisory = "advisory" | "low" | "info" | "hint",
         #[default]
         Warning = "warning" | "medium" | "warn",
@@ -95,7 +102,7 @@ words! {
 
 words! {
     /// A note's own choice of what a change in its code raises.
-    Drift {
+    Drift, "drift level", "levels" {
         Off = "off" | "false" | "none" | "no",
         #[default]
         Info = "info",
@@ -105,7 +112,7 @@ words! {
 
 words! {
     /// Whose conventions a note is written in; an edit keeps to them.
-    Format {
+    Format, "format", "formats" {
         /// Frontmatter, or no metadata at all: ours, MADR 3 and 4, and archgate.
         #[default]
         Native = "native",
@@ -155,6 +162,11 @@ impl Status {
     /// Superseded, deprecated and rejected notes govern nothing.
     pub fn is_retired(self) -> bool {
         matches!(self, Self::Superseded | Self::Deprecated | Self::Rejected)
+    }
+
+    /// A proposal, or one that was turned down, retires nothing.
+    pub fn can_supersede(self) -> bool {
+        !matches!(self, Self::Proposed | Self::Rejected)
     }
 }
 

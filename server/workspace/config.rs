@@ -49,8 +49,12 @@ impl Config {
                 .span()
                 .and_then(|span| text.get(..span.start))
                 .unwrap_or_default();
+            let hint = match text.contains('\u{a0}') {
+                true => "; replace its no-break spaces with plain ones",
+                false => "",
+            };
             anyhow!(
-                "{CONFIG_PATH}:{}: {}",
+                "{CONFIG_PATH}:{}: {}{hint}",
                 before.matches('\n').count() + 1,
                 error.message()
             )

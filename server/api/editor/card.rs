@@ -57,10 +57,7 @@ pub(super) fn card<'n>(
             None => status.to_string(),
         },
     );
-    facts.extend(
-        note.is_recurring()
-            .then(|| format!("**happened {} times**", note.recurrences)),
-    );
+    facts.extend(note.recurrence_mark().map(|mark| format!("**{mark}**")));
     facts.extend_from_slice(remarks);
     let paragraphs = [
         facts.join(" · "),

@@ -1,7 +1,8 @@
 //! What an agent is told at the start: that there are notes, the weightiest, and where work stood.
 
-use super::card::{Card, by_weight};
+use super::card::Card;
 use super::checkpoint;
+use super::filter::by_weight;
 use crate::api::{Page, counted, printable, tokens};
 use crate::notes::{Status, shorten};
 use crate::workspace::Snapshot;

@@ -1,9 +1,8 @@
-//! A note as answers show it, and the filter that picks among notes.
+//! A note as answers show it.
 
 use std::cmp::Reverse;
 use std::fmt;
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::notes::vocabulary::{MENTIONS, inverse};
@@ -26,7 +25,7 @@ pub struct Card {
     tags: Vec<String>,
     recurrences: u32,
     #[serde(skip)]
-    is_recurring: bool,
+    recurrence_mark: Option<String>,
     enforcement: Severity,
     applies_to: Vec<String>,
     symbols: Vec<String>,
@@ -93,7 +92,7 @@ impl Card {
             summary: note.summary.clone(),
             tags: note.tags.clone(),
             recurrences: note.recurrences,
-            is_recurring: note.is_recurring(),
+            recurrence_mark: note.recurrence_mark(),
             enforcement: note.enforcement,
             applies_to: values(&note.applies_to),
             symbols: values(&note.symbols),
@@ -113,10 +112,7 @@ impl Card {
     pub fn headline(&self) -> String {
         let mut marks = vec![self.kind.to_string()];
         marks.extend((self.status != Status::Accepted).then(|| self.status.to_string()));
-        marks.extend(
-            self.is_recurring
-                .then(|| format!("recurred ×{}", self.recurrences)),
-        );
+        marks.extend(self.recurrence_mark.clone());
         marks.extend((!self.problems.is_empty()).then(|| "invalid".to_owned()));
         format!("{} [{}] {}", self.id, marks.join(", "), self.title)
     }
@@ -191,65 +187,4 @@ fn values(written: &[Located]) -> Vec<String> {
 fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut seen = rustc_hash::FxHashSet::default();
     items.filter(|item| seen.insert(item.clone())).collect()
-}
-
-/// Orders notes when no query does: in force, then recurring, then blocking, then the newest.
-pub fn by_weight<'a>(notes: &NoteSet, note: &'a Note) -> impl Ord + use<'a> {
-    let recurrences = if note.is_recurring() {
-        note.recurrences
-    } else {
-        0
-    };
-    Reverse((
-        notes.governs(note),
-        recurrences,
-        note.is_blocking(),
-        note.date.as_deref(),
-    ))
-}
-
-#[derive(Debug, Default)]
-pub struct Filter {
-    kind: Option<Kind>,
-    status: Option<Status>,
-    tag: Option<String>,
-}
-
-impl Filter {
-    pub fn new(kind: Option<&str>, status: Option<&str>, tag: Option<&str>) -> Result<Self> {
-        Ok(Self {
-            kind: kind.map(parse_kind).transpose()?,
-            status: status.map(parse_status).transpose()?,
-            tag: tag.map(|tag| tag.trim_start_matches('#').to_lowercase()),
-        })
-    }
-
-    pub fn passes(&self, notes: &NoteSet, note: &Note) -> bool {
-        self.kind.is_none_or(|kind| note.kind == kind)
-            && self
-                .status
-                .is_none_or(|status| notes.status(note) == status)
-            && self
-                .tag
-                .as_ref()
-                .is_none_or(|tag| note.tags.iter().any(|it| it.to_lowercase() == *tag))
-    }
-}
-
-pub fn parse_kind(word: &str) -> Result<Kind> {
-    Kind::parse(word).with_context(|| {
-        format!(
-            "no kind `{word}`\n  help: the kinds are {}",
-            Kind::choices()
-        )
-    })
-}
-
-pub fn parse_status(word: &str) -> Result<Status> {
-    Status::parse(word).with_context(|| {
-        format!(
-            "no status `{word}`\n  help: the statuses are {}",
-            Status::choices()
-        )
-    })
 }

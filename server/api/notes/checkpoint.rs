@@ -1,18 +1,17 @@
-//! `checkpoint` and `log`: working state for the next sitting, and a ledger with a page a day.
+//! `checkpoint`: where the work stands, for whoever takes it up next.
 
-use anyhow::{Context, Result, ensure};
-use jiff::civil::Date;
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Log;
 use super::sitting::Sitting;
 use crate::api::{Answer, Page, Question};
 use crate::files::paths::child;
-use crate::notes::{Format, NoteSet, one_line, today};
+use crate::notes::{Format, NoteSet, one_line};
 use crate::workspace::{Reading, Snapshot};
 
 const CHECKPOINT_PATH: &str = ".precedent/checkpoint.md";
-const LEDGER_FOLDER: &str = ".precedent/log";
 
 /// Save working state for the next sitting; with no arguments, show it
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -37,19 +36,7 @@ pub struct Checkpoint {
     pub log: Option<String>,
 }
 
-/// Add a line to today's ledger; with no text, show the day
-#[derive(Debug, Default, clap::Args)]
-pub struct Log {
-    /// What was done
-    pub text: Vec<String>,
-    /// The project that it was done in
-    #[arg(long, requires = "text")]
-    pub project: Option<String>,
-    /// The day to show, as YYYY-MM-DD
-    #[arg(long, conflicts_with = "text")]
-    pub date: Option<Date>,
-}
-
+/// The checkpoint, or a page of the ledger.
 #[derive(Debug, Serialize)]
 pub struct State {
     path: String,
@@ -99,57 +86,20 @@ impl Question for Checkpoint {
             }
         }
         Sitting::begin(snapshot)?.rewrite(&path, |_| Ok(text.clone()))?;
-        Ok(State {
-            path,
-            text: Some(text),
-            written: true,
-        })
-    }
-}
-
-impl Question for Log {
-    type Answer = State;
-    const WRITES: bool = true;
-    const READING: Reading = Reading::Defer;
-
-    fn answer(self, snapshot: &Snapshot) -> Result<State> {
-        let date = self.date.unwrap_or_else(today);
-        let vault = vault(snapshot.notes(), Format::Akatsuki);
-        let folder = vault.map_or(LEDGER_FOLDER.to_owned(), |vault| child(vault, "01-Daily"));
-        let path = format!("{folder}/{date}.md");
-        if self.text.is_empty() {
-            return Ok(State::shown(snapshot, path));
-        }
-        let words = one_line(&self.text.join(" "));
-        ensure!(!words.is_empty(), "there is nothing to log");
-        let project = self
-            .project
-            .map_or_else(String::new, |name| format!("[{}] ", one_line(&name)));
-        let line = format!(
-            "- **{}** {project}{words}",
-            jiff::ZonedDateTime::now().strftime("%R")
-        );
-        Sitting::begin(snapshot)?
-            .rewrite(&path, |old| {
-                let page = old.map_or_else(
-                    || include_str!("ledger.md").replace("{date}", &date.to_string()),
-                    str::to_owned,
-                );
-                let line_end = if page.contains("\r\n") { "\r\n" } else { "\n" };
-                let gap = if page.ends_with('\n') { "" } else { line_end };
-                Ok(format!("{page}{gap}{line}{line_end}"))
-            })
-            .context("nothing was logged")?;
-        Ok(State {
-            path,
-            text: Some(line),
-            written: true,
-        })
+        Ok(State::written(path, text))
     }
 }
 
 impl State {
-    fn shown(snapshot: &Snapshot, path: String) -> Self {
+    pub(super) fn written(path: String, text: String) -> Self {
+        Self {
+            path,
+            text: Some(text),
+            written: true,
+        }
+    }
+
+    pub(super) fn shown(snapshot: &Snapshot, path: String) -> Self {
         let file = snapshot.notes().text_of(&**snapshot.source(), &path).ok();
         Self {
             path,
@@ -175,15 +125,8 @@ pub fn last(snapshot: &Snapshot) -> Option<String> {
 }
 
 fn checkpoint_path(notes: &NoteSet) -> String {
-    vault(notes, Format::Bathynaut).map_or(CHECKPOINT_PATH.to_owned(), |vault| {
+    let vault = notes.layout().own_vault(Format::Bathynaut);
+    vault.map_or(CHECKPOINT_PATH.to_owned(), |vault| {
         child(vault, "activeContext.md")
     })
-}
-
-/// A team that has such a vault keeps this there already.
-fn vault(notes: &NoteSet, format: Format) -> Option<&str> {
-    let mut homes = notes.layout().homes().iter();
-    homes
-        .find(|home| home.format == format && !home.read_only)
-        .map(|home| home.folder.as_str())
 }

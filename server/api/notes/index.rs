@@ -83,10 +83,7 @@ fn line(notes: &NoteSet, note: &Note) -> String {
     let status = notes.status(note);
     let mut marks = Vec::new();
     marks.extend((status != Status::Accepted).then(|| status.to_string()));
-    marks.extend(
-        note.is_recurring()
-            .then(|| format!("recurred ×{}", note.recurrences)),
-    );
+    marks.extend(note.recurrence_mark());
     marks.extend((note.is_blocking() && !status.is_retired()).then(|| "blocking".to_owned()));
     let marks = if marks.is_empty() {
         String::new()

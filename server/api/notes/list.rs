@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::card::{Card, Filter};
+use super::card::Card;
+use super::filter::Filter;
 use super::index;
 use crate::api::{Answer, Page, Question, counted};
 use crate::files::Writer;

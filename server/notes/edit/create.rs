@@ -1,22 +1,16 @@
-//! Starts a note: chooses its folder, its next free id and its template.
+//! Starts a note from its kind's template.
 //!
 //! A new decision takes after those beside it, so that the tool which wrote them still reads it.
-
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use jiff::civil::Date;
 
 use super::Draft;
-use crate::files::paths::{child, normalize, parent};
-use crate::notes::layout::{DECISIONS_FOLDER, NOTES_FOLDER, package_of};
+use super::place::{folder_for, stem_and_id};
+use crate::files::paths::{child, parent};
 use crate::notes::names::{leading_serial, split_serial};
-use crate::notes::paths::{is_under, stem};
 use crate::notes::read::text::one_line;
 use crate::notes::{Format, Kind, Note, NoteSet, Status};
-
-const MAX_SLUG_CHARACTERS: usize = 60;
 
 /// What a new note starts from.
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +49,7 @@ impl Draft {
             notes.layout().home_of(&child(&folder, "new.md")).format,
             |it| it.format,
         );
-        let (name, id) = name(notes, &siblings, &blank, format)?;
+        let (name, id) = stem_and_id(notes, &siblings, &blank, format)?;
         let path = child(&folder, &format!("{name}.md"));
         ensure!(
             notes.is_note_path(&path)
@@ -99,150 +93,6 @@ impl Draft {
             _ => Ok(()),
         }
     }
-}
-
-fn folder_for(notes: &NoteSet, blank: &Blank) -> Result<String> {
-    if let Some(folder) = blank.folder {
-        return normalize(folder)
-            .ok_or_else(|| anyhow::anyhow!("{folder}: is outside the workspace"));
-    }
-    if blank.kind != Kind::Decision {
-        return Ok(NOTES_FOLDER.to_owned());
-    }
-    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-    let marked = notes
-        .layout()
-        .homes()
-        .iter()
-        .filter(|it| matches!(it.format, Format::Nygard | Format::Log4brains));
-    sizes.extend(marked.map(|home| (home.folder.as_str(), 0)));
-    let decisions = notes
-        .iter()
-        .filter(|it| it.kind == Kind::Decision && it.key == it.path && !it.read_only);
-    for note in decisions.filter(|it| {
-        !it.is_external() && !it.path.starts_with(".agents/memory/")
-            || it.format == Format::Bathynaut
-    }) {
-        *sizes.entry(parent(&note.path)).or_default() += 1;
-    }
-    sizes.remove(NOTES_FOLDER);
-    let best = sizes.into_iter().max_by_key(|&(folder, size)| {
-        let inner = child(folder, "new.md");
-        let package = package_of(&inner);
-        (
-            is_under(blank.near, package).then_some(package.len()),
-            size,
-            Reverse(folder),
-        )
-    });
-    Ok(best
-        .map_or(DECISIONS_FOLDER, |(folder, _)| folder)
-        .to_owned())
-}
-
-/// The stem of the new file, and the note's id.
-fn name(
-    notes: &NoteSet,
-    siblings: &[&Note],
-    blank: &Blank,
-    format: Format,
-) -> Result<(String, String)> {
-    let words = slug(blank.title);
-    if let Some(id) = blank.id {
-        let is_plain = |it: char| it.is_alphanumeric() || matches!(it, '-' | '_' | '.');
-        ensure!(
-            id.starts_with(char::is_alphanumeric) && id.chars().all(is_plain),
-            "an id is made of letters, digits, `-`, `_` and `.`"
-        );
-        ensure!(
-            notes.namesakes(id).next().is_none(),
-            "the id `{id}` is taken"
-        );
-        return Ok((id.to_owned(), id.to_owned()));
-    }
-    if format == Format::Log4brains && blank.kind == Kind::Decision {
-        let dated = format!("{}-{words}", blank.date.strftime("%Y%m%d"));
-        let mut names =
-            std::iter::once(dated.clone()).chain((2..).map(|copy| format!("{dated}-{copy}")));
-        let free = names
-            .find(|name| siblings.iter().all(|it| stem(&it.path) != name))
-            .unwrap_or(dated.clone());
-        return Ok((free.clone(), free));
-    }
-    let serial = next_serial(notes, siblings, blank.kind);
-    let name = format!("{serial}-{words}");
-    let id = match serial.starts_with(char::is_numeric) {
-        _ if matches!(format, Format::Bathynaut | Format::Akatsuki) => name.clone(),
-        true => format!("adr-{serial}"),
-        false => serial,
-    };
-    Ok((name, id))
-}
-
-/// One past the highest serial, with the prefix and the width that most of the siblings have.
-fn next_serial(notes: &NoteSet, siblings: &[&Note], kind: Kind) -> String {
-    let mut styles: BTreeMap<(&str, usize), usize> = BTreeMap::new();
-    for serial in siblings
-        .iter()
-        .filter(|it| it.kind == kind)
-        .filter_map(|it| leading_serial(stem(&it.path)))
-    {
-        let prefix = serial.trim_end_matches(char::is_numeric);
-        *styles
-            .entry((prefix, serial.len() - prefix.len()))
-            .or_default() += 1;
-    }
-    let own = if kind == Kind::Decision {
-        String::new()
-    } else {
-        format!("{}-", kind.id_prefix())
-    };
-    let usual = styles
-        .into_iter()
-        .max_by_key(|&(_, count)| count)
-        .map(|(style, _)| style);
-    let (prefix, width) = usual
-        .filter(|_| kind == Kind::Decision)
-        .unwrap_or((&own, 4));
-    let bare = |prefix: &str| {
-        prefix
-            .trim_end_matches(['-', '_'])
-            .to_lowercase()
-            .replace("adr", "")
-    };
-    // Each package numbers its own decisions; other kinds count across the workspace.
-    let rivals: Vec<&Note> = if kind == Kind::Decision {
-        siblings.to_vec()
-    } else {
-        notes.iter().map(|it| &**it).collect()
-    };
-    let names = rivals
-        .iter()
-        .flat_map(|it| [it.id.as_str(), stem(&it.path)]);
-    let serials = names.filter_map(leading_serial).filter_map(split_serial);
-    let highest = serials
-        .filter(|(other, _)| bare(other) == bare(prefix))
-        .map(|(_, number)| number)
-        .max();
-    format!("{prefix}{:0width$}", highest.unwrap_or(0) + 1)
-}
-
-/// A title as part of a file name.
-pub fn slug(title: &str) -> String {
-    let mut slug = String::new();
-    for word in title
-        .to_lowercase()
-        .replace(['\'', '’'], "")
-        .split(|it: char| !it.is_alphanumeric())
-    {
-        if !slug.is_empty() && slug.chars().count() + word.chars().count() > MAX_SLUG_CHARACTERS {
-            break;
-        }
-        if !word.is_empty() {
-            slug.extend(word.chars().take(MAX_SLUG_CHARACTERS).chain(['-']));
-        }
-    }
-    slug.strip_suffix('-').unwrap_or("untitled").to_owned()
 }
 
 fn fill(

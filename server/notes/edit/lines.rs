@@ -5,8 +5,8 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::{Draft, Splice};
+use crate::notes::model::strings;
 use crate::notes::read::text::{Text, one_line, squash};
-use crate::notes::services::strings;
 use crate::notes::{Field, Format, Kind, Severity};
 
 const NOTHING: &str = "_(none)_";
@@ -14,7 +14,7 @@ const NOTHING: &str = "_(none)_";
 impl Draft {
     pub(super) fn set_in_line(&mut self, key: &str, value: &Value) -> Result<()> {
         let written = self.render(key, value)?;
-        match self.written_field(key) {
+        match self.note.field(key) {
             Some(field) => {
                 let range = field.value_span.range();
                 let gap = if range.is_empty() && !self.note.text[..range.start].ends_with(' ') {
@@ -32,10 +32,7 @@ impl Draft {
     }
 
     pub(super) fn add_in_line(&mut self, key: &str, item: &Value) -> Result<()> {
-        let Some(field) = self
-            .written_field(key)
-            .filter(|field| !field.value.is_null())
-        else {
+        let Some(field) = self.note.field(key).filter(|field| !field.value.is_null()) else {
             return self.put(key, &Value::Array(vec![item.clone()]));
         };
         if items(field).any(|it| item == it) {
@@ -47,7 +44,8 @@ impl Draft {
 
     pub(super) fn remove_in_line(&mut self, key: &str, item: &str) -> Result<()> {
         let field = self
-            .written_field(key)
+            .note
+            .field(key)
             .filter(|field| items(field).any(|it| it == item));
         let field =
             field.with_context(|| format!("{}: `{key}` has no item `{item}`", self.note.path))?;
@@ -92,7 +90,7 @@ impl Draft {
 
     /// Adds a line to one of simplegraph's fields that may span several.
     pub(super) fn extend_field(&mut self, key: &str, separator: &str, line: &str) -> Result<()> {
-        let Some(field) = self.written_field(key) else {
+        let Some(field) = self.note.field(key) else {
             let opening = if key == "Edges" { separator } else { " " };
             let Splice(range, new) = self.new_line(key, "");
             return self.splice(Splice(range, format!("{}{opening}{line}", new.trim_end())));
@@ -105,13 +103,6 @@ impl Draft {
             return self.splice(Splice(start..end, format!("{opening}{line}")));
         }
         self.splice(Splice(range.end..range.end, format!("{separator}{line}")))
-    }
-
-    pub(super) fn written_field(&self, key: &str) -> Option<&Field> {
-        self.note
-            .fields
-            .iter()
-            .find(|field| squash(&field.key.value) == squash(key))
     }
 
     /// A line like the last one of the metadata, after it; failing that, under the title.

@@ -5,7 +5,9 @@
 
 mod create;
 mod lines;
+mod place;
 mod prose;
+mod recur;
 mod relate;
 mod yaml;
 
@@ -14,8 +16,9 @@ use std::ops::Range;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
-pub use self::create::{Blank, slug};
-pub use self::prose::RootCause;
+pub use self::create::Blank;
+pub use self::place::slug;
+pub use self::recur::RootCause;
 use super::layout::Home;
 use super::read::text::{Text, squash};
 use super::read::{self, frontmatter};
@@ -104,13 +107,8 @@ impl Draft {
         } else {
             self.set_in_line(key, value)?;
         }
-        let is_kept = self
-            .note
-            .fields
-            .iter()
-            .any(|field| squash(&field.key.value) == squash(key));
         ensure!(
-            is_kept,
+            self.note.field(key).is_some(),
             "{}: its format has no place for `{key}`",
             self.note.path
         );
@@ -145,12 +143,7 @@ impl Draft {
     fn is_in_frontmatter(&self, key: &str) -> Result<bool> {
         let text = Text::new(&self.note.text);
         let header = frontmatter::locate(&text, 0).map_err(|problem| self.refusal(&problem))?;
-        let written = self
-            .note
-            .fields
-            .iter()
-            .find(|field| squash(&field.key.value) == squash(key));
-        Ok(match (self.note.format, header, written) {
+        Ok(match (self.note.format, header, self.note.field(key)) {
             (Format::Simplegraph, ..) => false,
             (_, Some(header), Some(field)) => header.yaml.contains(&field.key.span.range().start),
             (_, Some(_), None) => true,

@@ -1,12 +1,8 @@
 //! Gives the metadata its meaning, wherever it is written. Unknown keys are kept as fields.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::Reader;
 use super::text::{one_line, squash};
 use super::yaml::{Entry, Node, Value};
+use super::{Reader, date};
 use crate::notes::names::closest;
 use crate::notes::vocabulary::{known_inverse, relation_name};
 use crate::notes::{Drift, Field, Format, Kind, Located, Problem, RuleKind, Severity};
@@ -14,10 +10,14 @@ use crate::syntax::Span;
 
 pub(in crate::notes) const ANTI_PATTERN_TAG: &str = "anti-pattern";
 
-/// `2026-03-05`, `2026/3/5`, or the `05/03/2026` of early adr-tools.
-static NUMERIC_DATE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"([0-9]{1,4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,4})").expect("a valid pattern")
-});
+pub(in crate::notes) const DATE_KEYS: &[&str] = &[
+    "date",
+    "updated",
+    "updatedat",
+    "lastupdated",
+    "lastverified",
+    "reviewed",
+];
 
 impl Reader<'_> {
     pub(super) fn read_fields(&mut self) {
@@ -53,8 +53,12 @@ impl Reader<'_> {
                 .first()
                 .into_iter()
                 .for_each(|it| self.read_status(it)),
-            "date" | "updated" | "updatedat" | "lastupdated" | "lastverified" | "reviewed" => {
-                self.note.date = self.note.date.take().max(parse_date(word));
+            _ if DATE_KEYS.contains(&key) => {
+                self.note.date = self
+                    .note
+                    .date
+                    .take()
+                    .max(date::parse(word).map(|it| it.to_string()));
             }
             "tags" | "tag" => self.read_tags(node),
             "aliases" | "alias" => {
@@ -197,34 +201,4 @@ pub(in crate::notes) fn is_known_key(key: &str) -> bool {
         .iter()
         .map(|(key, _)| squash(key));
     known.any(|it| it == key) || ["symbol", "invariant"].contains(&key.as_str())
-}
-
-/// A date as `YYYY-MM-DD`, from the ways that people write one.
-pub(super) fn parse_date(written: &str) -> Option<String> {
-    let numeric = NUMERIC_DATE.captures(written).and_then(|found| {
-        let (_, [first, month, last]) = found.extract();
-        let (year, day) = if first.len() == 4 {
-            (first, last)
-        } else {
-            (last, first)
-        };
-        let year = year.parse().ok().filter(|_| year.len() == 4)?;
-        jiff::civil::Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()
-    });
-    let spelt = || {
-        let formats = [
-            "%B %d, %Y",
-            "%b %d, %Y",
-            "%d %B %Y",
-            "%d %b %Y",
-            "%Y-%b-%d",
-            "%Y-%B-%d",
-            "%d-%b-%Y",
-            "%d-%B-%Y",
-        ];
-        formats
-            .iter()
-            .find_map(|format| jiff::civil::Date::strptime(format, written.trim()).ok())
-    };
-    numeric.or_else(spelt).map(|date| date.to_string())
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::is_known_key;
 use super::text::Text;
 use super::yaml::{self, Node, Value};
 use crate::notes::Problem;
@@ -26,12 +27,20 @@ pub(in crate::notes) fn locate(text: &Text, start: usize) -> Result<Option<Front
         return Ok(None);
     };
     let opening = text.range_of(opening);
-    let yaml_start = text.next_line(opening.start);
-    let closing = lines.find(|line| matches!(line.trim_end(), "---" | "..."));
-    let closing = closing.map(|line| text.range_of(line).start);
+    let mut yaml_start = text.next_line(opening.start);
+    let markers = lines.filter(|line| matches!(line.trim_end(), "---" | "..."));
+    let mut markers = markers.map(|line| text.range_of(line).start);
+    let mut closing = markers.next();
+    // YAML that was pasted in may have brought its own `---`.
+    if closing == Some(yaml_start)
+        && first_key(&text.all[text.next_line(yaml_start)..]).is_some_and(is_known_key)
+        && let Some(next) = markers.next()
+    {
+        (yaml_start, closing) = (text.next_line(yaml_start), Some(next));
+    }
     let yaml = yaml_start..closing.unwrap_or(text.all.len());
     let is_first = text.all[start..opening.start].trim().is_empty();
-    let has_keys = starts_with_key(&text.all[yaml.clone()]);
+    let has_keys = first_key(&text.all[yaml.clone()]).is_some();
     match closing {
         Some(closing) if is_first || has_keys => {
             let whole = opening.start..text.next_line(closing);
@@ -45,7 +54,7 @@ pub(in crate::notes) fn locate(text: &Text, start: usize) -> Result<Option<Front
     }
 }
 
-fn starts_with_key(yaml: &str) -> bool {
+fn first_key(yaml: &str) -> Option<&str> {
     let mut lines = yaml
         .lines()
         .filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
@@ -53,7 +62,7 @@ fn starts_with_key(yaml: &str) -> bool {
         .next()
         .and_then(|line| line.split_once(':'))
         .map(|(key, _)| key);
-    key.is_some_and(|key| {
+    key.filter(|key| {
         key.chars()
             .all(|it| it.is_ascii_lowercase() || matches!(it, '_' | '-'))
     })

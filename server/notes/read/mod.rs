@@ -8,6 +8,7 @@
 
 mod adr;
 mod anchors;
+pub(super) mod date;
 mod fields;
 pub(super) mod frontmatter;
 mod invariants;
@@ -17,13 +18,14 @@ mod simplegraph;
 mod status;
 pub(super) mod summary;
 pub(super) mod text;
+mod unquoted;
 mod vaults;
 pub(super) mod yaml;
 
 use std::sync::Arc;
 
 pub(super) use self::anchors::items_of;
-pub(super) use self::fields::{ANTI_PATTERN_TAG, is_known_key};
+pub(super) use self::fields::{ANTI_PATTERN_TAG, DATE_KEYS, is_known_key};
 use self::markdown::Outline;
 pub(super) use self::status::is_heading as is_status_heading;
 use self::text::Text;

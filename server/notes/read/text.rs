@@ -89,3 +89,11 @@ pub(in crate::notes) fn squash(text: &str) -> String {
     squashed.retain(char::is_alphanumeric);
     squashed
 }
+
+/// Whether two keys squash to the same.
+pub(in crate::notes) fn is_same_key(a: &str, b: &str) -> bool {
+    fn letters(key: &str) -> impl Iterator<Item = char> {
+        (key.chars().flat_map(char::to_lowercase)).filter(|it| it.is_alphanumeric())
+    }
+    letters(a).eq(letters(b))
+}

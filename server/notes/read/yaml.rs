@@ -1,32 +1,18 @@
 //! YAML as a tree in which every node knows where it is written.
-//!
-//! People leave out quotes that YAML needs: `title: Cause: a race`, `- **/*.py`, `- !tests/**`.
-//! Where only one meaning is possible we read that meaning; anything else is an error at its line.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use serde_saphyr::granit_parser::{self as yaml, Event, Parser, ScalarStyle, StructureStyle};
 
-use super::text::{Text, one_line, squash};
+use super::text::{Text, is_same_key, one_line};
+use super::unquoted::mask_unquoted;
 use crate::notes::{Located, Problem};
 use crate::syntax::Span;
 
 const MAX_DEPTH: usize = 32;
 /// Aliases can multiply a few lines into gigabytes.
 const MAX_ALIASED_BYTES: usize = 1 << 20;
-/// The keys under which an unquoted `a: b` could be a map that lacks its line break.
-const STRUCTURED_KEYS: &[&str] = &[
-    "edges",
-    "relations",
-    "invariants",
-    "services",
-    "appliesto",
-    "symbols",
-    "status",
-    "kind",
-    "id",
-];
 
 #[derive(Debug, Clone)]
 pub(in crate::notes) struct Node {
@@ -121,8 +107,9 @@ impl Node {
 
 /// The entry with this key, however it is cased or hyphenated.
 pub(in crate::notes) fn find<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Entry> {
-    let key = squash(key);
-    entries.iter().find(|entry| squash(&entry.key.value) == key)
+    entries
+        .iter()
+        .find(|entry| is_same_key(&entry.key.value, key))
 }
 
 /// Reads a range of the text as one YAML document.
@@ -131,35 +118,6 @@ pub(in crate::notes) fn parse(text: &Text, range: Range<usize>) -> Result<Node, 
     Builder::new(text, range.start, written)
         .document()
         .or_else(|_| Builder::new(text, range.start, &mask_unquoted(written)).document())
-}
-
-/// Blanks out, byte for byte, the characters that should have been in quotes.
-fn mask_unquoted(written: &str) -> String {
-    let mut masked = String::with_capacity(written.len());
-    let mut block_indent = None;
-    for line in written.split_inclusive('\n') {
-        let indent = line.len() - line.trim_start().len();
-        if block_indent.is_some_and(|block| indent > block || line.trim().is_empty()) {
-            masked.push_str(line);
-            continue;
-        }
-        let item = line.trim_start().trim_start_matches("- ").trim_start();
-        let (key, value) = match item.split_once(": ") {
-            Some((key, value)) if key.chars().all(is_key_character) => (key, value.trim_start()),
-            _ => ("", item),
-        };
-        masked.push_str(&line[..line.len() - value.len()]);
-        block_indent = value.starts_with(['|', '>']).then_some(
-            line.len() - item.len() - usize::from(key.is_empty() && item.len() < line.len()),
-        );
-        let is_value = !key.is_empty() || line.trim_start().starts_with("- ");
-        let is_prose = match key {
-            "" => is_value && value.matches(": ").count() > 1,
-            _ => !STRUCTURED_KEYS.contains(&squash(key).as_str()),
-        };
-        masked.push_str(&mask_value(value, is_value, is_prose));
-    }
-    masked
 }
 
 /// A value's opening bracket that has no partner. The parser trips only on some later line.
@@ -173,24 +131,6 @@ fn unclosed_bracket(written: &str) -> Option<usize> {
     }
     open.into_iter()
         .find(|&at| written[..at].trim_end().ends_with([':', '-']))
-}
-
-fn is_key_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
-}
-
-fn mask_value(value: &str, is_value: bool, is_prose: bool) -> String {
-    let is_glob = value.starts_with(['*', '!']) && value.contains(['/', '.']);
-    // A Markdown link, or a template's placeholder that holds one.
-    let has_link =
-        value.starts_with(['[', '{']) && value.contains("](") && !value.contains(['"', '\'']);
-    if is_value && (is_glob || has_link || value.starts_with(['`', '@'])) {
-        format!("_{}", value[1..].replace(": ", "_ "))
-    } else if is_prose && !value.starts_with(['"', '\'', '|', '>', '[', '{']) {
-        value.replace(": ", "_ ")
-    } else {
-        value.to_owned()
-    }
 }
 
 struct Builder<'a> {

@@ -127,7 +127,7 @@ A retry took the money again.
     let mut editor = project.editor();
     editor.open(PAY);
     expect![[r#"
-        **[inc-0002: Charged twice](docs/notes/inc-0002-twice.md)** · incident · accepted · **happened 3 times**
+        **[inc-0002: Charged twice](docs/notes/inc-0002-twice.md)** · incident · accepted · **happened 4 times**
 
         A retry took the money again.
 

@@ -64,7 +64,7 @@ fn the_index_is_stable_and_never_replaces_a_page_written_by_hand() {
 
         ## Incidents
 
-        - [REG_VALVE_STUCK_OPEN Bed three floods after a sensor error](../../core/regressions.md) (recurred ×3, blocking): An exception left the cycle early and the water kept running. It came back each time a new kind of error appeared.
+        - [REG_VALVE_STUCK_OPEN Bed three floods after a sensor error](../../core/regressions.md) (happened 3 times, blocking): An exception left the cycle early and the water kept running. It came back each time a new kind of error appeared.
         - [REG_NEGATIVE_MOISTURE Dry probes report below zero](../../core/archive/resolved_regressions.md) (resolved): An unplugged probe gave a negative reading. Resolved: readings are clamped.
         - [REG_MOISTURE_ABOVE_ONE Wet probes report more than 100%](../../core/regressions.md): A shorted probe returns values past the top of the scale.
 
@@ -107,7 +107,7 @@ fn the_brief_stays_short_for_a_thousand_notes() {
         .success();
     assert!(
         reply.contains("1000 notes")
-            && reply.contains("- inc-0001 [incident, recurred ×3]")
+            && reply.contains("- inc-0001 [incident, happened 4 times]")
             && reply.contains("Halfway."),
         "{reply}"
     );

@@ -263,3 +263,26 @@ Why.",
     editor.save(path);
     assert!(!is_governed(&mut editor, "refund"));
 }
+
+#[test]
+fn a_date_that_could_be_either_is_reported() {
+    let project = Project::new("//- /main.py\n");
+    for (written, read, is_doubtful) in [
+        ("3/5/2126", "2126-05-03", true),
+        ("12/25/2126", "2126-12-25", false),
+        ("25/12/2126", "2126-12-25", false),
+        ("3.5.2126", "2126-05-03", false),
+        ("March 5, 2126", "2126-03-05", false),
+    ] {
+        project.write("docs/notes/a.md", format!("---\ndate: {written}\n---\n"));
+        assert_eq!(note(&project, "a")["date"], read);
+        let found = project.json("check").to_string();
+        assert_eq!(found.contains("ambiguous_date"), is_doubtful, "{found}");
+    }
+}
+
+#[test]
+fn pasted_yaml_may_bring_its_own_marker() {
+    let project = Project::new("//- /docs/notes/a.md\n---\n---\nstatus: rejected\n---\n# A");
+    assert_eq!(note(&project, "a")["status"], "rejected");
+}

@@ -359,7 +359,7 @@ fn blocking_notes_and_incidents_lead_whatever_their_anchor() {
     let project = shop_with_a_changed_charge();
     project.write_all(
         "//- /docs/decisions/0002-plain.md\n---\nid: plain\nsymbols: [charge]\n---\n# Plain\n\
-         //- /docs/notes/twice.md\n---\nkind: incident\nrecurrences: 2\napplies_to: ['*.py']\n---\n# Twice\n",
+         //- /docs/notes/twice.md\n---\nkind: incident\nrecurrences: 1\napplies_to: ['*.py']\n---\n# Twice\n",
     );
     assert_eq!(
         each(&project.json("review charge")["notes"], "id"),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::sitting::Sitting;
+use crate::api::notes::sitting::Sitting;
+use crate::notes::Note;
 use crate::notes::vocabulary::{SUPERSEDED_BY, SUPERSEDES};
-use crate::notes::{Note, Status};
 
 pub(super) fn link(
     sitting: &mut Sitting,
@@ -47,7 +47,7 @@ pub(super) fn link(
 
 /// Writes the other side of `supersedes`, once the note is more than a proposal.
 pub(super) fn retire_predecessors(sitting: &mut Sitting, new: &Note) -> Result<()> {
-    if matches!(new.status, Status::Proposed | Status::Rejected) {
+    if !new.status.can_supersede() {
         return Ok(());
     }
     for relation in new.edges().filter(|relation| relation.name == SUPERSEDES) {

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::card::{parse_kind, parse_status};
 use super::link::{link, retire_predecessors};
-use super::sitting::Sitting;
+use crate::api::notes::sitting::Sitting;
 use crate::notes::vocabulary::{known_inverse, relation_name};
-use crate::notes::{Format, Note, Severity, Status, today};
+use crate::notes::{Format, Kind, Note, Severity, Status, today};
 
 const LIST_KEYS: &[&str] = &[
     "applies_to",
@@ -102,12 +101,8 @@ pub(super) fn value_of(note: &Note, key: &str, typed: &[String]) -> Result<Value
             _ if is_structured => serde_saphyr::from_str(text)
                 .with_context(|| format!("`{text}` is not valid YAML"))?,
             ("date" | "reviewed" | "updated", "today") => today().to_string().into(),
-            ("kind", _) => parse_kind(text)?.as_str().into(),
-            ("enforcement", _) => {
-                let severity = Severity::parse(text)
-                    .with_context(|| format!("`enforcement` is one of {}", Severity::choices()))?;
-                severity.as_str().into()
-            }
+            ("kind", _) => text.parse::<Kind>()?.as_str().into(),
+            ("enforcement", _) => text.parse::<Severity>()?.as_str().into(),
             ("status", _) => status_word(note, text)?.into(),
             (_, "true" | "false") => (text == "true").into(),
             _ => number.map_or_else(|| text.as_str().into(), Value::from),
@@ -130,6 +125,6 @@ fn status_word(note: &Note, word: &str) -> Result<String> {
         Format::Bathynaut if Status::parse(word) == Some(Status::Accepted) && word != "stale" => {
             "active".to_owned()
         }
-        _ => parse_status(word).map(|_| word.to_lowercase())?,
+        _ => word.parse::<Status>().map(|_| word.to_lowercase())?,
     })
 }

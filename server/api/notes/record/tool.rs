@@ -4,10 +4,10 @@ use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::record::{Change, NewNote, NoteCommand, Recurrence};
-use super::set_key::SetKey;
-use super::sitting::Recorded;
+use super::set::SetKey;
+use super::{Change, NewNote, NoteCommand, Recurrence};
 use crate::api::Question;
+use crate::api::notes::Recorded;
 use crate::workspace::Snapshot;
 
 /// Write a note. new: title, summary, anchors. The others take note, and set: key, value;

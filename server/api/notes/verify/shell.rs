@@ -1,10 +1,7 @@
-//! Runs a note's shell block, and remembers which blocks the user has trusted.
-//!
-//! This is no sandbox: a block can do all that the user can. So trust is given to an exact text in
-//! one repository, and is kept outside every repository.
+//! Runs a note's block in bash, with limits on its time and output. This is no sandbox.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -23,25 +20,6 @@ pub struct Run {
     /// Both streams, as they came, up to the cap.
     pub output: String,
     pub is_cut: bool,
-}
-
-pub fn is_trusted(root: &Path, script: &str) -> bool {
-    trust_mark(root, script).is_ok_and(|mark| mark.is_file())
-}
-
-pub fn trust(root: &Path, script: &str) -> Result<()> {
-    let mark = trust_mark(root, script)?;
-    let record = format!("# Trusted in {}\n{script}\n", root.display());
-    crate::files::write_atomic(&mark, record.as_bytes())
-        .with_context(|| format!("cannot write {}", mark.display()))
-}
-
-/// Not in the cache, which CI restores from other branches' runs.
-fn trust_mark(root: &Path, script: &str) -> Result<PathBuf> {
-    let data = dirs::data_local_dir().context("there is no home folder to keep trust in")?;
-    let repository = blake3::hash(root.as_os_str().as_encoded_bytes());
-    let mark = blake3::keyed_hash(repository.as_bytes(), script.as_bytes());
-    Ok(data.join("precedent/trusted").join(mark.to_hex().as_str()))
 }
 
 /// Runs a script in bash, stopping at its first failing command. Whatever it started is ended too.

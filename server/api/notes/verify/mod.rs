@@ -1,5 +1,8 @@
 //! `verify`: runs the `bash:verify` blocks of notes. It is a command only, never a tool.
 
+mod shell;
+mod trust;
+
 use std::io::IsTerminal;
 use std::path::Path;
 use std::time::Duration;
@@ -8,7 +11,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::api::{Answer, Page, Question, counted, printable};
-use crate::notes::{Format, Located, Note, verify};
+use crate::notes::{Format, Located, Note};
 use crate::workspace::{Reading, Snapshot};
 
 /// Run the notes' `bash:verify` blocks, once you have trusted their exact text
@@ -87,7 +90,7 @@ impl Verify {
             path: note.path.clone(),
             line: script.line,
             script: script.value.clone(),
-            trusted: verify::is_trusted(root, &script.value),
+            trusted: trust::is_trusted(root, &script.value),
             result: if self.dry_run {
                 Outcome::NotRun
             } else {
@@ -100,7 +103,7 @@ impl Verify {
             return Ok(block);
         }
         if !block.trusted {
-            verify::trust(root, &block.script)?;
+            trust::trust(root, &block.script)?;
         }
         // Akatsuki's blocks are written to run in the vault.
         let home = snapshot.notes().layout().home_of(&note.path);
@@ -109,7 +112,7 @@ impl Verify {
         } else {
             ""
         });
-        let run = verify::run(
+        let run = shell::run(
             &block.script,
             &root.join(folder),
             Duration::from_secs(self.timeout),

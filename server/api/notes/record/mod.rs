@@ -1,0 +1,121 @@
+//! `note new|set|append|replace|link|recur`: the ways to write a note.
+
+mod link;
+mod new;
+mod set;
+mod tool;
+
+use anyhow::Result;
+
+use self::link::link;
+pub use self::new::NewNote;
+use self::set::SetKey;
+pub use self::tool::Record;
+use super::sitting::{Recorded, Sitting};
+use crate::api::Question;
+use crate::notes::edit::RootCause;
+use crate::notes::today;
+use crate::notes::vocabulary::relation_name;
+use crate::workspace::Snapshot;
+
+/// Write a note, or change one in its own format
+#[derive(Debug, clap::Args)]
+pub struct NoteCommand {
+    #[command(subcommand)]
+    change: Change,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Change {
+    New(Box<NewNote>),
+    Set(SetKey),
+    /// Add text to a note, or to one of its sections
+    Append {
+        note: String,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// The heading to add it under; a missing one is made
+        #[arg(long)]
+        section: Option<String>,
+        /// Date it as a correction, which hovers then show with the summary
+        #[arg(long)]
+        correction: bool,
+    },
+    /// Replace the text of one section
+    Replace {
+        note: String,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// The heading of the section
+        #[arg(long)]
+        section: String,
+    },
+    /// Add a typed relation; `supersedes` also retires its target
+    Link {
+        note: String,
+        /// Such as supersedes, mitigates, caused_by or depends_on; any name will do
+        relation: String,
+        target: String,
+    },
+    Recur(Recurrence),
+}
+
+/// Count one more recurrence of an incident; from the second on, it takes all three answers
+#[derive(Debug, clap::Args)]
+struct Recurrence {
+    pub note: String,
+    /// What happened this time
+    pub text: Option<String>,
+    /// Which code or data should own this state
+    #[arg(long, value_name = "TEXT")]
+    pub source_of_truth: Option<String>,
+    /// The rule that must always hold; it becomes an invariant of the note
+    #[arg(long, value_name = "TEXT")]
+    pub broken_invariant: Option<String>,
+    /// What earlier fixes treated instead of the cause
+    #[arg(long, value_name = "TEXT")]
+    pub why_fixes_failed: Option<String>,
+}
+
+impl Question for NoteCommand {
+    type Answer = Recorded;
+    const WRITES: bool = true;
+
+    fn answer(self, snapshot: &Snapshot) -> Result<Recorded> {
+        let mut sitting = Sitting::begin(snapshot)?;
+        let note = match self.change {
+            Change::New(new) => new.stage(&mut sitting, snapshot)?,
+            Change::Set(set) => set.stage(&mut sitting)?,
+            Change::Append {
+                note,
+                text,
+                section,
+                correction,
+            } => sitting.edit(&note, |draft, _| match correction {
+                true => draft.correct(section.as_deref(), &text, today()),
+                false => draft.append(section.as_deref(), &text),
+            })?,
+            Change::Replace {
+                note,
+                text,
+                section,
+            } => sitting.edit(&note, |draft, _| draft.replace(&section, &text))?,
+            Change::Link {
+                note,
+                relation,
+                target,
+            } => link(&mut sitting, &note, &relation_name(&relation), &target)?,
+            Change::Recur(again) => {
+                let cause = RootCause {
+                    source_of_truth: again.source_of_truth.as_deref(),
+                    broken_invariant: again.broken_invariant.as_deref(),
+                    why_fixes_failed: again.why_fixes_failed.as_deref(),
+                };
+                sitting.edit(&again.note, |draft, _| {
+                    draft.recur(again.text.as_deref(), cause, today())
+                })?
+            }
+        };
+        sitting.finish(&note)
+    }
+}

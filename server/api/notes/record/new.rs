@@ -1,0 +1,134 @@
+//! `note new`: a note from its kind's template, with the keys that were given.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::link::link;
+use super::set::value_of;
+use super::{Change, NoteCommand};
+use crate::api::Question;
+use crate::api::notes::sitting::{Recorded, Sitting};
+use crate::notes::edit::{Blank, Draft};
+use crate::notes::vocabulary::SUPERSEDES;
+use crate::notes::{Note, today};
+use crate::workspace::Snapshot;
+
+/// Write a new note, with the next free id
+#[derive(Debug, Default, clap::Args)]
+pub struct NewNote {
+    pub title: String,
+    /// decision (the default), incident, pattern, entity, architecture, invariant or watchlist
+    #[arg(long)]
+    pub kind: Option<String>,
+    /// accepted (the default), proposed, or another status
+    #[arg(long)]
+    pub status: Option<String>,
+    /// The point, in a sentence or two
+    #[arg(long)]
+    pub summary: Option<String>,
+    /// Markdown, in place of the template's sections
+    #[arg(long, alias = "body", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// A symbol that it governs; repeat for more
+    #[arg(long = "symbol", alias = "symbols", value_name = "SYMBOL")]
+    pub symbols: Vec<String>,
+    /// A file, folder or glob that it governs; repeat for more
+    #[arg(long, value_name = "PATH")]
+    pub applies_to: Vec<String>,
+    /// A sentence that must stay true, or `{rule: ..., forbid_import: ...}`; repeat for more
+    #[arg(long = "invariant", alias = "invariants", value_name = "TEXT")]
+    pub invariants: Vec<String>,
+    /// The severity of its invariants: blocking, warning (the default) or advisory
+    #[arg(long)]
+    pub enforcement: Option<String>,
+    /// A word to filter by; repeat for more
+    #[arg(long = "tag", alias = "tags", value_name = "TAG")]
+    pub tags: Vec<String>,
+    /// A note whose place it takes; repeat for more
+    #[arg(long, value_name = "NOTE")]
+    pub supersedes: Vec<String>,
+    /// In place of the next free id
+    #[arg(long)]
+    pub id: Option<String>,
+    /// In place of the usual folder
+    #[arg(long)]
+    pub folder: Option<String>,
+}
+
+impl Question for NewNote {
+    type Answer = Recorded;
+    const WRITES: bool = true;
+
+    fn answer(self, snapshot: &Snapshot) -> Result<Recorded> {
+        NoteCommand {
+            change: Change::New(Box::new(self)),
+        }
+        .answer(snapshot)
+    }
+}
+
+impl NewNote {
+    pub(super) fn stage(self, sitting: &mut Sitting, snapshot: &Snapshot) -> Result<Arc<Note>> {
+        let graph = snapshot.graph();
+        let first_symbol = self.symbols.first().and_then(|name| graph.find(name).pop());
+        let near = first_symbol
+            .map(|id| graph.path(id.file))
+            .or(self.applies_to.first().map(String::as_str));
+        let symbols: Vec<String> = self
+            .symbols
+            .iter()
+            .map(|written| lasting_name(snapshot, written))
+            .collect();
+        let mut draft = Draft::create(
+            &sitting.notes,
+            Blank {
+                title: &self.title,
+                kind: parsed_or_default(self.kind.as_deref())?,
+                status: parsed_or_default(self.status.as_deref())?,
+                date: today(),
+                id: self.id.as_deref(),
+                folder: self.folder.as_deref(),
+                near: near.unwrap_or_default(),
+                summary: self.summary.as_deref(),
+                body: self.text.as_deref(),
+                has_rules: self.invariants.iter().any(|it| it.starts_with('{')),
+            },
+        )?;
+        let enforcement = Vec::from_iter(self.enforcement);
+        let keys = [
+            ("tags", &self.tags),
+            ("applies_to", &self.applies_to),
+            ("symbols", &symbols),
+            ("enforcement", &enforcement),
+            ("invariants", &self.invariants),
+        ];
+        for (key, values) in keys.into_iter().filter(|(_, values)| !values.is_empty()) {
+            draft.set(key, &value_of(draft.note(), key, values)?)?;
+        }
+        let mut note = sitting.stage(&draft)?;
+        for old in &self.supersedes {
+            note = link(sitting, &note.key.clone(), SUPERSEDES, old)?;
+        }
+        Ok(note)
+    }
+}
+
+/// `path:line` would name other code after the next edit.
+fn lasting_name(snapshot: &Snapshot, written: &str) -> String {
+    let by_line = written
+        .rsplit_once(':')
+        .is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+    let found = by_line
+        .then(|| snapshot.graph().find(written).pop())
+        .flatten();
+    let symbol = found.map(|id| snapshot.graph().symbol(id));
+    symbol.map_or(written.to_owned(), |symbol| {
+        format!("{}#{}", symbol.path, symbol.qualified_name())
+    })
+}
+
+fn parsed_or_default<T: FromStr + Default>(word: Option<&str>) -> Result<T, T::Err> {
+    word.map_or_else(|| Ok(T::default()), str::parse)
+}
