@@ -6,7 +6,7 @@ use std::fmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::site::{one_line, some_of};
+use super::{one_line, some_of};
 use crate::govern::{AnchorKind, Governing, Review};
 use crate::notes::{Kind, Severity, Status};
 use crate::workspace::Snapshot;
@@ -84,12 +84,21 @@ impl NoteBrief {
             )
         });
         let (mut briefs, mut places) = (Vec::<Self>::new(), FxHashMap::default());
+        let mut seen = FxHashSet::default();
         for governing in &governing {
             let place = *places.entry(&governing.note.key).or_insert_with(|| {
                 briefs.push(Self::new(snapshot, governing));
                 briefs.len() - 1
             });
-            briefs[place].add(snapshot, governing, review_of);
+            if governing.indirect == briefs[place].indirect
+                && seen.insert((place, &governing.path, governing.symbol, &governing.anchor))
+            {
+                briefs[place].add(snapshot, governing, review_of(governing));
+            }
+        }
+        for brief in &mut briefs {
+            let mut seen = FxHashSet::default();
+            brief.on.retain(|it| seen.insert(it.clone()));
         }
         let scopes = briefs.iter_mut().filter(|it| it.is_background());
         scopes.take(NEAREST_SCOPES).for_each(|it| it.is_near = true);
@@ -189,24 +198,14 @@ impl NoteBrief {
         }
     }
 
-    fn add(
-        &mut self,
-        snapshot: &Snapshot,
-        governing: &Governing,
-        review_of: &dyn Fn(&Governing) -> Review,
-    ) {
-        if governing.indirect != self.indirect {
-            return;
-        }
+    fn add(&mut self, snapshot: &Snapshot, governing: &Governing, review: Review) {
         let on = match (governing.symbol, governing.kind) {
             (Some(symbol), _) => snapshot.graph().symbol(symbol).qualified_name(),
             (None, AnchorKind::Scope) => governing.anchor.to_string(),
             (None, _) => governing.path.to_string(),
         };
-        if !self.on.contains(&on) {
-            self.on.push(on);
-            self.review = self.review.max(review_of(governing));
-        }
+        self.on.push(on);
+        self.review = self.review.max(review);
         for invariant in snapshot.governance().invariants_on(governing, None) {
             let brief = InvariantBrief {
                 rule: invariant.text.value.clone(),

@@ -6,8 +6,7 @@ use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::site::some_of;
-use super::{Answer, Page, Question, counted};
+use super::{Answer, Page, Question, counted, some_of};
 use crate::files::Writer;
 use crate::govern::{Confirmed, RECORDS_FOLDER};
 use crate::notes::Note;

@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::map::verb;
-use super::{printable, shape, target};
+use super::{printable, shape};
+use crate::files::paths;
 use crate::graph::topology::{Node, Topology};
 use crate::workspace::Snapshot;
 
@@ -87,7 +88,7 @@ impl ExportGraph {
             Some(scope)
                 if graph
                     .files()
-                    .any(|file| target::is_within(graph.path(file), &scope)) =>
+                    .any(|file| paths::is_within(graph.path(file), &scope)) =>
             {
                 Ok(scope)
             }
@@ -102,7 +103,7 @@ impl ExportGraph {
         let is_wanted = |node: Node| {
             let path = network.graph().path(network.file(node));
             (self.tests || !network.is_test(node))
-                && (scopes.is_empty() || scopes.iter().any(|scope| target::is_within(path, scope)))
+                && (scopes.is_empty() || scopes.iter().any(|scope| paths::is_within(path, scope)))
         };
         let mut drawing = Drawing::default();
         // Among symbols, a file is drawn only if its top level has a link or a note.

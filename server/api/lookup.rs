@@ -5,7 +5,8 @@
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::site::{Site, some_of};
+use super::site::Site;
+use super::some_of;
 use crate::graph::{Graph, Symbol, SymbolId};
 use crate::search::words;
 use crate::syntax::Modifiers;
@@ -65,26 +66,15 @@ pub fn candidates(snapshot: &Snapshot, written: &str) -> Vec<Candidate> {
     if !found.iter().all(is_local) {
         found.retain(|it| !is_local(it));
     }
-    let mut groups: Vec<Candidate> = Vec::new();
-    for id in found {
-        let is_same =
-            |group: &&mut Candidate| graph.symbol(group[0]).is_overload_of(graph.symbol(id));
-        match groups.iter_mut().find(is_same) {
-            Some(group) => group.push(id),
-            None => groups.push(vec![id]),
-        }
-    }
+    let mut groups = Symbol::by_overloads(found.into_iter().map(|it| graph.symbol(it)));
     for group in &mut groups {
-        group.sort_by_key(|&it| {
-            graph
-                .symbol(it)
-                .definition
-                .modifiers
-                .has(Modifiers::DECLARATION)
-        });
+        group.sort_by_key(|it| it.definition.modifiers.has(Modifiers::DECLARATION));
     }
-    groups.sort_by_key(|group| graph.symbol(group[0]).is_test_code());
+    groups.sort_by_cached_key(|group| group[0].is_test_code());
     groups
+        .iter()
+        .map(|group| group.iter().map(|it| it.id).collect())
+        .collect()
 }
 
 /// The symbols whose names hold `partial`, or all its words, in any letter case. Best first.

@@ -24,9 +24,16 @@ pub mod symbol;
 
 mod excerpt;
 mod page;
+mod printable;
 mod question;
 mod shape;
 mod target;
+mod test_commands;
+mod tokens;
+mod wording;
 
-pub use page::{Page, counted, json, printable, tokens};
+pub use page::Page;
+pub use printable::{json, printable};
 pub use question::{Answer, Question, caveats, render};
+pub use tokens::tokens;
+pub use wording::{counted, line_around, one_line, some_of};

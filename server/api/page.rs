@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use serde::Serialize;
+use super::{printable, tokens};
 
 /// Every list gets this many items, round by round, before any list gets more.
 const ROUNDS: [usize; 4] = [3, 10, 30, usize::MAX];
@@ -222,73 +222,4 @@ fn prefix_within(text: &str, budget: usize) -> &str {
         .collect();
     let fitting = ends.partition_point(|&end| tokens(&text[..end]) <= budget);
     &text[..ends[..fitting].last().copied().unwrap_or_default()]
-}
-
-/// An estimate of the tokens in `text` that errs on the high side. Paths and identifiers cost far
-/// more per character than prose, so it counts the pieces that tokenizers split text into.
-pub fn tokens(text: &str) -> usize {
-    let (mut count, mut run, mut previous) = (0, 0, ' ');
-    for char in text.chars() {
-        // How long a run of this kind of character can be and still be one token.
-        let (continues, longest) = match char {
-            'a'..='z' => (
-                previous.is_ascii_alphabetic()
-                    || (run == 1 && matches!(previous, ' ' | '_' | '.' | '/')),
-                8,
-            ),
-            'A'..='Z' => (
-                previous.is_ascii_uppercase() || (run == 1 && previous == ' '),
-                3,
-            ),
-            '0'..='9' => (previous.is_ascii_digit(), 3),
-            ' ' => (previous == ' ', 16),
-            _ if char.is_ascii_punctuation() => (
-                previous.is_ascii_punctuation() || (run == 1 && previous == ' '),
-                2,
-            ),
-            _ => (false, 1),
-        };
-        run = if continues && run > 0 && run < longest {
-            run + 1
-        } else {
-            1
-        };
-        count += usize::from(run == 1) * char.len_utf8().div_ceil(2);
-        previous = char;
-    }
-    count.max(text.len().div_ceil(4))
-}
-
-/// `text` with nothing left in it that a terminal would obey.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(is_command) {
-        text.replace("\r\n", "\n")
-            .replace(is_command, "\u{fffd}")
-            .into()
-    } else {
-        text.into()
-    }
-}
-
-/// One line of JSON that has every character, and none that a terminal would obey unescaped.
-pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
-    let mut line = String::new();
-    for char in serde_json::to_string(value)?.chars() {
-        if is_command(char) {
-            line += &format!("\\u{:04x}", u32::from(char));
-        } else {
-            line.push(char);
-        }
-    }
-    Ok(line + "\n")
-}
-
-fn is_command(char: char) -> bool {
-    (char.is_control() && !matches!(char, '\n' | '\t'))
-        || matches!(char, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `1 caller`, `2 callers`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

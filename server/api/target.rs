@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::lookup::{self, Candidate};
 use super::notes::names_note;
-use super::site::some_of;
+use super::some_of;
 use crate::files::{ReadError, paths};
 use crate::workspace::Snapshot;
 
@@ -71,9 +71,4 @@ pub fn resolve(snapshot: &Snapshot, written: &str) -> Result<Target> {
         ),
         (false, None) => bail!(lookup::not_found(snapshot, written)),
     }
-}
-
-/// Whether `path` is the file `scope`, or lies in that folder.
-pub fn is_within(path: &str, scope: &str) -> bool {
-    path == scope || paths::is_under(path, scope)
 }

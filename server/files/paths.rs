@@ -42,6 +42,18 @@ pub fn child(folder: &str, name: &str) -> String {
     }
 }
 
+/// The folders around a path, from the nearest to the root, which is the empty string.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/')
+        .map(|(end, _)| &path[..end])
+        .chain([""])
+}
+
+/// Whether `path` is the file `scope`, or lies in that folder.
+pub fn is_within(path: &str, scope: &str) -> bool {
+    path == scope || is_under(path, scope)
+}
+
 /// Whether `path` lies at any depth below `folder`.
 pub fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty()

@@ -55,7 +55,7 @@ impl Unit {
                 .extension
                 .map(|at| facts.extensions[at as usize].name);
             if name.ends_with(facts.text(definition.name))
-                && is_named(facts, index)
+                && facts.is_named(index)
                 && facts.qualified_name(index) == name
             {
                 unit.definitions.push(index);
@@ -72,7 +72,7 @@ impl Unit {
     pub fn all(facts: &FileFacts) -> Vec<(String, Self)> {
         let mut units: FxHashMap<String, Self> = FxHashMap::default();
         for (index, definition) in (0..).zip(&facts.definitions) {
-            if is_named(facts, index) {
+            if facts.is_named(index) {
                 units
                     .entry(facts.qualified_name(index))
                     .or_default()
@@ -165,10 +165,6 @@ impl Governance {
             (None, _) => self.source().contains(path),
         }
     }
-}
-
-fn is_named(facts: &FileFacts, index: u32) -> bool {
-    !facts.text(facts.definition(index).name).is_empty()
 }
 
 fn owner_name(facts: &FileFacts, member: u32) -> String {

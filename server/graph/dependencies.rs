@@ -45,22 +45,33 @@ impl Graph {
 
     /// The files that import this one directly.
     pub fn importers(&self, file: FileId) -> Vec<FileId> {
-        let mut candidates: Vec<FileId> = self
-            .import_keys(file)
+        self.importers_among(&[file], |_| true)
+    }
+
+    /// The wanted files that import any of `files`, which are sorted. Each is resolved once.
+    pub fn importers_among(
+        &self,
+        files: &[FileId],
+        is_wanted: impl Fn(FileId) -> bool,
+    ) -> Vec<FileId> {
+        let mut keys: Vec<Key> = files.iter().flat_map(|&it| self.import_keys(it)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let mut candidates: Vec<FileId> = keys
             .into_iter()
             .flat_map(|key| self.files_using(key))
             .collect();
         candidates.sort_unstable();
         candidates.dedup();
-        let imports_it = |&other: &FileId| {
-            self.dependencies(other)
-                .iter()
-                .any(|it| it.files.contains(&file))
+        candidates.retain(|&it| is_wanted(it));
+        let imports_one = |&other: &FileId| {
+            let mut imported = self.dependencies(other).into_iter().flat_map(|it| it.files);
+            imported.any(|it| files.binary_search(&it).is_ok())
         };
         candidates
             .into_par_iter()
             .with_min_len(4)
-            .filter(imports_it)
+            .filter(imports_one)
             .collect()
     }
 

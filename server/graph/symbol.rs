@@ -81,6 +81,21 @@ impl<'g> Symbol<'g> {
             && self.qualified_name() == other.qualified_name()
     }
 
+    /// Groups those that are [overloads](Self::is_overload_of) of one another, keeping their order.
+    pub fn by_overloads(symbols: impl IntoIterator<Item = Self>) -> Vec<Vec<Self>> {
+        /// The parts of one symbol lie close in the list; looking further back would be quadratic.
+        const REACH: usize = 64;
+        let mut groups: Vec<Vec<Self>> = Vec::new();
+        for symbol in symbols {
+            let mut recent = groups.iter_mut().rev().take(REACH);
+            match recent.find(|group| group[0].is_overload_of(symbol)) {
+                Some(group) => group.push(symbol),
+                None => groups.push(vec![symbol]),
+            }
+        }
+        groups
+    }
+
     /// Whether only its own file can refer to it.
     pub(super) fn is_file_local(self) -> bool {
         self.has(Modifiers::LOCAL)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::api::site::some_of;
+use crate::api::some_of;
 use crate::govern::{Code, Finding, Severity};
 
 /// Keeps the order. Drift that fails no check, and anchors that lack a baseline, are given once for

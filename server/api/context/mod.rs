@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::brief::NoteBrief;
 use super::excerpt::Lines;
-use super::site::{Site, one_line};
-use super::{Question, shape};
+use super::site::Site;
+use super::{Question, one_line, shape};
 use crate::graph::{Edge, EdgeKind, FileId, Symbol, SymbolId};
 use crate::notes::Note;
 use crate::search::code::{self, CodeIndex, Task, Worth};

@@ -3,8 +3,7 @@
 use super::{ContextAnswer, Found, Use};
 use crate::api::brief::NoteBrief;
 use crate::api::excerpt::Excerpts;
-use crate::api::site::{one_line, some_of};
-use crate::api::{Answer, Page, counted, tokens};
+use crate::api::{Answer, Page, counted, one_line, some_of, tokens};
 use crate::search::code::Worth;
 
 /// Shares of the budget, in percent. What one part leaves unspent goes to the next.

@@ -285,7 +285,7 @@ impl Answer for CodeMap {
         if !unnoted.is_empty() {
             page.line(format!(
                 "central, with no note: {}",
-                crate::api::site::some_of(&unnoted, 10)
+                crate::api::some_of(&unnoted, 10)
             ));
         }
         if self.scope.is_some() {

@@ -13,6 +13,7 @@ use self::code::CodeMap;
 use super::notes::{self, NoteMap, NotePath};
 use super::target::{self, Target};
 use super::{Answer, Page, Question, shape};
+use crate::files::paths;
 use crate::graph::topology::Topology;
 use crate::notes::Direction;
 use crate::workspace::Snapshot;
@@ -100,7 +101,7 @@ impl Question for Map {
                 )
             }
             Target::File(scope) | Target::Folder(scope) => {
-                let holds = |file| target::is_within(snapshot.graph().path(file), &scope);
+                let holds = |file| paths::is_within(snapshot.graph().path(file), &scope);
                 let name = (!scope.is_empty()).then(|| scope.clone());
                 Ok(MapAnswer::Code(Box::new(CodeMap::new(
                     snapshot,
@@ -155,7 +156,7 @@ fn symbols(snapshot: &Snapshot, target: Target) -> Vec<crate::graph::SymbolId> {
     let in_scope = |scope: &str| -> Vec<_> {
         let files = graph
             .files()
-            .filter(|&file| target::is_within(graph.path(file), scope));
+            .filter(|&file| paths::is_within(graph.path(file), scope));
         files
             .flat_map(|file| graph.symbols(file))
             .map(|symbol| symbol.id)

@@ -3,23 +3,25 @@
 //! Only sites that are known to name the symbol are in the diff. Those that may name it are
 //! listed apart, for a person to judge.
 
+mod family;
 mod sites;
+mod warnings;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::family::family;
 use self::sites::{Edit, Sites};
+use self::warnings::warnings;
 use super::brief::NoteBrief;
 use super::site::Site;
 use super::{Answer, Page, Question, counted, lookup, printable};
-use crate::files::{SOURCE_LIMIT, Text, paths};
+use crate::files::{SOURCE_LIMIT, Text};
 use crate::govern::AnchorKind;
-use crate::graph::reach::lineage;
-use crate::graph::{Graph, Symbol, SymbolId};
+
 use crate::syntax::{Kind, Language};
 use crate::workspace::Snapshot;
 
@@ -120,112 +122,6 @@ fn is_keyword(language: Language, name: &str) -> bool {
         "not", "pass", "return", "static", "struct", "switch", "trait", "try", "var", "while",
     ];
     RESERVED_IF_KNOWN.contains(&name) && language.grammar().id_for_node_kind(name, false) != 0
-}
-
-/// The definitions that must keep one name: overloads, all methods tied by overriding, and
-/// constructors that are named after their class.
-fn family(graph: &Graph, mut family: Vec<SymbolId>) -> Vec<SymbolId> {
-    let name = graph.symbol(family[0]).name();
-    let namesakes = graph.named(name);
-    let mut visited = 0;
-    while let Some(&id) = family.get(visited) {
-        let symbol = graph.symbol(id);
-        let mut tied = match symbol.kind().is_type() {
-            true => graph
-                .members(id)
-                .into_iter()
-                .filter(|&it| graph.symbol(it).kind() == Kind::Constructor)
-                .collect(),
-            false => [graph.overridden(id), graph.overriders(id)].concat(),
-        };
-        tied.extend(
-            namesakes
-                .iter()
-                .filter(|&&it| graph.symbol(it).is_overload_of(symbol)),
-        );
-        tied.extend(members_in_lineage(graph, id));
-        for other in tied {
-            if graph.symbol(other).name() == name && !family.contains(&other) {
-                family.push(other);
-            }
-        }
-        visited += 1;
-    }
-    family
-}
-
-/// The members of the types above and below a member's own, in the languages where a name is one
-/// slot, be it a field or a method.
-fn members_in_lineage(graph: &Graph, member: SymbolId) -> Vec<SymbolId> {
-    let family = graph.symbol(member).facts.language.family();
-    let owner = graph
-        .owner(member)
-        .filter(|_| matches!(family, Language::JavaScript | Language::Python));
-    let related = |owner| {
-        lineage(owner, |it| graph.supertypes(it)).chain(lineage(owner, |it| graph.subtypes(it)))
-    };
-    owner
-        .into_iter()
-        .flat_map(related)
-        .flat_map(|it| graph.members(it))
-        .collect()
-}
-
-fn warnings(
-    graph: &Graph,
-    family: &[SymbolId],
-    edits: &BTreeMap<Arc<str>, Vec<Edit>>,
-    new: &str,
-) -> Vec<String> {
-    let symbol = graph.symbol(family[0]);
-    let owners: Vec<_> = family
-        .iter()
-        .filter_map(|&it| graph.owner(it))
-        .filter(|it| !family.contains(it))
-        .collect();
-    let clashes = |other: &Symbol<'_>| match graph.owner(other.id) {
-        Some(owner) => owners.contains(&owner),
-        None => owners.is_empty() && edits.contains_key(other.path),
-    };
-    let mut warnings: Vec<_> = (graph
-        .named(new)
-        .into_iter()
-        .map(|it| graph.symbol(it))
-        .filter(clashes))
-    .map(|other| format!("the name is taken by {}", Site::of_symbol(other)))
-    .collect();
-    let imports_it = |path: &&Arc<str>| {
-        let facts = graph.file(path).map(|file| graph.facts(file));
-        owners.is_empty()
-            && facts.is_some_and(|facts| facts.imports.iter().any(|it| facts.text(it.alias) == new))
-    };
-    warnings.extend(
-        edits
-            .keys()
-            .filter(imports_it)
-            .map(|path| format!("{path} already imports a `{new}`")),
-    );
-    let shapes = (owners.iter().map(|&it| graph.symbol(it))).filter(|it| {
-        it.facts.language.family() == Language::JavaScript
-            && matches!(it.kind(), Kind::Interface | Kind::Type)
-    });
-    warnings.extend(shapes.map(|it| {
-        format!(
-            "objects that fit `{}` without naming it are not found; run the type checker",
-            it.name()
-        )
-    }));
-    warnings.dedup();
-    if let Some((stem, extension)) = paths::file_name(symbol.path).split_once('.')
-        && stem == symbol.name()
-        && symbol.kind().is_type()
-    {
-        warnings.push(format!(
-            "{} is named after it; rename that to {new}.{extension}",
-            symbol.path
-        ));
-    }
-    warnings
 }
 
 /// A unified diff of one file that `git apply` takes.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Occurrence;
-use crate::api::site::line_around;
+use crate::api::line_around;
 use crate::files::SOURCE_LIMIT;
 use crate::govern::Resolution;
 use crate::graph::{Confidence, Edge, EdgeKind, Graph, SymbolId};

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::subject::Subject;
-use super::{Changed, ChangedFile, Dependent, Flow, ImportingFile, ReviewAnswer, Risk, commands};
+use super::{Changed, ChangedFile, Dependent, Flow, ImportingFile, ReviewAnswer, Risk};
 use crate::api::brief::NoteBrief;
 use crate::api::impact::{self, Fallout, User};
 use crate::api::site::{Site, TestSite};
+use crate::api::test_commands;
 use crate::govern::{ChangeKind, Code, FileChange, Finding, SymbolChange};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
 use crate::graph::{Confidence, Graph, Symbol, SymbolId};
@@ -23,6 +24,9 @@ struct Assessment<'a> {
     fallout: Fallout,
     /// The changed and the named symbols that exist today, sorted.
     symbols: Vec<SymbolId>,
+    /// Those of them that differ from the base, and those that are new.
+    differing: FxHashSet<SymbolId>,
+    added: FxHashSet<SymbolId>,
     answer: ReviewAnswer,
 }
 
@@ -32,9 +36,13 @@ pub(super) fn assess(snapshot: &Snapshot, mut subject: Subject, extent: Extent) 
         .changes
         .iter_mut()
         .for_each(|file| impact::leave_out_locals(graph, file));
-    let changed = symbol_changes(&subject).filter_map(|(_, change)| change.symbol);
-    let mut symbols: Vec<_> = changed
-        .chain(subject.named.symbols.iter().copied())
+    let changes = || symbol_changes(&subject).map(|it| it.1);
+    let differing: FxHashSet<_> = changes().filter_map(|it| it.symbol).collect();
+    let added = changes().filter(|it| it.kind == ChangeKind::Added);
+    let mut symbols: Vec<_> = differing
+        .iter()
+        .chain(&subject.named.symbols)
+        .copied()
         .collect();
     symbols.sort_unstable();
     symbols.dedup();
@@ -46,6 +54,8 @@ pub(super) fn assess(snapshot: &Snapshot, mut subject: Subject, extent: Extent) 
         extent,
         fallout: Fallout::of(graph, &subject.changes),
         symbols,
+        differing,
+        added: added.filter_map(|it| it.symbol).collect(),
         answer: ReviewAnswer::default(),
     };
     assessment.list_changes();
@@ -70,7 +80,7 @@ fn symbol_changes(subject: &Subject) -> impl Iterator<Item = (&FileChange, &Symb
 impl Assessment<'_> {
     fn list_changes(&mut self) {
         let (graph, subject) = (self.graph, self.subject);
-        let mut files: Vec<_> = subject.changes.iter().map(changed_file).collect();
+        let mut files: Vec<_> = subject.changes.iter().map(ChangedFile::new).collect();
         let named = subject.named.paths(self.snapshot).into_iter();
         files.extend(named.map(|path| ChangedFile {
             path: path.to_string(),
@@ -81,14 +91,11 @@ impl Assessment<'_> {
         files.dedup_by(|a, b| a.path == b.path);
         self.answer.files = files;
 
-        let differing: FxHashSet<_> = symbol_changes(subject)
-            .filter_map(|it| it.1.symbol)
-            .collect();
         let only_named = (subject
             .named
             .symbols
             .iter()
-            .filter(|it| !differing.contains(it)))
+            .filter(|it| !self.differing.contains(it)))
         .map(|&it| Changed::unchanged(graph.symbol(it)));
         let changed =
             symbol_changes(subject).map(|(file, change)| Changed::new(graph, file, change));
@@ -106,15 +113,14 @@ impl Assessment<'_> {
         let of_files = self
             .answer
             .files
-            .iter()
-            .flat_map(|file| governance.governing_file(&file.path));
-        let of_symbols = self.symbols.iter().flat_map(|&it| governance.governing(it));
-        let product = self
-            .symbols
-            .iter()
-            .filter(|&&it| !self.graph.symbol(it).is_test_code());
-        let indirect = product.flat_map(|&it| governance.governing_callees(it));
-        let mut notes = NoteBrief::all(self.snapshot, of_symbols.chain(of_files).chain(indirect));
+            .par_iter()
+            .flat_map_iter(|file| governance.governing_file(&file.path));
+        let symbols = || self.symbols.par_iter().with_min_len(8);
+        let of_symbols = symbols().flat_map_iter(|&it| governance.governing(it));
+        let product = symbols().filter(|&&it| !self.graph.symbol(it).is_test_code());
+        let indirect = product.flat_map_iter(|&it| governance.governing_callees(it));
+        let governing: Vec<_> = of_symbols.chain(of_files).chain(indirect).collect();
+        let mut notes = NoteBrief::all(self.snapshot, governing);
         notes.extend(self.subject.notes_of_removed.iter().cloned());
         self.answer.notes = NoteBrief::ranked(notes);
     }
@@ -186,9 +192,7 @@ impl Assessment<'_> {
     /// of Rust's struct literals a field.
     fn reshaped_types(&self) -> Vec<SymbolId> {
         let graph = self.graph;
-        let changes = || symbol_changes(self.subject).map(|it| it.1);
-        let added = changes().filter(|it| it.kind == ChangeKind::Added);
-        let added: FxHashSet<_> = added.filter_map(|it| it.symbol).collect();
+        let added = &self.added;
         let reshaped = |change: &SymbolChange| {
             let member = graph.symbol(change.symbol?);
             let is_new = added.contains(&member.id);
@@ -205,14 +209,18 @@ impl Assessment<'_> {
             (graph.owner(member.id))
                 .filter(|it| asks_more && !added.contains(it) && !member.is_test_code())
         };
-        changes().filter_map(reshaped).collect()
+        symbol_changes(self.subject)
+            .filter_map(|it| reshaped(it.1))
+            .collect()
     }
 
     /// No old code can dispatch to the members of a new type.
     fn without_new_members(&self, symbols: &[SymbolId]) -> Vec<SymbolId> {
-        let added = symbol_changes(self.subject).filter(|it| it.1.kind == ChangeKind::Added);
-        let added: FxHashSet<_> = added.filter_map(|it| it.1.symbol).collect();
-        let is_old = |&id: &SymbolId| self.graph.owner(id).is_none_or(|it| !added.contains(&it));
+        let is_old = |&id: &SymbolId| {
+            self.graph
+                .owner(id)
+                .is_none_or(|it| !self.added.contains(&it))
+        };
         symbols.iter().copied().filter(is_old).collect()
     }
 
@@ -266,7 +274,8 @@ impl Assessment<'_> {
             .iter()
             .map(|(_, test)| TestSite::new(graph, test))
             .collect();
-        self.answer.commands = commands::to_run(self.snapshot, ranked.iter().map(|it| it.1.symbol));
+        self.answer.commands =
+            test_commands::to_run(self.snapshot, ranked.iter().map(|it| it.1.symbol));
     }
 
     /// What the change raises anywhere, and what already stands on the code that it touches.
@@ -283,10 +292,10 @@ impl Assessment<'_> {
         let standing = self
             .answer
             .files
-            .iter()
-            .flat_map(|it| self.snapshot.governance().findings_in(&it.path));
+            .par_iter()
+            .flat_map_iter(|it| self.snapshot.governance().findings_in(&it.path));
         let mut findings = subject.new_findings.clone();
-        findings.extend(standing.filter(is_reviewed));
+        findings.par_extend(standing.filter(is_reviewed));
         let mut seen = FxHashSet::default();
         findings.retain(|it| {
             seen.insert((
@@ -298,13 +307,10 @@ impl Assessment<'_> {
             ))
         });
 
-        let differing: FxHashSet<_> = symbol_changes(subject)
-            .filter_map(|it| it.1.symbol)
-            .collect();
         for file in &subject.changes {
             findings.extend(impact::invariants(self.snapshot, file));
             findings.extend(impact::blast_radius(graph, &self.reach, file, &|it| {
-                differing.contains(&it)
+                self.differing.contains(&it)
             }));
         }
         findings.extend(self.fallout.findings());
@@ -345,59 +351,4 @@ fn deserves_a_test(symbol: Symbol<'_>) -> bool {
         && symbol.kind() != Kind::Test
         && !is_exempt
         && !symbol.is_test_code()
-}
-
-fn changed_file(file: &FileChange) -> ChangedFile {
-    let was = file.old_path.as_ref().filter(|old| **old != file.path);
-    ChangedFile {
-        path: file.path.to_string(),
-        change: Some(file.kind),
-        was: was.map(ToString::to_string),
-    }
-}
-
-impl Changed {
-    fn unchanged(symbol: Symbol<'_>) -> Self {
-        Self {
-            site: Site::of_symbol(symbol),
-            change: None,
-            signature_changed: false,
-            was: None,
-            is_test_code: symbol.is_test_code(),
-        }
-    }
-
-    fn new(graph: &Graph, file: &FileChange, change: &SymbolChange) -> Self {
-        let symbol = change.symbol.map(|it| graph.symbol(it));
-        let line = symbol
-            .map(Symbol::line)
-            .or(change.old.as_ref().map(|old| old.line));
-        let was = (change
-            .old
-            .as_ref()
-            .filter(|_| change.kind == ChangeKind::Renamed))
-        .map(|old| {
-            if old.path == file.path {
-                old.name.clone()
-            } else {
-                format!("{}#{}", old.path, old.name)
-            }
-        });
-        let is_test_file = || {
-            graph
-                .file(&file.path)
-                .is_some_and(|it| graph.is_test_file(it))
-        };
-        Self {
-            site: Site {
-                path: file.path.to_string(),
-                line: line.unwrap_or(1),
-                symbol: change.name.clone(),
-            },
-            change: Some(change.kind),
-            signature_changed: change.signature_changed,
-            was,
-            is_test_code: symbol.map_or_else(is_test_file, Symbol::is_test_code),
-        }
-    }
 }

@@ -1,11 +1,12 @@
 //! `review`: what governs a change, what it can break, and which tests to run first.
 
-pub mod commands;
-
 mod assess;
+mod changed;
+mod items;
 mod report;
 mod risk;
 mod subject;
+mod targets;
 
 use anyhow::Result;
 use schemars::JsonSchema;

@@ -10,8 +10,7 @@ use serde::Serialize;
 
 use super::ReviewAnswer;
 use crate::api::brief::NoteBrief;
-use crate::api::counted;
-use crate::api::site::some_of;
+use crate::api::{counted, some_of};
 use crate::govern::{Code, RelaxationKind, Severity};
 use crate::notes::Kind;
 

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use self::neighbours::Neighbours;
 use super::brief::NoteBrief;
-use super::site::{Site, one_line};
-use super::{Question, lookup};
+use super::site::Site;
+use super::{Question, lookup, one_line};
 use crate::graph::SymbolId;
 use crate::graph::reach::{Extent, Reach};
 use crate::syntax::Kind;
@@ -167,9 +167,9 @@ impl Subject {
         if candidates.is_empty() || candidates.len() > CANDIDATES {
             return self.list(snapshot, &candidates);
         }
-        let mut reach = Reach::new(snapshot.graph());
+        let reach = Reach::new(snapshot.graph());
         let describe = |ids: &lookup::Candidate| {
-            let neighbours = Neighbours::of(snapshot, &mut reach, ids, show, extent);
+            let neighbours = Neighbours::of(snapshot, &reach, ids, show, extent);
             (Definition::whole(snapshot, ids), Some(neighbours))
         };
         let found = candidates.iter().map(describe).collect();

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Show;
-use crate::api::review::commands;
-use crate::api::site::{Site, TestSite, line_around};
+use crate::api::site::{Site, TestSite};
+use crate::api::{line_around, test_commands};
 use crate::graph::reach::{Extent, Link, Place, Reach, Via};
 use crate::graph::{Confidence, Edge, EdgeKind, FileId, Graph, SymbolId};
 use crate::workspace::Snapshot;
@@ -56,7 +56,7 @@ pub(super) struct Callee {
 impl Neighbours {
     pub fn of(
         snapshot: &Snapshot,
-        reach: &mut Reach<'_>,
+        reach: &Reach<'_>,
         ids: &[SymbolId],
         show: Show,
         extent: Extent,
@@ -103,7 +103,7 @@ impl Neighbours {
                 .map(|it| TestSite::new(graph, it))
                 .collect();
             all.has_farther_tests = !tests.is_complete;
-            all.commands = commands::to_run(snapshot, tests.found.iter().map(|it| it.symbol));
+            all.commands = test_commands::to_run(snapshot, tests.found.iter().map(|it| it.symbol));
         }
         all
     }

@@ -6,8 +6,8 @@ use serde::{Serialize, Serializer};
 use super::neighbours::{Callee, Neighbours, Use};
 use super::{Definition, Show, SymbolAnswer};
 use crate::api::brief::NoteBrief;
-use crate::api::site::{Site, doubt, some_of};
-use crate::api::{Answer, Page, counted, tokens};
+use crate::api::site::{Site, doubt};
+use crate::api::{Answer, Page, counted, some_of, tokens};
 use crate::graph::EdgeKind;
 use crate::syntax::Kind;
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lost::MissingPaths;
-use super::patterns::{PathPattern, PathSet, folders_of};
+use super::patterns::{PathPattern, PathSet};
 use crate::files::paths;
 use crate::govern::memo::Files;
 use crate::govern::rules::is_about_calls;
@@ -171,7 +171,7 @@ impl Catalog {
 
     /// The entries whose path may be, or hold, this file.
     pub fn near(&self, path: &str) -> impl Iterator<Item = EntryId> {
-        let bases = folders_of(path).chain([path]);
+        let bases = paths::folders_above(path).chain([path]);
         let by_base = bases.filter_map(|base| self.by_base.get(&Name::of(base)));
         by_base.flatten().chain(self.with_file_name(path)).copied()
     }

@@ -116,7 +116,7 @@ impl PathPattern {
 
     pub fn matches(&self, path: &str) -> bool {
         let is_loose = || self.loose.binary_search_by(|it| (**it).cmp(path)).is_ok();
-        if path == self.text || paths::is_under(path, &self.text) || is_loose() {
+        if paths::is_within(path, &self.text) || is_loose() {
             return true;
         }
         if !self.is_glob() || !paths::is_under(path, self.written_base()) {
@@ -128,7 +128,7 @@ impl PathPattern {
         };
         let may_be_folder = self.is_folder || !paths::file_name(&self.text).contains('*');
         (!self.is_folder && matcher.is_match(path))
-            || (may_be_folder && folders_of(path).any(|folder| matcher.is_match(folder)))
+            || (may_be_folder && paths::folders_above(path).any(|folder| matcher.is_match(folder)))
     }
 
     /// The matches among sorted paths.
@@ -181,9 +181,4 @@ impl PathSet {
         let included = self.included.iter().flat_map(move |it| it.select(files));
         included.filter(|path| !self.excludes(path))
     }
-}
-
-/// The folders around a path, from the root, which is the empty string.
-pub(super) fn folders_of(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::once("").chain(path.match_indices('/').map(|(end, _)| &path[..end]))
 }

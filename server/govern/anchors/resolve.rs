@@ -154,7 +154,7 @@ impl Governance {
         }
         prefer(&mut found, |it| !is_local(it));
 
-        let mut groups = group_overloads(found);
+        let mut groups = Symbol::by_overloads(found);
         prefer(&mut groups, |group| {
             group.iter().any(|it| entry.within.contains(it.path))
         });
@@ -209,20 +209,6 @@ impl Entry {
 pub fn ends_with_path(path: &str, end: &str) -> bool {
     path.strip_suffix(end)
         .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
-}
-
-fn group_overloads(symbols: Vec<Symbol<'_>>) -> Vec<Vec<Symbol<'_>>> {
-    /// The parts of one symbol lie close in the list; looking further back would be quadratic.
-    const REACH: usize = 64;
-    let mut groups: Vec<Vec<Symbol>> = Vec::new();
-    for symbol in symbols {
-        let mut recent = groups.iter_mut().rev().take(REACH);
-        match recent.find(|group| group[0].is_overload_of(symbol)) {
-            Some(group) => group.push(symbol),
-            None => groups.push(vec![symbol]),
-        }
-    }
-    groups
 }
 
 /// Keeps only the preferred items, if there are any.

@@ -73,11 +73,36 @@ impl Governance {
     /// How one file differs from HEAD; `None` if it does not, and with no git or no commit.
     pub fn change_in(&self, path: &str) -> Option<Arc<FileChange>> {
         self.known.file_changes.get_or(path.to_owned(), || {
+            let all = self.known.changes.get(&self.head().cloned());
+            if all.is_some_and(|all| {
+                all.iter()
+                    .all(|it| *it.path != *path && it.old_path.as_deref() != Some(path))
+            }) {
+                return None;
+            }
             let mut change =
                 self.compare_file(Some(self.head()?), Some(path.into()), path.into())?;
             pair_moves(self.graph(), std::slice::from_mut(&mut change));
             Some(Arc::new(change))
         })
+    }
+
+    /// [`Self::change_in`] for each of some files.
+    pub fn changes_in(&self, paths: &[Arc<str>]) -> Result<Vec<FileChange>> {
+        /// Beyond this, to ask git what has changed is quicker than to read each old file.
+        const FEW: usize = 16;
+        if paths.len() > FEW && self.head().is_some() {
+            self.changes(None)?;
+        }
+        Ok(paths
+            .par_iter()
+            .filter_map(|path| self.change_in(path).as_deref().cloned())
+            .collect())
+    }
+
+    /// Whether any byte may differ from `base`, or else from HEAD.
+    pub fn is_touched(&self, base: Option<&CommitId>) -> Result<bool> {
+        Ok(!self.touched(base.or(self.head()))?.is_empty())
     }
 
     /// Every file that differs from `base`, or else from HEAD, by path. Empty with no git.

@@ -3,10 +3,12 @@
 //! A violation needs certainty: what a `likely` edge or an unresolved call leaves open is only
 //! `undetermined`. And a rule that cannot fail is an error in its note, never a silent pass.
 
-mod calls;
+mod flaws;
 mod generators;
 mod imports;
 mod matcher;
+mod must_call;
+mod only_called_by;
 mod patterns;
 mod required;
 mod spellings;
@@ -21,25 +23,21 @@ use rustc_hash::FxHashSet;
 pub(super) use patterns::PatternMemo;
 pub(super) use waivers::{Waiver, split_by_age, waive};
 
+use self::flaws::Flaw;
 use super::anchors::catalog::NoteRule;
 use super::print::Unit;
 use super::{Code, Finding, Governance, Place, Severity, Target};
-use crate::graph::FileId;
-use crate::notes::{Located, Note, RuleKind};
+use crate::graph::{FileId, SymbolId};
+use crate::notes::RuleKind;
 use crate::syntax::Span;
+
+const NAME_THE_TYPE: &str = "give the receiver a type, so that the call can be resolved";
 
 /// A broken or undetermined rule, before waivers.
 pub(super) struct Violation {
     finding: Finding,
     /// The lines on or above which a waiver may stand.
     lines: RangeInclusive<u32>,
-}
-
-/// What in a rule cannot work, why, and what to do about it.
-struct Flaw<'a> {
-    written: &'a Located,
-    message: String,
-    help: &'static str,
 }
 
 /// Whether a rule needs the call graph, and so the whole index.
@@ -117,60 +115,6 @@ impl Governance {
             .collect()
     }
 
-    /// An error for each rule of a note that could never fail.
-    pub(super) fn unworkable_rules(&self, note: &Note) -> Vec<Finding> {
-        if note.is_external() || !self.graph().is_complete() {
-            return Vec::new();
-        }
-        let rules = self
-            .catalog()
-            .rules
-            .iter()
-            .filter(|rule| std::ptr::eq(&*rule.note, note));
-        let finding = |flaw: Flaw| Finding {
-            matched: flaw.written.value.clone(),
-            ..Finding::new(
-                Code::InvalidNote,
-                Severity::Error,
-                Place::in_note(note, flaw.written, flaw.message),
-            )
-            .of_note(note)
-            .with_help(flaw.help)
-        };
-        rules
-            .flat_map(|rule| self.flaws(rule))
-            .map(finding)
-            .collect()
-    }
-
-    fn flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
-        let kind = rule.rule.kind;
-        let (has_code, help) = match is_about_calls(kind) {
-            true => (
-                !self.subjects(rule).is_empty(),
-                "name a function, method or type in `symbols`",
-            ),
-            false => (
-                !self.governed_files(rule).is_empty(),
-                "name source files in `applies_to`; `\"**\"` is all of them",
-            ),
-        };
-        if !has_code {
-            let message = format!("{} applies to no code, so it can never fail", kind.as_str());
-            return vec![Flaw {
-                written: &rule.rule.key,
-                message,
-                help,
-            }];
-        }
-        let flaw = |value: &'a Located| match kind {
-            RuleKind::ForbidImport => self.import_flaw(value),
-            RuleKind::OnlyCalledBy | RuleKind::MustCall => self.call_flaw(kind, value),
-            RuleKind::ForbidPattern => self.pattern_flaw(rule, value),
-        };
-        rule.rule.values.iter().filter_map(flaw).collect()
-    }
-
     fn governed_files(&self, rule: &NoteRule) -> Vec<FileId> {
         let files = self.source().list();
         let paths = rule
@@ -226,6 +170,18 @@ impl Governance {
         let unit = named.and_then(|(lead, name)| Unit::named(self.graph().facts(lead.file), name));
         unit.map(|unit| [unit.definitions, unit.members].concat())
             .unwrap_or_default()
+    }
+
+    fn symbols_of(&self, target: &Target) -> Vec<SymbolId> {
+        let parts = self.parts(target).into_iter();
+        parts
+            .filter_map(|index| {
+                Some(SymbolId {
+                    index,
+                    ..target.symbol?
+                })
+            })
+            .collect()
     }
 
     /// `what` says what the code at `span` does; `matched` is how it is known again.

@@ -142,12 +142,11 @@ impl Reach<'_> {
         let graph = self.graph;
         let mut seen: FxHashSet<_> = changed.iter().copied().collect();
         let (mut importers, mut level) = (Vec::new(), changed.to_vec());
-
+        level.sort_unstable();
         for distance in 1.. {
-            level = (level.iter().flat_map(|&file| graph.importers(file)))
-                .filter(|&file| !graph.is_test_file(file) && seen.insert(file))
-                .collect();
-            level.sort_unstable();
+            level =
+                graph.importers_among(&level, |it| !seen.contains(&it) && !graph.is_test_file(it));
+            seen.extend(&level);
             importers.extend(level.iter().map(|&file| Importer { file, distance }));
             if level.is_empty()
                 || (extent == Extent::Nearest && importers.len() > IMPORTERS_FOLLOWED)

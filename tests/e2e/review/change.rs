@@ -398,3 +398,29 @@ fn a_type_that_asks_more_can_break_its_implementors_matches_and_literals() {
         assert_eq!(symbols(&project.json("review")["impacted"]), [broken]);
     }
 }
+
+#[test]
+fn a_waiver_that_comes_or_goes_alone_is_reviewed() {
+    let project =
+        Project::committed(&SHOP.replace("return send(card, cents)", "return retry(card)"));
+    let waiver = "retry(card)  # precedent: allow adr-0001 it is safe";
+    project.replace("pay.py", "retry(card)", waiver);
+    assert_has(&project.text("review"), "ADR-0001 is waived: it is safe");
+    project.commit("Waive");
+    project.replace("pay.py", waiver, "retry(card)");
+    assert_has(&project.run("review").stdout, "pay.py:3 error[violation]");
+}
+
+#[test]
+fn a_note_needs_review_if_any_file_of_its_scope_does() {
+    let files: String = (10..30)
+        .map(|n| format!("//- /src/a{n}.py\nx = {n}\n"))
+        .collect();
+    let project = Project::committed(&format!(
+        "{files}//- /docs/decisions/a.md\n---\napplies_to: [src]\ndrift: warning\n---\n# A"
+    ));
+    project.write("src/a20.py", "x = 0\n");
+    let review = project.json("review src");
+    assert_eq!(each(&review["notes"], "review"), ["needs_review"]);
+    assert_eq!(review["files"][10]["change"], "modified");
+}

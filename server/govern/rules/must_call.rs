@@ -1,105 +1,18 @@
-//! `only_called_by` and `must_call`: the rules on the call graph.
+//! `must_call`: some path of calls leads from each of a note's symbols to another symbol.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::{Flaw, Violation};
+use super::{NAME_THE_TYPE, Violation};
+use crate::govern::Governance;
 use crate::govern::anchors::catalog::NoteRule;
-use crate::govern::anchors::patterns::PathPattern;
-use crate::govern::{Governance, Target};
 use crate::graph::reach::is_protocol;
-use crate::graph::{Confidence, EdgeKind, FileId, SymbolId};
-use crate::notes::{Located, RuleKind};
+use crate::graph::{EdgeKind, FileId, SymbolId};
+use crate::notes::Located;
 use crate::syntax::{Kind, Modifiers};
 
-const NAME_THE_TYPE: &str = "give the receiver a type, so that the call can be resolved";
-
 impl Governance {
-    pub(super) fn forbidden_calls(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
-        let graph = self.graph();
-        let guarded = self.guarded(rule);
-        if guarded.is_empty() || graph.is_test_file(file) || rule.values.contains(graph.path(file))
-        {
-            return Vec::new();
-        }
-        let is_guarded = |symbol: SymbolId| self.enclosing(symbol).any(|it| guarded.contains(&it));
-        let may_call = |caller: Option<SymbolId>| {
-            caller.is_some_and(|caller| {
-                let allowed: Vec<_> = rule
-                    .rule
-                    .values
-                    .iter()
-                    .flat_map(|it| self.find(&it.value))
-                    .collect();
-                graph.symbol(caller).is_test_code()
-                    || is_guarded(caller)
-                    || self.enclosing(caller).any(|it| allowed.contains(&it))
-            })
-        };
-        let guards_constructor = guarded
-            .iter()
-            .any(|&it| graph.symbol(it).kind() == Kind::Constructor);
-        let mut calls = graph.calls_in(file);
-        calls.retain(|edge| {
-            let builds = || {
-                graph
-                    .constructors(edge.to)
-                    .iter()
-                    .any(|it| guarded.contains(it))
-            };
-            (is_guarded(edge.to) || (guards_constructor && builds())) && !may_call(edge.from)
-        });
-        calls.dedup_by_key(|edge| edge.span);
-
-        let mut violations = Vec::new();
-        for edge in calls {
-            let name = graph.symbol(edge.to).qualified_name();
-            violations.push(match edge.confidence {
-                Confidence::Exact => {
-                    self.violation(rule, file, edge.span, &format!("calls `{name}`"), &name)
-                }
-                Confidence::Likely => self
-                    .violation(rule, file, edge.span, &format!("may call `{name}`"), &name)
-                    .undetermined(NAME_THE_TYPE),
-            });
-        }
-        let mut names: Vec<_> = guarded
-            .iter()
-            .map(|&it| graph.symbol(it))
-            .map(|it| (it.name(), it.qualified_name()))
-            .collect();
-        names.dedup();
-        for (name, qualified) in names {
-            let sites = graph.unresolved_calls(file, name).into_iter();
-            for span in sites.filter(|span| !may_call(graph.symbol_at(file, span.start))) {
-                let what = format!("may call `{qualified}`");
-                violations.push(
-                    self.violation(rule, file, span, &what, &qualified)
-                        .undetermined(NAME_THE_TYPE),
-                );
-            }
-        }
-        violations
-    }
-
-    /// The files that may call what a rule guards.
-    pub(super) fn calling_files(&self, rule: &NoteRule) -> Vec<FileId> {
-        let graph = self.graph();
-        let mut guarded = self.guarded(rule);
-        let by_name: Vec<_> = guarded
-            .iter()
-            .flat_map(|&it| graph.files_mentioning(graph.symbol(it).name()))
-            .collect();
-        let types = guarded
-            .clone()
-            .into_iter()
-            .filter(|&it| graph.symbol(it).kind().is_type());
-        guarded.extend(types.flat_map(|it| graph.members(it)));
-        let edges = graph.edges_to_each(&guarded).into_iter().flatten();
-        edges.map(|edge| edge.file).chain(by_name).collect()
-    }
-
     pub(super) fn missing_calls(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
         let mut violations = Vec::new();
         for anchor in rule.symbols.iter().filter_map(|&id| self.anchor(id)) {
@@ -172,54 +85,6 @@ impl Governance {
         let methods = callers.filter(|it| it.kind() == Kind::Method && !it.is_test_code());
         let goals = goals.iter().map(|&it| graph.symbol(it));
         methods.chain(goals).map(|it| it.name()).collect()
-    }
-
-    pub(super) fn call_flaw<'a>(&self, kind: RuleKind, written: &'a Located) -> Option<Flaw<'a>> {
-        let value = &written.value;
-        let takes_paths = kind == RuleKind::OnlyCalledBy;
-        let is_path = || {
-            PathPattern::new(value.trim_start_matches('!'))
-                .select(&self.source().list())
-                .next()
-                .is_some()
-        };
-        if (takes_paths && is_path()) || !self.find(value).is_empty() {
-            return None;
-        }
-        let (missing, help) = match takes_paths {
-            true => (
-                "file or symbol",
-                "write a path or glob from the root of the repository, or `Class.name`",
-            ),
-            false => (
-                "symbol",
-                "write `name`, `Class.name` or `path#name`; it must be defined in this repository",
-            ),
-        };
-        Some(Flaw {
-            written,
-            message: format!("{}: no {missing} `{value}`", kind.as_str()),
-            help,
-        })
-    }
-
-    fn guarded(&self, rule: &NoteRule) -> Vec<SymbolId> {
-        self.subjects(rule)
-            .iter()
-            .flat_map(|it| self.symbols_of(it))
-            .collect()
-    }
-
-    fn symbols_of(&self, target: &Target) -> Vec<SymbolId> {
-        let parts = self.parts(target).into_iter();
-        parts
-            .filter_map(|index| {
-                Some(SymbolId {
-                    index,
-                    ..target.symbol?
-                })
-            })
-            .collect()
     }
 
     /// All that `starts` can reach, unless that includes a goal. Whatever may run counts: a function

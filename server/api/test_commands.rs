@@ -173,7 +173,7 @@ fn script(snapshot: &Snapshot, test: Symbol<'_>) -> (Runner, String) {
         .iter()
         .find(|(name, _)| imports.iter().any(|it| it.specifier == *name));
     let depended_on = || {
-        folders_above(test.path).find_map(|folder| {
+        paths::folders_above(test.path).find_map(|folder| {
             let text = snapshot
                 .source()
                 .read(&paths::child(folder, "package.json"))
@@ -286,13 +286,7 @@ fn nearest(snapshot: &Snapshot, path: &str, names: &[&str]) -> Option<String> {
             .iter()
             .any(|name| snapshot.source().contains(&paths::child(folder, name)))
     };
-    folders_above(path).find(holds).map(str::to_owned)
-}
-
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(paths::parent(path)), |folder| {
-        (!folder.is_empty()).then(|| paths::parent(folder))
-    })
+    paths::folders_above(path).find(holds).map(str::to_owned)
 }
 
 fn within<'p>(folder: &str, path: &'p str) -> &'p str {
