@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Page;
+use crate::notes::unread_folders;
 use crate::workspace::{Reading, Snapshot};
 
 /// A request. Derive `clap::Args` for the CLI, and `Deserialize` and `JsonSchema` for MCP; the doc
@@ -87,6 +88,12 @@ pub fn caveats(snapshot: &Snapshot) -> Vec<String> {
             .map(ToString::to_string)
             .collect(),
     );
+    let listed = snapshot
+        .config()
+        .notes
+        .iter()
+        .chain(&snapshot.config().shared);
+    note("notes not read", unread_folders(snapshot.root(), listed));
     note(
         "not indexed",
         snapshot

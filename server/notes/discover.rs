@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::layout::{Home, Layout, is_foreign};
 use super::paths::{is_external, is_markdown, join};
 use super::vocabulary::Format;
-use crate::files::paths::{child, file_name, parent, relative};
+use crate::files::paths::{child, file_name, normalize, parent, relative};
 use crate::files::{Disk, NOTE_LIMIT, Source};
 
 /// The variables by which a user names a folder, with its format if that is known, and whether it
@@ -44,7 +44,7 @@ impl Settings {
             .map(|it| (it, false))
             .chain(shared.iter().map(|it| (it, true)));
         for (entry, read_only) in listed {
-            match crate::files::paths::normalize(entry) {
+            match normalize(entry) {
                 Some(pattern) if is_markdown(&pattern) || pattern.contains(['*', '{', '?']) => {
                     settings.patterns.push(pattern);
                 }
@@ -57,23 +57,48 @@ impl Settings {
             }
         }
         for &(variable, format, read_only) in VARIABLES {
-            let value = std::env::var_os(variable).unwrap_or_default();
-            let folders = std::env::split_paths(&value).filter(|it| !it.as_os_str().is_empty());
-            settings
-                .homes
-                .extend(folders.filter_map(|it| named_home(root, it, format, read_only)));
+            let homes = folders_in(variable).into_iter();
+            (settings.homes)
+                .extend(homes.filter_map(|it| named_home(root, &it, format, read_only)));
         }
         settings
     }
 }
 
+/// The folders that are named, in the config or the environment, and cannot be read; with why.
+pub fn unread_folders<'a>(root: &Path, listed: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let outside = listed
+        .filter(|entry| normalize(entry).is_none())
+        .map(|entry| {
+            format!(
+                "{entry} (outside the workspace; name it in PRECEDENT_VAULT or PRECEDENT_SHARED)"
+            )
+        });
+    let missing = VARIABLES.iter().flat_map(|&(variable, ..)| {
+        let folders = folders_in(variable)
+            .into_iter()
+            .filter(|it| !root.join(it).is_dir());
+        folders.map(move |it| format!("{} (in {variable}, but no folder)", it.display()))
+    });
+    outside.chain(missing).collect()
+}
+
+fn folders_in(variable: &str) -> Vec<PathBuf> {
+    let value = std::env::var_os(variable).unwrap_or_default();
+    std::env::split_paths(&value)
+        .filter(|it| !it.as_os_str().is_empty())
+        .collect()
+}
+
 fn named_home(
     root: &Path,
-    location: PathBuf,
+    location: &Path,
     format: Option<Format>,
     read_only: bool,
 ) -> Option<Home> {
-    let location = dunce::canonicalize(root.join(location)).ok()?;
+    let location = dunce::canonicalize(root.join(location))
+        .ok()
+        .filter(|it| it.is_dir())?;
     let format = format.unwrap_or_else(|| format_at(&Disk::new(&location)));
     let outside = || location.to_str().map(|it| it.replace('\\', "/"));
     let folder = relative(root, &location).or_else(outside)?;

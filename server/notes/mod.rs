@@ -18,7 +18,7 @@ mod set;
 pub mod vocabulary;
 
 pub use anti_patterns::AntiPattern;
-pub use discover::Settings;
+pub use discover::{Settings, unread_folders};
 pub use lint::{Lint, lint, lint_note};
 pub use load::KEPT_FOLDERS;
 pub use loose::names_match_loosely;

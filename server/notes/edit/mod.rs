@@ -17,7 +17,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 pub use self::create::Blank;
-pub use self::place::slug;
+pub use self::place::{require_plain_id, slug};
 pub use self::recur::RootCause;
 use super::layout::Home;
 use super::read::text::{Text, squash};
@@ -95,7 +95,7 @@ impl Draft {
     pub fn remove(&mut self, key: &str, item: &str) -> Result<()> {
         let key = self.own_key(key);
         if self.is_in_frontmatter(&key)? {
-            self.in_frontmatter(|header| header.remove(&key, item).map(Some))
+            self.in_frontmatter(|header| header.remove(&[&key], item).map(Some))
         } else {
             self.remove_in_line(&key, item)
         }

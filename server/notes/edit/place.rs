@@ -61,11 +61,7 @@ pub(super) fn stem_and_id(
 ) -> Result<(String, String)> {
     let words = slug(blank.title);
     if let Some(id) = blank.id {
-        let is_plain = |it: char| it.is_alphanumeric() || matches!(it, '-' | '_' | '.');
-        ensure!(
-            id.starts_with(char::is_alphanumeric) && id.chars().all(is_plain),
-            "an id is made of letters, digits, `-`, `_` and `.`"
-        );
+        require_plain_id(id)?;
         ensure!(
             notes.namesakes(id).next().is_none(),
             "the id `{id}` is taken"
@@ -89,6 +85,16 @@ pub(super) fn stem_and_id(
         false => serial,
     };
     Ok((name, id))
+}
+
+/// An id may become a file's name.
+pub fn require_plain_id(id: &str) -> Result<()> {
+    let is_plain = |it: char| it.is_alphanumeric() || matches!(it, '-' | '_' | '.');
+    ensure!(
+        id.starts_with(char::is_alphanumeric) && id.chars().all(is_plain),
+        "an id is made of letters, digits, `-`, `_` and `.`"
+    );
+    Ok(())
 }
 
 /// One past the highest serial, with the prefix and the width that most of the siblings have.

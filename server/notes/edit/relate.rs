@@ -1,12 +1,12 @@
 //! Writes a typed link as the note's format does.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Draft;
 use super::lines::capitalised;
 use crate::notes::paths::link_between;
-use crate::notes::vocabulary::SUPERSEDED_BY;
-use crate::notes::{Format, Note, NoteSet, Status};
+use crate::notes::vocabulary::{SUPERSEDED_BY, relation_name};
+use crate::notes::{Format, Note, NoteSet, Relation, Status};
 
 impl Draft {
     /// Links to `target`, unless the note does so already.
@@ -53,6 +53,42 @@ impl Draft {
             self.note.path
         );
         Ok(())
+    }
+
+    /// Takes a link out of the frontmatter. One in the prose is part of a sentence, so it stays.
+    pub fn unlink(&mut self, notes: &NoteSet, relation: &str, target: &str) -> Result<()> {
+        let note = self.note.clone();
+        let meaning = |name: &str| {
+            let found = notes.resolve(name, &note.path).found();
+            found.map_or(name, |it| &it.key).to_owned()
+        };
+        let is_it =
+            |it: &Relation| it.name == relation && meaning(&it.target.value) == meaning(target);
+        let link = note.relations.iter().find(|it| is_it(it));
+        let link =
+            link.with_context(|| format!("{}: has no link `{relation} {target}`", note.path))?;
+        let holder = note
+            .fields
+            .iter()
+            .find(|it| it.value_span.contains(link.target.span));
+        if let Some(key) = holder.map(|field| field.key.value.as_str())
+            && self.is_in_frontmatter(key)?
+        {
+            let keys = if relation_name(key) == relation {
+                &[key][..]
+            } else {
+                &[key, relation]
+            };
+            self.in_frontmatter(|header| header.remove(keys, &link.target.value).map(Some))?;
+        }
+        match self.note.relations.iter().find(|it| is_it(it)) {
+            Some(left) => bail!(
+                "{}:{}: not changed, as that link is outside the frontmatter\n  help: take it out there",
+                note.path,
+                left.target.line
+            ),
+            None => Ok(()),
+        }
     }
 
     /// Marks the note as superseded, and by which.

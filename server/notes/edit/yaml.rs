@@ -78,8 +78,13 @@ impl<'a> Header<'a> {
         }
     }
 
-    pub fn remove(&self, key: &str, item: &str) -> Result<Splice> {
-        let entry = find(self.root.entries(), key).with_context(|| format!("has no `{key}`"))?;
+    /// Takes an item out of the list at a key, or at a key of a map.
+    pub fn remove(&self, keys: &[&str], item: &str) -> Result<Splice> {
+        let (key, outer) = (keys[keys.len() - 1], &keys[..keys.len() - 1]);
+        let map =
+            (outer.iter()).try_fold(&self.root, |map, key| Some(&find(map.entries(), key)?.node));
+        let entry = map.and_then(|map| find(map.entries(), key));
+        let entry = entry.with_context(|| format!("has no `{key}`"))?;
         let items = entry.node.items();
         let is_it = |node: &Node| {
             let named = find(node.entries(), "rule").map_or(node, |rule| &rule.node);

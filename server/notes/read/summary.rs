@@ -32,6 +32,9 @@ const HEADINGS: &[&str] = &[
     "决定",
 ];
 
+/// The headings under which the note commands keep their lists.
+const ASIDES: &[&str] = &["recurrences", "links"];
+
 /// A comment, a picture, a typed link, or a link of which only the words are kept.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?s)<!--.*?-->|!\[[^\]]*\]\([^)]*\)|[A-Za-z_-]+::(?:[ ,]*\[\[[^\]]*\]\])+|\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|\[([^\]]*)\]\([^)]*\)";
@@ -73,9 +76,14 @@ impl Reader<'_> {
 
     /// The first block of prose, with the list that it introduces, if it does.
     fn opening(&self, blocks: &[Block]) -> Option<String> {
+        let sections = self.outline.sections.iter();
+        let asides = sections
+            .filter(|it| it.level > 1 && ASIDES.contains(&squash(&it.heading.value).as_str()));
+        let asides: Vec<_> = asides.map(|section| section.body.range()).collect();
         let prose = blocks
             .iter()
-            .filter(|it| !self.metadata_blocks.contains(&it.range.start));
+            .filter(|it| !self.metadata_blocks.contains(&it.range.start))
+            .filter(|it| asides.iter().all(|aside| !aside.contains(&it.range.start)));
         let mut prose = prose
             .map(|block| (block.is_item, plain(&self.text.all[block.range.clone()])))
             .filter(|(_, words)| {

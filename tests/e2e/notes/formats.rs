@@ -326,8 +326,15 @@ fn only_the_user_can_name_a_folder_outside() {
         "---\ntype: service\nports: 5432\n---\n# Database\n",
     )
     .unwrap();
-    assert!(!project.run("notes").stdout.contains("Database"));
+    let listed = project.run("notes");
+    assert!(!listed.stdout.contains("Database") && listed.stderr.contains("not read: ../vault"));
     project.remove(".precedent/config.toml");
+
+    let misspelt = Output::of(
+        project.command("notes").env("AKATSUKI_VAULT", "../valt"),
+        "",
+    );
+    assert!(misspelt.stderr.contains("../valt (in AKATSUKI_VAULT"));
 
     let run = |variable, line| Output::of(project.command(line).env(variable, &vault), "");
     assert_eq!(

@@ -519,3 +519,67 @@ fn vault_notes_stay_in_their_format() {
             +ports: [8421, 8422]"#]],
     );
 }
+
+#[test]
+fn a_value_is_checked_and_written_in_the_form_that_lasts() {
+    let project = Project::new(CODE);
+    project.write("docs/notes/a.md", "---\nkind: incident\n---\n# A\n");
+    for (line, cause) in [
+        ("date yesterday", "YYYY-MM-DD"),
+        ("recurrences lots", "a number"),
+        ("id 'a b'", "letters, digits"),
+    ] {
+        assert!(project.error(&format!("note set a {line}")).contains(cause));
+    }
+    for line in [
+        "Reviewed today",
+        "tag 'x, y'",
+        "tags x --remove",
+        "symbols pay.py:4",
+    ] {
+        project.text(&format!("note set a {line}"));
+    }
+    expect![[r#"
+        ---
+        kind: incident
+        reviewed: TODAY
+        tags: ["y"]
+        symbols: [pay.py#refund]
+        ---
+        # A
+    "#]]
+    .assert_eq(&undated(&project.read("docs/notes/a.md")));
+    project.text("note recur a Again.");
+    assert_eq!(note(&project, "a")["summary"], "");
+}
+
+#[test]
+fn a_link_in_the_frontmatter_can_be_taken_out() {
+    let project = Project::new(
+        "//- /docs/notes/inc-0001-b.md
+# B
+//- /docs/notes/a.md
+---
+amends: gone
+edges:
+  mitigates: [inc-0001, c]
+---
+fixes:: [[inc-1]]",
+    );
+    project.text("note set a mitigates inc-1 --remove");
+    project.text("note set a amends gone --remove");
+    assert_eq!(
+        edges(&note(&project, "a")["edges"]),
+        ["mitigates c", "fixes inc-0001-b"]
+    );
+    assert!(
+        project
+            .error("note set a fixes inc-1 --remove")
+            .contains("a.md:6: not changed")
+    );
+    assert!(
+        project
+            .error("note set a refines c --remove")
+            .contains("has no link")
+    );
+}

@@ -113,3 +113,14 @@ fn rows_time_and_size_are_limited() {
             .contains("limit of 4 MiB")
     );
 }
+
+#[test]
+fn the_examples_of_the_manual_run() {
+    let project = super::sample("akatsuki");
+    let manual = include_str!("../../../docs/sql.md");
+    let examples = manual.split("precedent sql \"").skip(1);
+    let answers: Vec<_> = examples
+        .map(|rest| project.text(&format!("sql \"{}\"", rest.split('"').next().unwrap())))
+        .collect();
+    assert!(answers[1].contains("ferry-board\t8410"), "{answers:?}");
+}

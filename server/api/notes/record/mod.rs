@@ -85,7 +85,7 @@ impl Question for NoteCommand {
         let mut sitting = Sitting::begin(snapshot)?;
         let note = match self.change {
             Change::New(new) => new.stage(&mut sitting, snapshot)?,
-            Change::Set(set) => set.stage(&mut sitting)?,
+            Change::Set(set) => set.stage(&mut sitting, snapshot)?,
             Change::Append {
                 note,
                 text,

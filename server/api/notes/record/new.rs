@@ -76,11 +76,6 @@ impl NewNote {
         let near = first_symbol
             .map(|id| graph.path(id.file))
             .or(self.applies_to.first().map(String::as_str));
-        let symbols: Vec<String> = self
-            .symbols
-            .iter()
-            .map(|written| lasting_name(snapshot, written))
-            .collect();
         let mut draft = Draft::create(
             &sitting.notes,
             Blank {
@@ -100,12 +95,12 @@ impl NewNote {
         let keys = [
             ("tags", &self.tags),
             ("applies_to", &self.applies_to),
-            ("symbols", &symbols),
+            ("symbols", &self.symbols),
             ("enforcement", &enforcement),
             ("invariants", &self.invariants),
         ];
         for (key, values) in keys.into_iter().filter(|(_, values)| !values.is_empty()) {
-            draft.set(key, &value_of(draft.note(), key, values)?)?;
+            draft.set(key, &value_of(snapshot, draft.note(), key, values)?)?;
         }
         let mut note = sitting.stage(&draft)?;
         for old in &self.supersedes {
@@ -113,20 +108,6 @@ impl NewNote {
         }
         Ok(note)
     }
-}
-
-/// `path:line` would name other code after the next edit.
-fn lasting_name(snapshot: &Snapshot, written: &str) -> String {
-    let by_line = written
-        .rsplit_once(':')
-        .is_some_and(|(_, line)| line.parse::<u32>().is_ok());
-    let found = by_line
-        .then(|| snapshot.graph().find(written).pop())
-        .flatten();
-    let symbol = found.map(|id| snapshot.graph().symbol(id));
-    symbol.map_or(written.to_owned(), |symbol| {
-        format!("{}#{}", symbol.path, symbol.qualified_name())
-    })
 }
 
 fn parsed_or_default<T: FromStr + Default>(word: Option<&str>) -> Result<T, T::Err> {

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use jiff::civil::Date;
 use serde_json::Value;
 
 use super::link::{link, retire_predecessors};
 use crate::api::notes::sitting::Sitting;
-use crate::notes::vocabulary::{known_inverse, relation_name};
+use crate::notes::edit::require_plain_id;
+use crate::notes::vocabulary::{NOTE_KEYS, known_inverse, relation_name};
 use crate::notes::{Format, Kind, Note, Severity, Status, today};
+use crate::workspace::Snapshot;
 
 const LIST_KEYS: &[&str] = &[
     "applies_to",
@@ -38,47 +41,26 @@ pub(super) struct SetKey {
 }
 
 impl SetKey {
-    pub fn stage(self, sitting: &mut Sitting) -> Result<Arc<Note>> {
-        let key = match self.key.trim().to_lowercase().replace('-', "_").as_str() {
-            "symbol" | "invariant" | "tag" => format!("{}s", self.key.trim().to_lowercase()),
-            known
-                if LIST_KEYS.contains(&known)
-                    || ["status", "kind", "enforcement"].contains(&known) =>
-            {
-                known.to_owned()
-            }
-            _ => self.key.trim().to_owned(),
-        };
+    pub fn stage(self, sitting: &mut Sitting, snapshot: &Snapshot) -> Result<Arc<Note>> {
+        let key = spelt_our_way(&self.key);
         ensure!(!key.is_empty(), "the key is empty");
-        if known_inverse(&relation_name(&key)).is_some() && !self.remove {
-            let linked = self
-                .value
-                .iter()
-                .map(|target| link(sitting, &self.note, &relation_name(&key), target));
-            return linked
-                .collect::<Result<Vec<_>>>()?
-                .pop()
-                .context("there is no value");
+        if known_inverse(&relation_name(&key)).is_some() {
+            return self.stage_links(sitting, &relation_name(&key));
         }
         let note = sitting.edit(&self.note, |draft, _| {
-            let value = value_of(draft.note(), &key, &self.value)?;
-            let items = value
-                .as_array()
-                .map_or(std::slice::from_ref(&value), Vec::as_slice);
-            match (self.add, self.remove) {
-                (true, _) => items.iter().try_for_each(|item| draft.add(&key, item)),
-                (_, true) => self
-                    .value
-                    .iter()
-                    .try_for_each(|item| draft.remove(&key, item)),
-                _ => draft.set(&key, &value),
+            if self.remove {
+                return (self.value.iter()).try_for_each(|item| draft.remove(&key, item));
+            }
+            match value_of(snapshot, draft.note(), &key, &self.value)? {
+                Value::Array(items) if self.add => {
+                    items.iter().try_for_each(|it| draft.add(&key, it))
+                }
+                value if self.add => draft.add(&key, &value),
+                value => draft.set(&key, &value),
             }
         })?;
-        let rival = sitting
-            .notes
-            .namesakes(&note.id)
-            .find(|other| other.key != note.key);
-        if let Some(rival) = rival.filter(|_| key.eq_ignore_ascii_case("id")) {
+        let is_rival = |other: &&Arc<Note>| key == "id" && other.key != note.key;
+        if let Some(rival) = sitting.notes.namesakes(&note.id).find(is_rival) {
             bail!("the id `{}` is taken by {}", note.id, rival.path);
         }
         if key == "status" {
@@ -86,36 +68,91 @@ impl SetKey {
         }
         Ok(note)
     }
+
+    fn stage_links(&self, sitting: &mut Sitting, relation: &str) -> Result<Arc<Note>> {
+        let mut note = sitting.notes.named(&self.note)?.clone();
+        for target in &self.value {
+            note = match self.remove {
+                true => sitting.edit(&note.key, |draft, notes| {
+                    draft.unlink(notes, relation, target)
+                })?,
+                false => link(sitting, &note.key, relation, target)?,
+            };
+        }
+        Ok(note)
+    }
 }
 
-pub(super) fn value_of(note: &Note, key: &str, typed: &[String]) -> Result<Value> {
-    let one = |text: &String| -> Result<Value> {
-        let is_structured =
-            text.starts_with(['[', '{']) && text.ends_with([']', '}']) && !text.starts_with("[[");
-        let number = text
-            .parse::<i64>()
-            .ok()
-            .filter(|number| number.to_string() == *text);
-        Ok(match (key, text.as_str()) {
-            ("title" | "summary" | "id", _) => text.as_str().into(),
-            _ if is_structured => serde_saphyr::from_str(text)
-                .with_context(|| format!("`{text}` is not valid YAML"))?,
-            ("date" | "reviewed" | "updated", "today") => today().to_string().into(),
-            ("kind", _) => text.parse::<Kind>()?.as_str().into(),
-            ("enforcement", _) => text.parse::<Severity>()?.as_str().into(),
-            ("status", _) => status_word(note, text)?.into(),
-            (_, "true" | "false") => (text == "true").into(),
-            _ => number.map_or_else(|| text.as_str().into(), Value::from),
-        })
-    };
+/// One of our keys in our spelling, or any other as it was typed.
+fn spelt_our_way(typed: &str) -> String {
+    let key = typed.trim().to_lowercase().replace('-', "_");
+    let ours = NOTE_KEYS.iter().map(|&(key, _)| key);
+    let mut known = ours.chain(LIST_KEYS.iter().copied());
+    let is_singular = matches!(key.as_str(), "symbol" | "invariant" | "tag");
+    let found = known.find(|it| *it == key || (is_singular && it.starts_with(&key)));
+    found.unwrap_or(typed.trim()).to_owned()
+}
+
+pub(super) fn value_of(
+    snapshot: &Snapshot,
+    note: &Note,
+    key: &str,
+    typed: &[String],
+) -> Result<Value> {
     if let "title" | "summary" = key {
-        return one(&typed.join(" "));
+        return Ok(typed.join(" ").into());
     }
-    let mut values = typed.iter().map(one).collect::<Result<Vec<_>>>()?;
+    let mut words: Vec<&str> = typed.iter().map(String::as_str).collect();
+    if key == "tags" && !words.iter().any(|it| is_structured(it)) {
+        words = words
+            .iter()
+            .flat_map(|it| it.split(','))
+            .map(str::trim)
+            .collect();
+    }
+    let values = words
+        .into_iter()
+        .map(|text| one_value(snapshot, note, key, text));
+    let mut values = values.collect::<Result<Vec<_>>>()?;
     Ok(match values.as_slice() {
         [only] if only.is_array() || !LIST_KEYS.contains(&key) => values.remove(0),
         _ => values.into(),
     })
+}
+
+fn one_value(snapshot: &Snapshot, note: &Note, key: &str, text: &str) -> Result<Value> {
+    Ok(match (key, text) {
+        ("id", _) => require_plain_id(text).map(|()| text.into())?,
+        ("date" | "reviewed" | "updated", "today") => today().to_string().into(),
+        ("date" | "reviewed", _) => {
+            let date = text.parse::<Date>().ok();
+            let date =
+                date.with_context(|| format!("`{key}` takes YYYY-MM-DD or `today`, not `{text}`"))?;
+            date.to_string().into()
+        }
+        ("recurrences", _) => {
+            let count = text.parse::<u32>().ok();
+            count
+                .with_context(|| format!("`{key}` takes a number, not `{text}`"))?
+                .into()
+        }
+        ("kind", _) => text.parse::<Kind>()?.as_str().into(),
+        ("enforcement", _) => text.parse::<Severity>()?.as_str().into(),
+        ("status", _) => status_word(note, text)?.into(),
+        _ if is_structured(text) => {
+            serde_saphyr::from_str(text).with_context(|| format!("`{text}` is not valid YAML"))?
+        }
+        ("symbols", _) => lasting_name(snapshot, text).into(),
+        (_, "true" | "false") => (text == "true").into(),
+        _ => {
+            let number = text.parse::<i64>().ok().filter(|it| it.to_string() == text);
+            number.map_or_else(|| text.into(), Value::from)
+        }
+    })
+}
+
+fn is_structured(text: &str) -> bool {
+    text.starts_with(['[', '{']) && text.ends_with([']', '}']) && !text.starts_with("[[")
 }
 
 fn status_word(note: &Note, word: &str) -> Result<String> {
@@ -126,5 +163,19 @@ fn status_word(note: &Note, word: &str) -> Result<String> {
             "active".to_owned()
         }
         _ => word.parse::<Status>().map(|_| word.to_lowercase())?,
+    })
+}
+
+/// `path:line` would name other code after the next edit.
+fn lasting_name(snapshot: &Snapshot, written: &str) -> String {
+    let by_line = written
+        .rsplit_once(':')
+        .is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+    let found = by_line
+        .then(|| snapshot.graph().find(written).pop())
+        .flatten();
+    let symbol = found.map(|id| snapshot.graph().symbol(id));
+    symbol.map_or(written.to_owned(), |symbol| {
+        format!("{}#{}", symbol.path, symbol.qualified_name())
     })
 }

@@ -187,11 +187,11 @@ impl Answer for Verified {
         if count(Outcome::Untrusted) > 0 {
             page.line("  help: read those blocks, then run `precedent verify --trust`");
         }
-        page.line(format!(
-            "{} of {} passed",
-            count(Outcome::Passed),
-            counted(self.blocks.len(), "block")
-        ));
+        let all = counted(self.blocks.len(), "block");
+        page.line(match count(Outcome::NotRun) {
+            0 => format!("{} of {all} passed", count(Outcome::Passed)),
+            _ => format!("{all}; nothing was run"),
+        });
     }
 
     fn has_findings(&self) -> bool {
