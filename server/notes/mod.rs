@@ -28,7 +28,7 @@ pub use model::{
 };
 pub use names::closest;
 pub use paths::link_between;
-pub use read::summary::shorten;
+pub use read::summary::{sentence_ends, shorten};
 pub use read::text::one_line;
 pub use related::{Direction, Neighbour, Step};
 pub use set::{Backlink, Lookup, NoteSet};

@@ -152,7 +152,7 @@ pub fn shorten(words: &str, max_characters: usize) -> String {
     format!("{}{unclosed}…", cut.trim_end_matches([',', ';', ':']))
 }
 
-fn sentence_ends(words: &str) -> impl Iterator<Item = usize> {
+pub fn sentence_ends(words: &str) -> impl Iterator<Item = usize> {
     let mut in_code = false;
     let inner = words.char_indices().filter_map(move |(at, character)| {
         in_code ^= character == '`';

@@ -39,7 +39,7 @@ def test_total():
         (
             "    return 0",
             "    round_once(cart)\n    return 0",
-            "fix: round each total once",
+            "fix: the total was rounded twice (#7)",
         ),
         (
             "    return 0",
@@ -54,24 +54,49 @@ def test_total():
         (
             "since_rewritten(cart)",
             "clamp_discount(cart)",
-            "Fix negative totals from coupons\n\nA coupon could exceed the price, so the total was wrong.\n\nSigned-off-by: Test",
+            "Fix wrong totals from large coupons\n\nA coupon could exceed the price, so the total was wrong.\n\nSigned-off-by: Test",
         ),
         ("'post'", "'drone'", "Ship by drone"),
         (
             "'drone'",
             "'post'",
-            "Revert \"Ship by drone\"\n\nThis reverts commit 0000000.\n\nDrones lost the larger parcels, see [[x]].\n```bash:verify\ntrue\n```",
+            "Revert \"Ship by drone\"\n\nThis reverts commit 0000000.\n\nDrones lost the larger parcels when the wind rose above a breeze, see [[x]].\n```bash:verify\ntrue\n```",
         ),
     ];
     for (day, (old, new, message)) in (1..).zip(commits) {
         project.replace("shop.py", old, new);
-        project.git(&format!(
-            "commit -qam {} --date 2024-01-0{day}T12:00:00Z",
-            shlex::try_quote(message).unwrap()
-        ));
+        commit_on(&project, &format!("01-0{day}"), message);
     }
     project
 }
+
+fn commit_on(project: &Project, day: &str, message: &str) {
+    project.git("add -A");
+    let message = shlex::try_quote(message).unwrap();
+    project.git(&format!("commit -qm {message} --date 2024-{day}T12:00:00Z"));
+}
+
+/// Adds a module whose function `name` is then changed by a commit with this message.
+fn mend(project: &Project, name: &str, message: &str) {
+    let path = format!("{name}.py");
+    project.write(&path, format!("def {name}():\n    finish_work()\n"));
+    commit_on(project, "02-01", "Start");
+    project.replace(&path, "    finish", "    prepare_work()\n    finish");
+    commit_on(project, "02-02", message);
+}
+
+/// The title and summary of each draft that is about a file whose path starts so.
+fn drafts_about(project: &Project, start: &str) -> String {
+    let answer = project.json("seed --dry-run");
+    let drafts = answer["drafts"].as_array().unwrap().iter();
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    drafts
+        .filter(|it| text(&it["symbols"][0]).starts_with(start))
+        .map(|it| format!("{}\n  {}\n", text(&it["title"]), text(&it["summary"])))
+        .collect()
+}
+
+const STORY: &str = "When a parcel leant on a sliding door, the motor would hang forever, because it stops at the first resistance. Nothing ever started it again, so the whole depot stood still.";
 
 #[test]
 fn drafts_are_proposed_anchored_and_made_once() {
@@ -117,40 +142,94 @@ fn drafts_are_proposed_anchored_and_made_once() {
 }
 
 #[test]
-fn polish_and_changes_of_mind_are_no_incidents() {
+fn a_fix_is_told_in_its_own_words_without_labels_lists_or_shop_talk() {
     let project = history();
-    let before = project.text("seed --dry-run");
-    let messages = [
-        "fix(ship): suggest a nearby depot\n\nThe lookup fails often.",
-        "fix(ship): show the depot that was chosen\n\nThe wrong one was blamed.",
-        "fix(ship)!: take parcels in place of boxes\n\nThis breaks callers.",
-        "fix: ship from the depot nearest to the buyer\n\nThis was the original behaviour. We changed it previously because some felt that it could surprise buyers, and the team has now decided to go back.",
-        "Revert \"Ship on Sundays\"\n\nThe rota is broken, so this is out for now.",
-    ];
-    for (day, message) in (1..).zip(messages) {
-        project.replace(
-            "shop.py",
-            "    return 'post'",
-            &format!("    prepare_step({day})\n    return 'post'"),
-        );
-        project.git(&format!(
-            "commit -qam {} --date 2024-02-0{day}T12:00:00Z",
-            shlex::try_quote(message).unwrap()
-        ));
-    }
-    assert_eq!(project.text("seed --dry-run"), before);
+    let message = format!(
+        "fix(doors): restart the motor after a jam (#12)\n\n* wip, with a subject\nof two lines\n\n{STORY}\nI added a test.\n\n- one\n\nSigned-off-by: Test"
+    );
+    mend(&project, "door", &message);
+    expect![[r#"
+        Restart the motor after a jam
+          When a parcel leant on a sliding door, the motor would hang forever, because it stops at the first resistance. Nothing ever started it again, so the whole depot stood still.
+    "#]].assert_eq(&drafts_about(&project, "door"));
+
+    project.replace("door.py", "prepare_work", "all_new_way");
+    project.commit("Rewrite");
+    assert_eq!(drafts_about(&project, "door"), "");
 }
 
 #[test]
-fn comments_that_need_their_line_or_speak_to_callers_are_no_invariants() {
+fn chores_slips_and_fixes_that_tell_no_failure_are_no_incidents() {
     let project = history();
-    let before = project.text("seed --dry-run");
+    let messages = [
+        format!("feat: sliding doors\n\n{STORY}"),
+        format!("fix(doors)!: take parcels in place of boxes\n\n{STORY}"),
+        format!("Fix the tests of sliding doors\n\n{STORY}"),
+        format!("Fix an off-by-one in the motor\n\n{STORY}"),
+        format!("Fix for issue 350\n\n{STORY}"),
+        format!("Fix sliding doors\n\nThis is a follow-up to 1a2b3c4d. {STORY}"),
+        "Fix sliding doors\n\nUse `restart_motor` in place of `start_motor` when the door opens, because the team prefers it, and pass the speed to it as well, so that both doors share one code path.".to_owned(),
+        "Revert \"Open on Sundays\"\n\nThe rota is broken when two of the porters are away, so this is out for now.".to_owned(),
+        "Revert \"Open on Mondays\"\n\nThe team has talked it over at length, and has decided to go back.".to_owned(),
+    ];
+    for (number, message) in messages.iter().enumerate() {
+        mend(&project, &format!("door{number}"), message);
+    }
+    assert_eq!(drafts_about(&project, "door"), "");
+}
+
+#[test]
+fn a_revert_counts_once_and_only_while_the_change_stays_out() {
+    let project = history();
+    let reverts = || {
+        let titles = column(&project.json("seed --dry-run")["drafts"], "title");
+        titles.iter().filter(|it| it.contains("by drone")).count()
+    };
+    project.replace("shop.py", "'post'", "'drone'");
+    project.commit("Ship by drone (#12)");
+    assert_eq!(reverts(), 0);
+    project.replace("shop.py", "'drone'", "'post'");
+    let message = "Revert \"Ship by drone (#12)\" (#13)\n\nOnce more, several of the parcels were lost on their way over the river.";
+    commit_on(&project, "02-01", message);
+    assert_eq!(reverts(), 1);
+}
+
+#[test]
+fn a_file_with_many_failures_is_a_hot_spot() {
+    let project = history();
+    let parts = ["hinge", "latch", "motor", "rail", "sensor"];
+    let functions = parts.map(|it| format!("def {it}():\n    move_{it}()\n"));
+    project.write("door.py", functions.concat());
+    project.commit("Start");
+    for (day, part) in (1..).zip(parts) {
+        project.replace(
+            "door.py",
+            &format!("move_{part}()"),
+            &format!("move_{part}(slowly)"),
+        );
+        commit_on(
+            &project,
+            &format!("02-0{day}"),
+            &format!("Fix a crash of the {part}"),
+        );
+    }
+    expect![[r#"
+        door.py is a hot spot
+          Fixes were 5 of its last 6 changes. Take most care in hinge, latch, motor. Lately: Fix a crash of the sensor; Fix a crash of the rail; Fix a crash of the motor.
+    "#]].assert_eq(&drafts_about(&project, "door"));
+}
+
+#[test]
+fn a_rule_needs_a_reason_and_must_speak_to_maintainers() {
+    let project = history();
     let in_bodies = [
-        "This must be done first, because the others would find nothing.",
-        "It is important to do it here, otherwise the reader would block.",
+        "Don't delete the file on close once we have written all of the report out.",
         "But the list must always have one more slot, because of the queue.",
-        "We must never let `n` reach the end, because the list would grow.",
-        "Don't delete the file on close if we wrote all of the report out.",
+        "We don't need the lock, because no other thread could race with us yet.",
+        "If we don't have a parcel, because the van is late, the list is empty.",
+        "TODO: we must not block in this loop, because the reader would hang.",
+        "RFC 9110 says that a client MUST NOT send a body, because servers would fail.",
+        "Loop to avoid a crash.",
     ];
     for (number, comment) in in_bodies.into_iter().enumerate() {
         project.write(
@@ -158,52 +237,44 @@ fn comments_that_need_their_line_or_speak_to_callers_are_no_invariants() {
             format!("def step():\n    start()\n    # {comment}\n    finish()\n"),
         );
     }
-    project.write(
-        "api.rb",
-        "# Yields a buffer, which callers MUST NOT keep, because the pool reuses it.\ndef each_chunk\nend\n",
-    );
-    project.commit("Add steps");
-    assert_eq!(project.text("seed --dry-run"), before);
+    let api = "Yields a buffer, which callers MUST NOT keep, because the pool would corrupt it.";
+    project.write("step.rb", format!("# {api}\ndef each_chunk\nend\n"));
+    project.write("step.rs", format!("/// {api}\nfn each_chunk() {{}}\n"));
+    assert_eq!(drafts_about(&project, "step"), "");
 
     project.write(
-        "codes.rb",
+        "step_codes.rb",
         "# Keep the codes in sync with the table of the billing service.\ndef codes\nend\n",
     );
-    assert!(project.text("seed --dry-run").contains("codes.rb#codes"));
+    project.write(
+        "step_wake.py",
+        "def wake():\n    # NOTE: we must do this before waking the reader, because the reader takes\n    # the same lock as its first step and the two of them would deadlock\n    try:\n        lock.release()\n    finally:\n        pass\n",
+    );
+    expect![[r#"
+        wake: We must do this before waking the reader
+          At `lock.release()`: we must do this before waking the reader, because the reader takes the same lock as its first step and the two of them would deadlock
+        codes: Keep the codes in sync with the table of the billing service
+          Keep the codes in sync with the table of the billing service.
+    "#]].assert_eq(&drafts_about(&project, "step"));
 }
 
 #[test]
-fn slips_second_reverts_and_stray_explanations_are_left_out() {
+fn the_limit_keeps_the_best_and_a_pasted_rule_is_one_draft() {
     let project = history();
-    let titles = || column(&project.json("seed --dry-run")["drafts"], "title");
-    let mut expected = titles();
-    let messages = [
-        "Fix a leak in the error path of opening\n\nThe handle was lost when the key did not turn.",
-        "Fix an off-by-one in the count of keys\n\nThe last key on the ring was wrongly left out.",
-        "Fix an assert on the length of keys\n\nIt failed for the longest key that the lock accepts.",
-        "Revert \"Ship by drone (#12)\" (#13)\n\nOnce more, the drones lost several parcels.",
-        "Fix opening of sliding doors\n\nThe vendor's reflection trick goes against the module system and does not work in newer versions, so it is gone from the helper as well.",
-    ];
-    for (day, message) in (1..).zip(messages) {
-        project.replace(
-            "shop.py",
-            "    door.open()",
-            &format!("    prepare_step({day})\n    door.open()"),
+    let rule = "Never call `flush()` while the pen is held, because the two would deadlock.";
+    for name in ["left", "right"] {
+        project.write(
+            &format!("{name}.py"),
+            format!("def {name}():\n    # {rule}\n    pass\n"),
         );
-        project.git(&format!(
-            "commit -qam {} --date 2024-02-0{day}T12:00:00Z",
-            shlex::try_quote(message).unwrap()
-        ));
     }
-    expected[0] = "Reverted: Ship by drone (#12)".to_owned();
-    assert_eq!(titles(), expected);
-
-    let subject = "Fix jamming of sliding doors";
-    project.replace("shop.py", "'post'", "'post by sliding door'");
-    project.git(&format!(
-        "commit -qam '{subject}' -m 'Sliding doors failed to open when a parcel leant on them, because the motor stops at the first resistance and was never started again.'"
-    ));
-    assert!(titles().contains(&subject.to_owned()));
+    let drafts = &project.json("seed --limit 1")["drafts"];
+    assert_eq!(drafts.as_array().unwrap().len(), 1);
+    assert_eq!(
+        drafts[0]["symbols"],
+        json!(["left.py#left", "right.py#right"])
+    );
+    assert_eq!(all_notes(&project)[0]["summary"], rule);
 }
 
 #[test]

@@ -1,76 +1,18 @@
 //! Drafts from comments that lay down a rule for whoever edits the code next.
-//!
-//! "Must" alone is too common: it mostly describes an argument. A comment scores by how plainly it
-//! addresses a maintainer, and by whether it says what would break.
-
-use std::sync::LazyLock;
 
 use rayon::prelude::*;
-use regex::{Regex, RegexSet};
 
-use super::context::{Place, stands_alone};
-use super::{Candidate, Standard, anchor, inert, is_product_code, quoted};
+use super::prose::capitalised;
+use super::rule::Rule;
+use super::{Candidate, WEAK, anchor, is_product_code, quoted};
 use crate::graph::{FileId, Graph, Symbol};
 use crate::notes::{Kind, one_line};
-use crate::syntax::{Parsed, Span};
+use crate::syntax::{self, Parsed, Span};
 use crate::workspace::Snapshot;
 
-const MIN_SCORE: usize = 4;
-/// In a young repository with fewer rules than `ENOUGH`, a plain "never" will do.
-const MIN_LENIENT_SCORE: i32 = 2;
-const ENOUGH: usize = 5;
-const MAX_PER_FILE: usize = 2;
-const MAX_TITLE_CHARACTERS: usize = 100;
+const MAX_QUOTED_CODE: usize = 100;
 
-/// The words of a rule. A comment without them is not looked at.
-static RULE: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r"(?i-u)\b(must|never|always|do not|don't|cannot|can't|ha(s|ve) to|needs? to|should not|shouldn't|important|invariant|in sync|deliberately|intentionally)\b";
-    Regex::new(words).expect("a valid pattern")
-});
-
-/// What raises or lowers a comment's score.
-const SIGNS: &[(&str, i32)] = &[
-    (
-        r"\b(MUST|NEVER|ALWAYS|DO NOT|INVARIANT|IMPORTANT|WARNING|CAUTION)\b",
-        4,
-    ),
-    (
-        r"(?i)\b(do not|don't|never) (remove|change|reorder|move|inline|modify|delete|rename)( (this|these|it|them|the)\b|[.,:;!]|$)",
-        4,
-    ),
-    (r"(?i)\b(keep|kept|stay|remain)\b[ -~]{0,40}\bin sync\b", 4),
-    (
-        r"(?i)\b(must|has to|have to|needs? to)\b[ -~]{0,60}\b(before|after|first|last|while holding)\b",
-        2,
-    ),
-    (
-        r"(?i)\bmust (not|never|always|only)\b|\bit('s| is) (important|critical|essential|crucial)\b|\b(deliberately|intentionally)\b",
-        2,
-    ),
-    (r"(?i)\bmust\b|(^|[.:;] )(never|always|do not|don't) ", 2),
-    (
-        r"(?i)\b(because|otherwise|or else|since|to (avoid|prevent|ensure)|so that|would)\b",
-        2,
-    ),
-    (
-        r"(?i)\b(deadlocks?|races?|leaks?|corrupt\w*|security|attack\w*|vulnerab\w*|injection|undefined behaviou?r|data loss|infinite)\b",
-        1,
-    ),
-    (
-        r"(?i)\b(todo|fixme|xxx|copyright|license|noqa|eslint|deprecated|generated)\b|^safety\b|(never|not) happen|otherwise must|@param|:param|\?",
-        -8,
-    ),
-    (
-        r"(?i)\b(don't|do not|never) (need|care|have|know|want|bother)\b|\bmust\*? (be|have) (an?|been|the)\b|\b(then|that|which)\b[ -~]{0,25}\bmust\b|^[0-9]+\.",
-        -2,
-    ),
-];
-
-static SIGN_SET: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new(SIGNS.iter().map(|(sign, _)| format!("(?-u){sign}"))).expect("valid patterns")
-});
-
-pub(super) fn candidates(snapshot: &Snapshot, standard: Standard) -> Vec<Candidate> {
+pub(super) fn candidates(snapshot: &Snapshot) -> Vec<Candidate> {
     let graph = snapshot.graph();
     let files: Vec<FileId> = graph
         .files()
@@ -81,10 +23,6 @@ pub(super) fn candidates(snapshot: &Snapshot, standard: Standard) -> Vec<Candida
         .filter_map(|file| in_file(snapshot, file))
         .flatten()
         .collect();
-    let is_rule = |it: &Candidate| it.score >= MIN_SCORE;
-    if standard == Standard::Strict || found.iter().filter(|it| is_rule(it)).count() >= ENOUGH {
-        found.retain(is_rule);
-    }
     // One rule, pasted in several places, is one note.
     found.sort_by(|a, b| a.provenance.cmp(&b.provenance));
     found.dedup_by(|copy, kept| {
@@ -99,41 +37,53 @@ pub(super) fn candidates(snapshot: &Snapshot, standard: Standard) -> Vec<Candida
 
 fn in_file(snapshot: &Snapshot, file: FileId) -> Option<Vec<Candidate>> {
     let graph = snapshot.graph();
-    let text = snapshot
-        .source()
-        .read(graph.path(file))
-        .ok()
-        .filter(|text| RULE.is_match(text) && !is_generated(text))?;
+    let text = snapshot.source().read(graph.path(file)).ok();
+    let text = text.filter(|text| !is_generated(text))?;
     let comments = Parsed::new(graph.source_file(file).language, &text)
         .ok()?
         .comments();
-    let mut found: Vec<Candidate> = blocks(&text, comments)
+    let has_marks = comments
+        .iter()
+        .any(|it| is_marked_as_documentation(it.slice(&text)));
+    let found = blocks(&text, comments)
         .into_iter()
-        .filter_map(|block| {
-            let words = words(block.slice(&text));
-            if !RULE.is_match(&words) {
-                return None;
-            }
-            let symbol = subject(graph, file, &text, block)?;
-            let line = one_line(&words);
-            let is_doc = is_doc(block.slice(&text), &line, symbol.name());
-            let is_inside = symbol
-                .definition
-                .span
-                .range()
-                .contains(&block.range().start);
-            let mut score = score(&line, is_doc)?;
-            if !stands_alone(&line, rule(&line), Place::of(symbol, is_inside, is_doc)) {
-                score = score.min(MIN_SCORE - 1);
-            }
-            candidate(graph, symbol, &words, score)
-        })
-        .collect();
-    found.sort_by_key(|it| std::cmp::Reverse(it.score));
-    let mut anchored = rustc_hash::FxHashSet::default();
-    found.retain(|it| anchored.insert(it.symbols[0].clone()));
-    found.truncate(MAX_PER_FILE);
-    Some(found)
+        .filter_map(|block| candidate(graph, file, &text, block, has_marks));
+    Some(found.collect())
+}
+
+fn candidate(
+    graph: &Graph,
+    file: FileId,
+    text: &str,
+    comment: Span,
+    has_marks: bool,
+) -> Option<Candidate> {
+    let words = words(comment.slice(text));
+    let rule = Rule::read(&words)?;
+    let symbol = subject(graph, file, text, comment)?;
+    let is_inside = (symbol.definition.span.range()).contains(&comment.range().start);
+    let is_doc = is_marked_as_documentation(comment.slice(text))
+        || documents(&words, symbol, is_inside, has_marks);
+    let score = rule.score(is_doc);
+    if score < WEAK {
+        return None;
+    }
+    let mut summary = rule.text.clone();
+    // The line gives "this" and "here" their meaning.
+    if let Some(code) = line_spoken_of(text, comment).filter(|_| is_inside && !is_doc) {
+        summary = format!("At `{code}`: {summary}");
+    }
+    let hash = blake3::hash(one_line(&words).as_bytes()).to_hex();
+    Some(Candidate {
+        kind: Kind::Invariant,
+        title: format!("{}: {}", symbol.qualified_name(), capitalised(&rule.title)),
+        summary,
+        gist: rule.text,
+        evidence: format!("A comment in {}:\n\n{}", symbol.path, quoted(&words)),
+        symbols: vec![anchor(graph, symbol)?],
+        provenance: format!("comment {}", &hash[..12]),
+        score,
+    })
 }
 
 fn is_generated(text: &str) -> bool {
@@ -176,24 +126,39 @@ fn words(comment: &str) -> String {
     lines.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 
-fn is_doc(written: &str, words: &str, name: &str) -> bool {
-    let is_marked = ["///", "//!", "/**", "\"\"\"", "'''", "#:"]
-        .iter()
-        .any(|marker| written.starts_with(marker));
-    // In Go, one starts with the name of what it documents.
-    is_marked || words.split(' ').next() == Some(name)
+fn is_marked_as_documentation(comment: &str) -> bool {
+    const MARKERS: [&str; 7] = ["///", "//!", "/**", "\"\"\"", "'''", "#:", "##"];
+    MARKERS.iter().any(|marker| comment.starts_with(marker))
 }
 
-fn score(words: &str, is_doc: bool) -> Option<usize> {
-    if !(20..=700).contains(&words.len()) {
-        return None;
+/// Whether a comment with no such mark describes a definition to those who use it. In a file that
+/// `has_marks` on its documentation, the other comments are for maintainers.
+fn documents(words: &str, symbol: Symbol, is_inside: bool, has_marks: bool) -> bool {
+    if symbol.kind().is_function() && is_inside {
+        return false;
     }
-    let signs: i32 = SIGN_SET.matches(words).iter().map(|at| SIGNS[at].1).sum();
-    // A few words label the next line, rather than give a rule.
-    let is_label = words.split(' ').count() < 9 && !SIGN_SET.matches(words).matched(0);
-    // A doc comment speaks to callers, who see it anyway.
-    let score = signs - 3 * i32::from(is_doc) - 2 * i32::from(is_label);
-    (score >= MIN_LENIENT_SCORE).then_some(score as usize)
+    let is_data = matches!(symbol.kind(), syntax::Kind::Field | syntax::Kind::Variable);
+    let is_header = [".h", ".hh", ".hpp"]
+        .iter()
+        .any(|it| symbol.path.ends_with(it));
+    // In Go, one starts with the name of what it documents.
+    (!has_marks && (!is_data || is_header)) || words.split(' ').next() == Some(symbol.name())
+}
+
+/// The code that a comment follows on its line, or else the first that it stands above.
+fn line_spoken_of(text: &str, comment: Span) -> Option<String> {
+    let before = text[..comment.range().start].rsplit('\n').next()?;
+    let below = text[comment.range().end..].lines().skip(1).take(3);
+    let line = std::iter::once(before)
+        .chain(below)
+        .map(str::trim)
+        .take_while(|line| !line.starts_with(['}', '/', '#']) && *line != "end")
+        // `try:` and the like could be anywhere.
+        .find(|line| line.matches(char::is_alphanumeric).count() > 8)?;
+    let line = one_line(line.trim_end_matches([' ', '{', ':', ';', ',', '\\']));
+    let is_open = line.matches('(').count() > line.matches(')').count();
+    (line.len() <= MAX_QUOTED_CODE && !line.contains('`'))
+        .then(|| line + if is_open { "…" } else { "" })
 }
 
 /// The definition that a comment stands directly above, or else the one that it is in.
@@ -210,34 +175,4 @@ fn subject<'g>(graph: &'g Graph, file: FileId, text: &str, comment: Span) -> Opt
         .filter(|it| it.kind().is_function())
         .or(below)
         .or(around)
-}
-
-/// The sentence that lays down the rule, without a label such as `NOTE:`.
-fn rule(line: &str) -> &str {
-    let rule = line
-        .split_inclusive(". ")
-        .find(|sentence| RULE.is_match(sentence))
-        .unwrap_or(line);
-    rule.split_once(": ")
-        .filter(|(label, _)| !label.contains(' '))
-        .map_or(rule, |(_, rest)| rest)
-        .trim()
-}
-
-fn candidate(graph: &Graph, symbol: Symbol, words: &str, score: usize) -> Option<Candidate> {
-    let line = one_line(words);
-    let rule = crate::notes::shorten(rule(&line), MAX_TITLE_CHARACTERS);
-    Some(Candidate {
-        kind: Kind::Invariant,
-        title: inert(&format!(
-            "{}: {}",
-            symbol.qualified_name(),
-            rule.trim_end_matches('.')
-        )),
-        summary: inert(&line),
-        evidence: format!("A comment in {}:\n\n{}", symbol.path, quoted(words)),
-        symbols: vec![anchor(graph, symbol)?],
-        provenance: format!("comment {}", &blake3::hash(line.as_bytes()).to_hex()[..12]),
-        score,
-    })
 }

@@ -1,6 +1,6 @@
 //! Reads the log for fixes and reverts, and finds which of today's functions each one changed.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -9,10 +9,11 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::message::{FAILURE, explanation, is_fix, is_repair};
-use super::{Standard, anchor, is_product_code};
-use crate::files::{Commit, CommitId, SOURCE_LIMIT, Text};
-use crate::graph::Graph;
+use super::message::Message;
+use super::prose::NAME;
+use super::{Age, anchor, is_product_code};
+use crate::files::{Change, Commit, CommitId, SOURCE_LIMIT, Text};
+use crate::graph::{Graph, Symbol};
 use crate::syntax::{Fingerprint, Kind};
 use crate::workspace::Snapshot;
 
@@ -21,52 +22,42 @@ const MAX_FILES: usize = 4;
 const MAX_FUNCTIONS: usize = 6;
 const SHORT_HISTORY: usize = 50;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Fix,
-    Revert,
-    Other,
-}
-
 /// A commit that changed product code.
 #[derive(Debug)]
 pub(super) struct Event {
     pub id: CommitId,
     pub date: Date,
-    pub purpose: Purpose,
-    pub subject: String,
-    /// The body, without trailers.
-    pub explanation: String,
+    pub message: Message,
     /// Today's paths of the files that it changed.
     pub paths: Vec<Arc<str>>,
-    /// The anchors of the functions that it changed; in a long history, only for a fix or revert.
+    /// The anchors of the functions that it changed; in a mature history, only if it tells of a
+    /// failure.
     pub symbols: Vec<String>,
-}
-
-impl Event {
-    pub fn names_failure(&self) -> bool {
-        FAILURE.is_match(&self.subject) || FAILURE.is_match(&self.explanation)
-    }
+    pub has_test: bool,
+    /// Whether it left a comment in one of those functions.
+    pub has_comment: bool,
 }
 
 /// Newest first. Only commits to product code count, so committing the drafts changes nothing.
-pub(super) fn read(snapshot: &Snapshot, max_commits: usize) -> Result<(Vec<Event>, Standard)> {
+pub(super) fn read(snapshot: &Snapshot, max_commits: usize) -> Result<(Vec<Event>, Age)> {
     let (Some(git), Some(head)) = (snapshot.git(), snapshot.head()) else {
-        return Ok((Vec::new(), Standard::Lenient));
+        return Ok((Vec::new(), Age::Young));
     };
+    let graph = snapshot.graph();
     let mut present: FxHashMap<Arc<str>, Arc<str>> = FxHashMap::default();
     let mut commits = Vec::new();
     git.log(head, &[], |mut commit| {
-        let mut paths = Vec::new();
+        let (mut paths, mut has_test) = (Vec::new(), false);
         commit.changes.retain(|change| {
             let now = present.get(change.path()).unwrap_or(change.path()).clone();
             present.extend(change.rename().map(|(old, _)| (old.clone(), now.clone())));
-            let counts = is_product_code(snapshot.graph(), &now);
+            has_test |= graph.file(&now).is_some_and(|it| graph.is_test_file(it));
+            let counts = is_product_code(graph, &now);
             paths.extend(counts.then_some(now));
             counts
         });
         if !paths.is_empty() && commits.len() < max_commits {
-            commits.push((commit, paths));
+            commits.push((commit, paths, has_test));
         }
         if commits.len() < max_commits {
             ControlFlow::Continue(())
@@ -74,59 +65,80 @@ pub(super) fn read(snapshot: &Snapshot, max_commits: usize) -> Result<(Vec<Event
             ControlFlow::Break(())
         }
     })?;
-    let is_short = commits.len() < SHORT_HISTORY.min(max_commits);
-    let standard = if is_short {
-        Standard::Lenient
+    let age = if commits.len() < SHORT_HISTORY.min(max_commits) {
+        Age::Young
     } else {
-        Standard::Strict
+        Age::Mature
     };
-    let events = commits
-        .into_par_iter()
-        .map(|(commit, paths)| event(snapshot, commit, paths, standard));
-    Ok((events.collect(), standard))
+    let events = commits.into_par_iter().map(|(commit, paths, has_test)| {
+        let message = Message::read(&commit.message);
+        let is_read = paths.len() <= MAX_FILES && (age == Age::Young || message.is_telling());
+        let edits = is_read.then(|| edits(snapshot, &commit, &paths, age));
+        let edits = edits
+            .filter(|it| it.len() <= MAX_FUNCTIONS)
+            .unwrap_or_default();
+        let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
+        Event {
+            id: commit.id,
+            date: jiff::tz::Offset::UTC.to_datetime(time).date(),
+            has_test,
+            has_comment: edits.values().any(|it| it.has_comment),
+            symbols: central(&edits, &commit.message),
+            message,
+            paths,
+        }
+    });
+    Ok((events.collect(), age))
 }
 
-fn event(snapshot: &Snapshot, commit: Commit, paths: Vec<Arc<str>>, standard: Standard) -> Event {
-    let is_strict = standard == Standard::Strict;
-    let (subject, body) = commit
-        .message
-        .split_once('\n')
-        .unwrap_or((&commit.message, ""));
-    let purpose = match subject {
-        _ if subject.to_lowercase().starts_with("revert") => Purpose::Revert,
-        _ if is_fix(subject) && (!is_strict || is_repair(subject, body)) => Purpose::Fix,
-        _ => Purpose::Other,
+/// What a commit did to one function.
+struct Edit {
+    /// A fix to code that has since been rewritten, or a revert of what came back, warns of nothing.
+    has_lasted: bool,
+    has_comment: bool,
+    lines: usize,
+}
+
+/// The edits to functions that are still there, by anchor.
+fn edits(
+    snapshot: &Snapshot,
+    commit: &Commit,
+    paths: &[Arc<str>],
+    age: Age,
+) -> BTreeMap<String, Edit> {
+    let in_file = |(change, now): (&Change, &Arc<str>)| {
+        let before = functions_at(snapshot, commit.parents.first()?, change.old.as_ref()?)?;
+        let after = functions_at(snapshot, &commit.id, change.new.as_ref()?)?;
+        let today = Functions::of(snapshot, now, &snapshot.source().read(now).ok()?)?;
+        let graph = snapshot.graph();
+        let edits = graph.symbols(graph.file(now)?).filter_map(|symbol| {
+            let name = symbol.qualified_name();
+            let edit = (after.0.get(&name)?).edit(before.0.get(&name)?, today.0.get(&name)?)?;
+            let counts = is_subject(graph, symbol) && (edit.has_lasted || age == Age::Young);
+            Some((anchor(graph, symbol).filter(|_| counts)?, edit))
+        });
+        Some(edits.collect::<Vec<_>>())
     };
-    let mut symbols = Vec::new();
-    if (purpose != Purpose::Other || !is_strict) && paths.len() <= MAX_FILES {
-        let changes = commit.changes.iter().zip(&paths);
-        symbols.extend(
-            changes
-                .filter_map(|(change, now)| {
-                    let before =
-                        functions_at(snapshot, commit.parents.first()?, change.old.as_ref()?)?;
-                    let after = functions_at(snapshot, &commit.id, change.new.as_ref()?)?;
-                    let today = Functions::of(snapshot, now, &snapshot.source().read(now).ok()?)?;
-                    let names =
-                        after.changed_since(&before, &today, is_strict && purpose == Purpose::Fix);
-                    Some(anchors(snapshot.graph(), now, &names))
-                })
-                .flatten(),
-        );
+    let files = commit.changes.iter().zip(paths);
+    files.filter_map(in_file).flatten().collect()
+}
+
+/// The anchors of `edits`, the largest first; only those that the message names, if it names any.
+fn central(edits: &BTreeMap<String, Edit>, message: &str) -> Vec<String> {
+    let is_named = |anchor: &String| {
+        let name = anchor.rsplit(['#', '.']).next().unwrap_or(anchor);
+        // A plain word, such as `read`, is in many a message by chance.
+        NAME.is_in(name)
+            && message
+                .split(|it: char| !it.is_alphanumeric() && it != '_')
+                .any(|it| it == name)
+    };
+    let mut anchors: Vec<String> = edits.keys().cloned().collect();
+    if anchors.iter().any(is_named) {
+        anchors.retain(is_named);
     }
-    if symbols.len() > MAX_FUNCTIONS {
-        symbols.clear();
-    }
-    let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
-    Event {
-        date: jiff::tz::Offset::UTC.to_datetime(time).date(),
-        purpose,
-        subject: subject.trim().to_owned(),
-        explanation: explanation(body),
-        id: commit.id,
-        paths,
-        symbols,
-    }
+    anchors.sort_by_key(|it| std::cmp::Reverse(edits[it].lines));
+    anchors
 }
 
 fn functions_at(snapshot: &Snapshot, commit: &CommitId, path: &str) -> Option<Functions> {
@@ -161,48 +173,48 @@ impl Functions {
         }
         Some(Self(functions))
     }
+}
 
-    /// The functions that differ from `before` and that `today` still has. If the change must have
-    /// lasted, today's code has half of the lines that it added: a fix to code that has since been
-    /// rewritten warns of nothing.
-    fn changed_since(&self, before: &Self, today: &Self, must_last: bool) -> Vec<&str> {
-        let changed = self.0.iter().filter(|&(name, new)| {
-            before
-                .0
-                .get(name)
-                .zip(today.0.get(name))
-                .is_some_and(|(old, today)| {
-                    let added = new
-                        .lines
-                        .iter()
-                        .filter(|line| line.len() > 8 && !old.lines.contains(line));
-                    let today = today.lines.concat();
-                    let (kept, lost): (Vec<_>, Vec<_>) =
-                        added.partition(|line| today.contains(*line));
-                    let has_lasted = !kept.is_empty() && kept.len() >= lost.len();
-                    old.fingerprints != new.fingerprints && (has_lasted || !must_last)
-                })
-        });
-        changed.map(|(name, _)| name.as_str()).collect()
+impl Function {
+    /// How this version came from `before`, if it differs, and what is left of that `today`.
+    fn edit(&self, before: &Self, today: &Self) -> Option<Edit> {
+        if self.fingerprints == before.fingerprints {
+            return None;
+        }
+        let (added, removed) = (self.lines_not_in(before), before.lines_not_in(self));
+        let joined = today.lines.concat();
+        let kept = added.iter().filter(|it| joined.contains(**it)).count();
+        let back = removed
+            .iter()
+            .filter(|it| today.lines.iter().any(|line| line == **it));
+        let lines = added.len() + removed.len();
+        Some(Edit {
+            has_lasted: lines > 0 && kept * 2 >= added.len() && back.count() * 2 <= removed.len(),
+            has_comment: (added.iter()).any(|it| {
+                ["//", "/*", "#"]
+                    .iter()
+                    .any(|marker| it.starts_with(marker))
+            }),
+            lines,
+        })
+    }
+
+    /// Short lines are left out, since every function has them.
+    fn lines_not_in(&self, other: &Self) -> Vec<&str> {
+        let lines = self
+            .lines
+            .iter()
+            .filter(|it| it.len() > 8 && !other.lines.contains(it));
+        lines.map(String::as_str).collect()
     }
 }
 
-/// The anchors of the outermost functions with these names.
-fn anchors(graph: &Graph, path: &str, names: &[&str]) -> BTreeSet<String> {
-    let symbols = graph
-        .file(path)
-        .into_iter()
-        .flat_map(|file| graph.symbols(file));
-    let named = symbols.filter(|symbol| {
-        let is_nested = symbol
-            .parent()
-            .is_some_and(|parent| graph.symbol(parent).kind().is_function());
-        // A constructor changes with every fix that adds a field.
-        let is_constructor = symbol.kind() == Kind::Constructor || symbol.name() == "new";
-        symbol.kind().is_function()
-            && !is_nested
-            && !is_constructor
-            && names.contains(&symbol.qualified_name().as_str())
-    });
-    named.filter_map(|symbol| anchor(graph, symbol)).collect()
+/// Whether a fix to a function is told of it.
+fn is_subject(graph: &Graph, symbol: Symbol) -> bool {
+    let is_nested = symbol
+        .parent()
+        .is_some_and(|parent| graph.symbol(parent).kind().is_function());
+    // A constructor changes with every fix that adds a field.
+    let is_constructor = symbol.kind() == Kind::Constructor || symbol.name() == "new";
+    symbol.kind().is_function() && !is_nested && !is_constructor
 }

@@ -1,106 +1,184 @@
-//! What a commit's message says: whether it mends a defect, and what went wrong.
+//! What a commit's message says: whether it mends a defect, and how well it tells what went wrong.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use super::prose::{
+    CAUSE, CONSEQUENCE, CONTINUATION, DISASTER, DOUBT, NAME, Sign, capitalised, harm, sentences,
+    unwrapped,
+};
+use super::{GOOD, MAX_SUMMARY, MAX_TITLE, WEAK};
+use crate::notes::one_line;
 
-use regex::Regex;
-
-use super::pattern;
-
-/// Words for a program that misbehaves. Words of mere reasoning, such as `because`, are not among
-/// them: they explain a change of mind just as often.
-pub(super) static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\b(incorrect\w*|wrong\w*|mistaken\w*|erroneous\w*|accidental\w*|spurious\w*|crash\w*|segfault\w*|leak\w*|panic\w*|hang(s|ing)?|hung|deadlock\w*|race|races|(over|under)flow\w*|corrupt\w*|regress\w*|broke|broken|breaks|fail(s|ed|ing)|(does not|doesn't|did not|didn't) work|lost|loses|losing|stale|miscount\w*|infinite|forever|out[ -]of[ -](bounds|range)|off[ -]by[ -]one|use[ -]after[ -]free|double[ -]free|undefined behaviou?r|null pointer|npe|\w+exception|(?-i:[A-Z]\w+Error))\b",
-    )
-});
-/// Work that is labelled a fix, but reshapes an interface or tidies up.
-static POLISH: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^\S*!:|^\S*: +(add|allow|remove|replace|rename|move|use|switch|show|hide|list|report|clarify|improve|better|explain|mention|tweak|update|stabili[sz]e)\b",
-    )
-});
+static FIX: Sign = Sign::new(
+    r"\b(fix(e[sd])?|bug(fix)?|hotfix|regression|avoid|prevent|don't|do not|never|ensure|guard|work ?around)\b",
+);
+/// Work that mends no behaviour, even where it is labelled a fix.
+static CHORE: Sign = Sign::new(
+    r"^\W?(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|^\S*!:|(^|: |-- )(add(ed|s)?|allow|support|implement|introduce|refactor|rename|move|simplify|improve|optimi[sz]e|update|bump|remove|show)(e?d)?\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint\w*|clippy|mypy|typing|annotations?|warnings?|formatting|style|tests?|test_\w+|ci|builds?|compil\w+|deprecat\w+|logs?|logging|wording|hints?|suggest\w*|diagnostics?|nits?|(error|help) messages?|clean ?up)\b",
+);
 /// Oversights that any code can have, and that teach nothing about this code.
-static SLIP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\b((null|nil)( pointer)? check|(error|failure) (paths?|handling)|memory leaks?|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|minor|small|trivial)\b",
-    )
-});
-static POSTPONEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(temporar\w+|for now|more time|re-?land\w*|re-?appl\w+|by (mistake|accident))\b")
-});
-static FIX: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(fix(e[sd])?|bug|bugfix|hotfix|regression|crash(es)?|panics?|deadlock|leaks?)\b")
-});
-/// Fixes that change no behaviour, and work that only says `fixed #12` because it closes a ticket.
-static CHORE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|-- (added|allowed|made|removed|deprecated|improved|moved|replaced|refactored)\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint(er|ing|s)?|clippy|mypy|pyright|typing|signatures?|types?|type ?hints?|annotations?|warnings?|format(ting)?|rustfmt|style|tests?|ci|build|compil\w+|imports?|deprecat\w+|logs?|logging|debug|pytest|test[a-z_]+|wording|hints?|suggest\w*|diagnostics?|help text|man pages?|nits?|messages?|cargo fix|previous commits?|merge|review|cleanup|examples?)\b",
-    )
-});
+static SLIP: Sign = Sign::new(
+    r"\b((null|nil)( pointer)? (check|guard|deref)\w*|(error|failure) (paths?|handling)|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|minor|trivial|typos?|forg[eo]t\w*|oversight|copy.?paste\w*|coverity|static analy\w+|compiler|breaking change|harmless|theoretical\w*)\b",
+);
+static POSTPONEMENT: Sign = Sign::new(
+    r"\b(temporar\w+|for now|until|more time|re-?land\w*|re-?appl\w+|by (mistake|accident))\b",
+);
+/// The circumstances in which a failure shows.
+static TRIGGER: Sign = Sign::new(r"\b(when(ever)?|if|while|after|before|during|unless|due to)\b");
+static PAST: Sign = Sign::new(r"\b(was|were|did|had|could|previously|used to)\b");
+/// A subject that names a ticket in place of a topic.
+static VAGUE: Sign = Sign::new(r"^((fix\w*|for|an?|the|bug|issue|regression|gh)\b|[^a-z])*$");
+/// Sends the reader to another commit or a ticket.
+static REFERENCE: Sign = Sign::new(
+    r"\b[0-9a-f]{7,40}\b|#\d+|https?:|\b(previous|earlier|last|prior|that|original|same) (commit|fix|change|patch|pr)\b|\bfollow.?up\b|\b(in|as) the (issue|ticket)\b|\bthe following\b",
+);
+/// Opens with what was done, not with what was wrong.
+static CHANGE: Sign = Sign::new(
+    r"^(this (commit|change|patch|pr|cl|also|adds|makes|updates|removes|ensures|allows)|add|use|make|remove|change|update|move|replace|switch|refactor|verify|we now|with this)(e?[ds])?\b",
+);
+/// About the work rather than the code.
+static SHOP_TALK: Sign = Sign::new(r"\b(tests?|my|changelog|benchmarks?|ci|thanks)\b|(^| )i[ ']");
 /// `Signed-off-by: ...` and the like.
-static TRAILER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^\s*(\w+(-\w+)+:|(fix(e[sd])?|closes?|resolves?|refs?|see|for):? +(#|https?:)\S+\s*$|this reverts commit|revert \x22|reopens |#+ |changes made to [0-9a-f]{7}|\(cherry picked|thanks\b|-{3,}\s*$|\* )",
-    )
-});
+static TRAILER: Sign = Sign::new(
+    r"^\s*(\w+(-\w+)+:|(fix(e[sd])?|closes?|resolves?|refs?|see( also)?|for|addresses|updates|related( to)?|issue|bug):? +\S*(#|https?:|gh-)\S+[\s.]*$|(\[\w+\]:? )?https?:\S+$|this (pr )?reverts commit|revert \x22|reopens |#+ |changes made to [0-9a-f]{7}|\(cherry picked|-{3,}\s*$)",
+);
+/// A line of a list, of code or of output.
+static LAYOUT: Sign = Sign::new(r"^(\s*([-*+]|\d[.)]) |\s*```|    |\t|[>|$<])");
+/// A subject's `fix(scope):`, `Fixed #12 --` or `(#12)`.
+static LABEL: Sign = Sign::new(
+    r"^(bug)?fix(\([^)]*\))?: *|^\[fix(ed)?\] *|[.,]? +(fix|close)(e?[sd])? #\d+\.?$|^fix\w* #[#\d, ]+-- *|( *\((\w+ )?#\d+\))+\.?$|\.$",
+);
+static REVERT: Sign = Sign::new(r#"^revert\w*:? *(?:"(.*)".*|(.*))"#);
 
-pub(super) fn is_fix(subject: &str) -> bool {
-    FIX.is_match(subject) && !CHORE.is_match(subject)
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Fix,
+    Revert,
+    Other,
 }
 
-/// Whether a fix mends behaviour, and says which.
-pub(super) fn is_repair(subject: &str, body: &str) -> bool {
-    says_what(subject, body) && (FAILURE.is_match(subject) || !POLISH.is_match(subject))
+#[derive(Debug)]
+pub(super) struct Message {
+    pub subject: String,
+    /// The body, without trailers.
+    pub body: String,
+    /// The sentences with which the body opens, as far as they read on without a gap.
+    pub story: String,
+    pub purpose: Purpose,
 }
 
-/// A change taken back only to return later is no lesson.
-pub(super) fn is_postponement(explanation: &str) -> bool {
-    POSTPONEMENT.is_match(explanation)
+impl Message {
+    pub fn read(message: &str) -> Self {
+        let message = message.replace('\r', "");
+        let (subject, body) = (message.split_once("\n\n"))
+            .or_else(|| message.split_once('\n'))
+            .unwrap_or((&message, ""));
+        let subject = one_line(subject);
+        let lines = body
+            .lines()
+            .take_while(|line| {
+                !line.starts_with("Conflicts:") && !line.starts_with("RELEASE NOTES")
+            })
+            .filter(|line| !TRAILER.is_in(line));
+        let body = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
+        let story = story(&body);
+        let mut opening = sentences(&story).into_iter().take(3);
+        let is_mending =
+            FIX.is_in(&subject) || harm(&subject) > 0 || opening.any(|it| harm(it) > 0);
+        let purpose = if REVERT.is_in(&subject) {
+            Purpose::Revert
+        } else if is_mending && !CHORE.is_in(&subject) {
+            Purpose::Fix
+        } else {
+            Purpose::Other
+        };
+        Self {
+            subject,
+            body,
+            story,
+            purpose,
+        }
+    }
+
+    /// The subject without labels; of a revert, that of the change which it took back.
+    pub fn title(&self) -> String {
+        let undone = REVERT.regex().replace(&self.subject, "$1$2");
+        capitalised(&LABEL.regex().replace_all(&undone, ""))
+    }
+
+    /// Whether a draft could come of it.
+    pub fn is_telling(&self) -> bool {
+        match self.purpose {
+            Purpose::Revert => self.score_as_revert() >= GOOD,
+            _ => self.names_failure() || self.score_as_fix().is_some_and(|it| it + 2 >= GOOD),
+        }
+    }
+
+    /// Whether the subject alone tells a reader which failure was mended.
+    pub fn names_failure(&self) -> bool {
+        let title = self.title();
+        self.purpose == Purpose::Fix
+            && harm(&title.to_lowercase().replace("bug", "")) > 0
+            && !SLIP.is_in(&title)
+            && !REFERENCE.is_in(&title)
+            && title.split(' ').count() >= 5
+    }
+
+    /// How well the story of a fix tells the failure, its circumstances and its cause.
+    pub fn score_as_fix(&self) -> Option<i32> {
+        let (subject, story) = (&self.subject, &self.story);
+        let whole = format!("{subject} {story}");
+        let opening = sentences(story)[0];
+        let cause = CONSEQUENCE.worth(2, story).max(CAUSE.worth(2, story));
+        let has_symptom = CONSEQUENCE.is_in(story)
+            || DISASTER.is_in(story)
+            || (harm(story) > 0 && (TRIGGER.is_in(story) || PAST.is_in(story)));
+        let title = self.title();
+        let merits = harm(&whole)
+            + cause
+            + TRIGGER.worth(1, story)
+            + NAME.worth(1, story)
+            + FIX.worth(2, subject).max(DISASTER.worth(2, subject));
+        let flaws = SLIP.worth(3, &whole)
+            + DOUBT.worth(2, story)
+            + REFERENCE.worth(2, opening)
+            + REFERENCE.worth(1, story)
+            + CHANGE.worth(2, opening)
+            + CONTINUATION.worth(3, opening)
+            + 2 * i32::from(story.len() < 160)
+            + 2 * i32::from(title.len() > MAX_TITLE)
+            + VAGUE.worth(3, &title);
+        (self.purpose == Purpose::Fix && has_symptom && story.len() >= 100)
+            .then_some(merits - flaws)
+    }
+
+    /// A revert warns of little unless it says what went wrong, and is meant to stay.
+    pub fn score_as_revert(&self) -> i32 {
+        let story = &self.story;
+        if harm(story) == 0 || POSTPONEMENT.is_in(&self.body) {
+            return WEAK;
+        }
+        let merits = (CONSEQUENCE.worth(1, story)).max(CAUSE.worth(1, story))
+            + TRIGGER.worth(1, story)
+            + NAME.worth(1, story);
+        let flaws = DOUBT.worth(2, story)
+            + REFERENCE.worth(2, story)
+            + CHORE.worth(3, story)
+            + 2 * i32::from(story.len() < 60);
+        (GOOD + merits - flaws).max(WEAK)
+    }
 }
 
-pub(super) fn is_slip(subject: &str) -> bool {
-    SLIP.is_match(subject)
-}
-
-/// Whether `text` takes up two of the words of `subject`, its label aside.
-pub(super) fn is_about(subject: &str, text: &str) -> bool {
-    let subject = subject.split_once(": ").map_or(subject, |(_, rest)| rest);
-    stems(subject).intersection(&stems(text)).count() >= 2
-}
-
-/// The first letters of each word that could name a topic.
-fn stems(text: &str) -> BTreeSet<String> {
-    const STEM: usize = 4;
-    const COMMON: &[&str] = &[
-        "fixe", "when", "with", "from", "that", "this", "does", "afte", "befo", "into", "only",
-    ];
-    text.split(|it: char| !it.is_alphabetic())
-        .filter(|word| word.len() >= STEM)
-        .map(|word| word.to_lowercase().chars().take(STEM).collect::<String>())
-        .filter(|stem| !COMMON.contains(&stem.as_str()))
-        .collect()
-}
-
-/// A message's body, without trailers.
-pub(super) fn explanation(body: &str) -> String {
-    let lines: Vec<&str> = body
-        .lines()
-        .take_while(|line| !line.starts_with("Conflicts:"))
-        .filter(|line| !TRAILER.is_match(line))
-        .collect();
-    lines.join("\n").trim().to_owned()
-}
-
-/// `Fix undos` and `Fixed it finally, see #12` tell a later reader nothing.
-fn says_what(subject: &str, body: &str) -> bool {
-    const FILLER: &[&str] = &[
-        "fix", "fixes", "fixed", "bug", "issue", "error", "handling", "the", "for", "and", "with",
-        "from", "see", "also", "again", "finally", "some", "small", "minor", "python", "commit",
-    ];
-    let subject = subject.to_lowercase();
-    let words = subject
-        .split(|it: char| !it.is_alphabetic())
-        .filter(|word| word.len() > 2 && !FILLER.contains(word));
-    words.count() >= 3 || body.split_whitespace().count() >= 15
+fn story(body: &str) -> String {
+    // A squashed pull request opens with the subjects of its commits.
+    let paragraphs = body.split("\n\n").map(|it| it.trim_start_matches('\n'));
+    let prose = paragraphs.skip_while(|it| it.is_empty() || it.starts_with("* "));
+    let lines = prose
+        .flat_map(|it| it.lines().chain([""]))
+        .take_while(|line| !LAYOUT.is_in(line));
+    let text = unwrapped(&lines.collect::<Vec<_>>().join("\n"));
+    let mut length = 0;
+    let told = sentences(&text).into_iter().take_while(|sentence| {
+        length += sentence.len() + 1;
+        length <= MAX_SUMMARY && !sentence.ends_with([':', ',']) && !SHOP_TALK.is_in(sentence)
+    });
+    told.collect::<Vec<_>>().join(" ")
 }

@@ -1,20 +1,21 @@
 //! `seed`: drafts notes from what a repository already remembers, in its history and its comments.
 //!
 //! Every draft is proposed, is anchored to code that exists, and quotes its evidence: nothing is
-//! made up. The best of each source are chosen before those already drafted are left out, so a
-//! second run adds nothing.
+//! made up. All sources are scored on one scale, by whether they give a constraint or a failure
+//! with its reason. The best are chosen before those already drafted are left out, so a second run
+//! adds nothing.
 
 mod comments;
-mod context;
 mod fixes;
 mod history;
 mod message;
+mod prose;
+mod rule;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::civil::Date;
-use regex::Regex;
 use serde::Serialize;
 
 use super::sitting::Sitting;
@@ -30,6 +31,16 @@ const PROVENANCE: &str = "seeded";
 /// The provenance of every draft written, one a line, so that a deleted draft stays deleted.
 const DRAFTED: &str = ".precedent/seeded.txt";
 
+/// The score of a draft that says what to keep to and why.
+const GOOD: i32 = 7;
+/// The score that will do in a young repository with only a `FEW` drafts.
+const WEAK: i32 = 3;
+const FEW: usize = 10;
+/// Beyond this many, a draft must be better than `GOOD`.
+const ENOUGH: usize = 15;
+const MAX_TITLE: usize = 120;
+const MAX_SUMMARY: usize = 560;
+
 /// Draft notes from reverts, repeated fixes, rule-like comments and hot spots
 #[derive(Debug, clap::Args)]
 pub struct Seed {
@@ -37,18 +48,18 @@ pub struct Seed {
     #[arg(long)]
     dry_run: bool,
     /// How many commits to read
-    #[arg(long, value_name = "COUNT", default_value_t = 1000)]
+    #[arg(long, value_name = "COUNT", default_value_t = 3000)]
     max_commits: usize,
-    /// The most drafts of each kind
-    #[arg(long, value_name = "COUNT", default_value_t = 10)]
+    /// The most drafts
+    #[arg(long, value_name = "COUNT", default_value_t = 20)]
     limit: usize,
 }
 
 /// How much evidence a draft takes. A long history has enough to choose from; a short one has not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Standard {
-    Strict,
-    Lenient,
+enum Age {
+    Young,
+    Mature,
 }
 
 #[derive(Debug, Serialize)]
@@ -61,8 +72,10 @@ struct Candidate {
     symbols: Vec<String>,
     /// What it was made from, in words that stay the same from run to run.
     provenance: String,
+    /// The words that it took from its source, by which a repetition is known.
     #[serde(skip)]
-    score: usize,
+    gist: String,
+    score: i32,
 }
 
 #[derive(Debug, Serialize)]
@@ -88,20 +101,10 @@ impl Question for Seed {
     const BUDGET: usize = usize::MAX;
 
     fn answer(self, snapshot: &Snapshot) -> Result<Seeded> {
-        let (history, standard) = history::read(snapshot, self.max_commits)?;
-        let mut candidates = fixes::candidates(&history, standard);
-        candidates.extend(comments::candidates(snapshot, standard));
-        candidates.sort_by(|a, b| {
-            (a.kind, b.score, &a.provenance).cmp(&(b.kind, a.score, &b.provenance))
-        });
-        let mut counts = BTreeMap::new();
-        candidates.retain(|it| {
-            *counts
-                .entry(it.kind)
-                .and_modify(|count| *count += 1)
-                .or_insert(1)
-                <= self.limit
-        });
+        let (history, age) = history::read(snapshot, self.max_commits)?;
+        let mut candidates = fixes::candidates(&history, age);
+        candidates.extend(comments::candidates(snapshot));
+        let candidates = best(candidates, age, self.limit);
 
         let mut sitting = Sitting::begin(snapshot)?;
         let listed = sitting.read(DRAFTED)?.unwrap_or_default();
@@ -141,9 +144,42 @@ impl Question for Seed {
     }
 }
 
+/// The best that repeat no better one, by kind. Of equals, the earlier candidate wins.
+fn best(mut candidates: Vec<Candidate>, age: Age, limit: usize) -> Vec<Candidate> {
+    candidates.sort_by_key(|it| std::cmp::Reverse(it.score));
+    let mut chosen: Vec<Candidate> = Vec::new();
+    for candidate in candidates {
+        let least = match chosen.len() {
+            ..FEW if age == Age::Young => WEAK,
+            ..ENOUGH => GOOD,
+            _ => GOOD + 1,
+        };
+        if candidate.score < least || chosen.len() >= limit {
+            break;
+        }
+        if !chosen.iter().any(|it| candidate.repeats(it, age)) {
+            chosen.push(candidate);
+        }
+    }
+    chosen.sort_by_key(|it| it.kind);
+    chosen
+}
+
 impl Candidate {
-    fn stage(self, sitting: &mut Sitting, date: Date) -> Result<Drafted> {
-        let body = format!("{}\n\n## Evidence\n\n{}", self.summary, self.evidence);
+    /// Where there is plenty, a function gets one draft: its fix and its comment often say the same.
+    fn repeats(&self, other: &Self, age: Age) -> bool {
+        let is_alike =
+            !self.gist.is_empty() && strsim::sorensen_dice(&self.gist, &other.gist) > 0.75;
+        let shares_symbol = ![self.kind, other.kind].contains(&Kind::Watchlist)
+            && self.symbols.iter().any(|it| other.symbols.contains(it));
+        self.title == other.title
+            || (is_alike && self.kind == other.kind)
+            || (shares_symbol && age == Age::Mature)
+    }
+
+    fn stage(mut self, sitting: &mut Sitting, date: Date) -> Result<Drafted> {
+        (self.title, self.summary) = (inert(&self.title), inert(self.summary.trim()));
+        let body = format!("## Evidence\n\n{}", self.evidence);
         let mut draft = Draft::create(
             &sitting.notes,
             Blank {
@@ -154,7 +190,7 @@ impl Candidate {
                 id: None,
                 folder: None,
                 near: "",
-                summary: None,
+                summary: Some(&self.summary),
                 body: Some(&body),
                 has_rules: false,
             },
@@ -184,17 +220,21 @@ fn anchor(graph: &Graph, symbol: Symbol) -> Option<String> {
 /// Examples, benchmarks and copies of other projects teach nothing about this one.
 fn is_product_code(graph: &Graph, path: &str) -> bool {
     /// Names that product code has too (`com/example`), so they count only at the top.
-    const ILLUSTRATIONS: [&str; 4] = ["bench/", "benchmarks/", "docs/", "example/"];
+    const ILLUSTRATIONS: [&str; 8] = [
+        "bench/",
+        "benchmarks/",
+        "demos/",
+        "doc/",
+        "docs/",
+        "example/",
+        "samples/",
+        "testing/",
+    ];
     graph
         .file(path)
         .is_some_and(|file| !graph.is_test_file(file))
         && !is_incidental(path)
         && !ILLUSTRATIONS.iter().any(|top| path.starts_with(top))
-}
-
-/// A pattern over ASCII words, in either case.
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?i-u){}", text.replace(r"\S", "[!-~]"))).expect("a valid pattern")
 }
 
 /// Someone else's text as a block quote, in which nothing is a heading, a link or a block to run.
