@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dashmap::DashMap;
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::resolve::Resolver;
@@ -83,14 +84,13 @@ impl Graph {
     /// The types that directly extend or implement this one, implicitly too in Go.
     pub fn subtypes(&self, symbol: SymbolId) -> Vec<SymbolId> {
         remembered(&self.hierarchy().subtypes, symbol, || {
-            let mut found = Vec::new();
             let names = self.names_of(symbol);
-            for file in names
+            let files = names
                 .iter()
-                .flat_map(|&name| self.files_using(Key::derives(name)))
-            {
-                found.extend(Resolver::new(self, file).heirs(symbol, &names));
-            }
+                .flat_map(|&name| self.files_using(Key::derives(name)));
+            let files = files.collect::<Vec<_>>().into_par_iter().with_min_len(8);
+            let heirs_in = |file| Resolver::new(self, file).heirs(symbol, &names);
+            let mut found: Vec<_> = files.flat_map_iter(heirs_in).collect();
             if self.is_structural(symbol) {
                 let implementations = self
                     .members(symbol)

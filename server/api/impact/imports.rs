@@ -50,8 +50,12 @@ pub(super) fn fallout<'a>(
     let of_file = |change: &'a FileChange| {
         let file = graph.file(&change.path)?;
         let now = graph.facts(file);
-        let mut imports = dropped_imports(change.old_facts.as_ref()?, now);
-        imports.retain(|it| !is_only_stranded || it.is_exported);
+        let old = change.old_facts.as_ref()?;
+        let mut imports = dropped_imports(old, now);
+        let may_strand = |it: &Import| {
+            it.is_exported && (it.alias == NameId::EMPTY || !gives(now, old.text(it.alias)))
+        };
+        imports.retain(|it| !is_only_stranded || may_strand(it));
         (!imports.is_empty()).then_some((change, file, imports))
     };
     let changed: Vec<_> = files.iter().filter_map(of_file).collect();
@@ -118,7 +122,7 @@ impl Search<'_> {
                 }
             }
             if !visit.exported.is_empty() {
-                let importers = self.graph.importers(visit.file).into_iter();
+                let importers = self.importers_of(&visit).into_iter();
                 visits.extend(
                     importers
                         .filter_map(|it| self.importer(it, &visit))
@@ -140,6 +144,20 @@ impl Search<'_> {
         Some(Fallout {
             stranded: stranded.collect(),
             redirected,
+        })
+    }
+
+    /// Those that may take one of the names. To resolve the others would slow each key press.
+    fn importers_of(&self, source: &Visit) -> Vec<FileId> {
+        let graph = self.graph;
+        let users: FxHashSet<_> = source
+            .exported
+            .keys()
+            .flat_map(|it| graph.files_mentioning(it))
+            .collect();
+        let hands_on_all = |it: &Import| it.is_exported && it.kind == ImportKind::Wildcard;
+        graph.importers_among(&[source.file], |file| {
+            users.contains(&file) || graph.facts(file).imports.iter().any(hands_on_all)
         })
     }
 
