@@ -86,7 +86,7 @@ impl Graph {
             let folder = paths::file_name(paths::parent(path));
             keys.extend(Key::path_parts(folder).chain([Key::name(Name::of(folder))]));
         }
-        if is_main || scoping.path_keywords.iter().next().is_some() {
+        if is_main || !scoping.path_keywords.is_empty() {
             keys.push(Key::imported(Name::EMPTY));
         }
         if scoping.namespaces {
@@ -111,15 +111,7 @@ impl Graph {
 /// The paths outside imports that start at a module, each with its span.
 fn qualified_paths(facts: &FileFacts) -> Vec<(TermId, Span)> {
     let mut paths: Vec<(TermId, Span)> = Vec::new();
-    if facts
-        .language
-        .dialect()
-        .scoping
-        .path_keywords
-        .iter()
-        .next()
-        .is_none()
-    {
+    if facts.language.dialect().scoping.path_keywords.is_empty() {
         return paths;
     }
     for reference in facts

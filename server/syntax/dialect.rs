@@ -206,6 +206,10 @@ impl Words {
         self.set.contains(&name)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.in_order.is_empty()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Name> + '_ {
         self.in_order.iter().copied()
     }

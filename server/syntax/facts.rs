@@ -173,13 +173,12 @@ impl Modifiers {
     pub const CLASS_METHOD: Self = Self(1 << 11);
     /// One of several definitions that make up one type.
     pub const PARTIAL: Self = Self(1 << 12);
-
+    /// A method that must be read as a property.
+    pub(super) const PROPERTY: Self = Self(1 << 13);
     /// A variable or field with a written type.
     pub const ANNOTATED: Self = Self(1 << 14);
     /// Stands in for another definition when an optional feature is off.
     pub const FALLBACK: Self = Self(1 << 15);
-    /// A method that must be read as a property.
-    pub(super) const PROPERTY: Self = Self(1 << 13);
 
     pub fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0

@@ -4,7 +4,7 @@ use super::heritage::class_of;
 use super::value::{Bindings, Named, Value, Values};
 use super::{Resolver, Want};
 use crate::graph::{FileId, SymbolId};
-use crate::syntax::{Kind, Modifiers, Name, Term, TermId, Words};
+use crate::syntax::{Definition, Kind, Modifiers, Name, Scope, Term, TermId, Words};
 
 /// A call as it is written.
 #[derive(Clone, Copy)]
@@ -199,10 +199,7 @@ impl<'g> Resolver<'g> {
     fn constructors_of(&mut self, class: SymbolId) -> Option<Named> {
         let lineage = std::iter::once(class).chain(self.ancestors(class));
         let constructors = |class: SymbolId| {
-            let (facts, scope) = (
-                self.facts(class.file),
-                crate::syntax::Scope::of(class.index),
-            );
+            let (facts, scope) = (self.facts(class.file), Scope::of(class.index));
             let inside = (class.index + 1..facts.definitions.len() as u32).take_while(|&it| {
                 facts
                     .definition(class.index)
@@ -342,7 +339,7 @@ impl<'g> Resolver<'g> {
                 if definition.kind == Kind::Type {
                     return Some(self.value(class.file, definition.value));
                 }
-                let is_abstract = |it: &&crate::syntax::Definition| {
+                let is_abstract = |it: &&Definition| {
                     it.parent.definition() == Some(class.index)
                         && it.modifiers.has(Modifiers::DECLARATION)
                 };

@@ -117,7 +117,12 @@ impl Resolver<'_> {
                 .value(class.file, definition.value)
                 .substitute(&bindings);
         }
-        let is_collection = |it: &&Value| matches!(it, Value::Outside(name, inner) if !inner.is_empty() && !self.dialect.library.markers.has(*name));
+        let is_collection = |it: &&Value| match it {
+            Value::Outside(name, inner) => {
+                !inner.is_empty() && !self.dialect.library.markers.has(*name)
+            }
+            _ => false,
+        };
         let inherited = self
             .lineage(class)
             .iter()

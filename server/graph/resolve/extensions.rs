@@ -1,12 +1,11 @@
 //! Finds the members that extensions give a type, the project's own or not.
 
+use super::members::Search;
 use super::value::{Bindings, SELF, Symbols, Value};
 use super::{Resolver, Want};
 use crate::graph::table::{Entry, Holder};
 use crate::graph::{FileId, SymbolId};
 use crate::syntax::{Import, Name, Scope};
-
-use super::members::Search;
 
 impl Resolver<'_> {
     pub(super) fn extension_members(

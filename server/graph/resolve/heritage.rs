@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::value::{Symbols, Value, Values};
 use super::{Question, Resolver, Want};
+use crate::files::paths;
 use crate::graph::table::{Entry, Table};
 use crate::graph::{FileId, SymbolId};
 use crate::syntax::{Key, Kind, Modifiers, Name, TermId};
@@ -54,7 +55,7 @@ impl Resolver<'_> {
     }
 
     fn is_instance_of(&mut self, value: &Value, class: SymbolId) -> bool {
-        matches!(*value, Value::Instance(other, _) if other == class || self.parts(class).contains(&other))
+        class_of(value).is_some_and(|other| other == class || self.parts(class).contains(&other))
     }
 
     /// The extensions of any type called `name`; with `member`, only in files that may have one so.
@@ -69,7 +70,7 @@ impl Resolver<'_> {
         files
             .retain(|file| member.is_none_or(|member| self.may_define(*file, Key::method(member))));
         if let Some(home) = home.filter(|_| self.dialect.members.structural) {
-            let folder = |file| crate::files::paths::parent(self.graph.path(file));
+            let folder = |file| paths::parent(self.graph.path(file));
             files.retain(|file| folder(*file) == folder(home));
         }
         let mut found = Vec::new();

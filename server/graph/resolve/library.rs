@@ -72,10 +72,11 @@ impl Resolver<'_> {
             return None;
         };
         let named = self.instance(call.file, *facts.list(arguments).first()?);
-        match self.dialect.library.converters.has(function) {
-true => Some(Value::holding(BOX, named)),
-false => Some(named).filter(|it| matches!(it, Value::Outside(_, inner) if inner.iter().any(|it| class_of(it).is_some()))),
-}
+        if self.dialect.library.converters.has(function) {
+            return Some(Value::holding(BOX, named));
+        }
+        let holds_ours = named.inner().iter().any(|it| class_of(it).is_some());
+        (holds_ours && matches!(named, Value::Outside(..))).then_some(named)
     }
 
     /// The listed method that an unlisted one is a variant of, as `shift_remove` is of `remove`.
@@ -117,8 +118,12 @@ false => Some(named).filter(|it| matches!(it, Value::Outside(_, inner) if inner.
             return Some(self.closure_result(call));
         }
         let container = self.container(receiver);
-        let is_container = matches!(container, Value::Outside(name, _) if name != Name::EMPTY && name != Self::ANY && self.primitive(&container).is_none())
-            || matches!(container, Value::Tuple(_));
+        let is_container = match container {
+            Value::Outside(Name::EMPTY | Self::ANY, _) => false,
+            Value::Outside(..) => self.primitive(&container).is_none(),
+            Value::Tuple(_) => true,
+            _ => false,
+        };
         if library.same_value.has(method) && (!is_container || !library.touches_elements(method)) {
             return Some(self.instantiate(receiver, &Values::default()));
         }

@@ -305,13 +305,7 @@ impl Resolver<'_> {
             .filter(|_| self.dialect.members.structural);
         ancestors
             .find(|it| match it {
-                Value::Instance(class, _) => {
-                    self.graph
-                        .symbol(*class)
-                        .facts
-                        .name(self.graph.symbol(*class).definition.name)
-                        == name
-                }
+                Value::Instance(class, _) => Name::of(self.graph.symbol(*class).name()) == name,
                 Value::Outside(outside, _) => *outside == name,
                 _ => false,
             })

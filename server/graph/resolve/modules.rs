@@ -84,8 +84,12 @@ impl Resolver<'_> {
     /// `from . import child` in a package's own `__init__.py`.
     fn imports_itself(&mut self, file: FileId, import: &Import) -> bool {
         let facts = self.facts(file);
-        matches!(facts.term(import.target), Term::Member { object, name }
-            if self.language == Language::Python && name == import.alias && self.value(file, object) == Value::Module(Module::File(file)))
+        let Term::Member { object, name } = facts.term(import.target) else {
+            return false;
+        };
+        self.language == Language::Python
+            && name == import.alias
+            && self.value(file, object) == Value::Module(Module::File(file))
     }
 
     /// Like [`Self::place`], but all before the last name is a module or a type.

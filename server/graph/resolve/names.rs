@@ -85,8 +85,8 @@ impl Resolver<'_> {
 
     fn is_import_root(&mut self, file: FileId, term: TermId) -> bool {
         let facts = self.facts(file);
-        let can_be = self.dialect.scoping.namespaces_nest
-            || self.dialect.scoping.path_keywords.iter().next().is_some();
+        let can_be =
+            self.dialect.scoping.namespaces_nest || !self.dialect.scoping.path_keywords.is_empty();
         // Imports are in source order, as terms are.
         let next = facts
             .imports

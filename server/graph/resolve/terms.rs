@@ -157,7 +157,6 @@ impl Resolver<'_> {
                 let first = self.definition(named.symbols[0]);
                 match first.kind {
                     Kind::Property => self.held(named.symbols[0], &named),
-
                     kind if kind.is_function() || kind == Kind::Macro => Value::Named(named),
                     _ => Value::union(
                         named

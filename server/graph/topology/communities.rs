@@ -10,6 +10,7 @@ use leiden_rs::{GraphDataBuilder, Leiden, LeidenConfig};
 
 use super::Network;
 use crate::files::paths;
+use crate::graph::modules::ancestors;
 use crate::graph::{FileId, Graph};
 
 const SEED: u64 = 1;
@@ -184,9 +185,7 @@ fn follow_folders(graph: &Graph, labels: &mut Labels) {
 
 /// The folders that hold a path, innermost first, down to the root's empty one.
 fn folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(paths::parent(path)), |folder| {
-        (!folder.is_empty()).then(|| paths::parent(folder))
-    })
+    ancestors(paths::parent(path))
 }
 
 fn commonest(mut labels: Vec<usize>) -> Option<usize> {

@@ -4,7 +4,7 @@ use super::scopes::{FrameKind, LocalKind};
 use super::tags::{Match, Role, Slot};
 use super::{Context, Lowering, Terms};
 use crate::syntax::tree::NodeId;
-use crate::syntax::{Field, Kind, Literal, Name, NameId, Term, TermId, with_stack};
+use crate::syntax::{Field, Kind, Literal, Name, NameId, Scope, Term, TermId, with_stack};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum How {
@@ -343,7 +343,7 @@ impl Lowering<'_> {
     }
 
     /// The class around a method, or else a function that is used as a constructor.
-    fn field_owner(&self, scope: crate::syntax::Scope) -> Option<u32> {
+    fn field_owner(&self, scope: Scope) -> Option<u32> {
         let is_owner = |&index: &u32| {
             let definition = self.facts.definition(index);
             definition.kind.is_type()

@@ -5,7 +5,7 @@ use super::scopes::FrameKind;
 use super::tags::{Match, Role, Slot};
 use super::{Context, Lowering};
 use crate::syntax::tree::NodeId;
-use crate::syntax::{Definition, Kind, Modifiers, NameId, Scope, Term, TermId};
+use crate::syntax::{Definition, Kind, Language, Modifiers, NameId, Scope, Term, TermId};
 
 /// The nodes that make up a definition.
 #[derive(Clone, Copy)]
@@ -200,8 +200,7 @@ impl Lowering<'_> {
         match self.facts.text(name).strip_prefix('$') {
             // A PHP property is declared as `$name`, but read as `->name`.
             Some(_)
-                if self.facts.language == crate::syntax::Language::Php
-                    && self.context.scope != Scope::FILE =>
+                if self.facts.language == Language::Php && self.context.scope != Scope::FILE =>
             {
                 self.intern(&self.tree.text(node)[1..])
             }

@@ -37,14 +37,10 @@ impl Lowering<'_> {
             Role::Definition(_) if self.context.is_argument => {
                 (name, self.lambda(item, TermId::UNKNOWN))
             }
-            Role::Definition(kind) => {
-                let kind = if kind == Kind::Function {
-                    Kind::Method
-                } else {
-                    kind
-                };
-                (name, self.define_as(Outline::of(item), item, kind, false))
-            }
+            Role::Definition(kind) => (
+                name,
+                self.define_as(Outline::of(item), item, as_member(kind), false),
+            ),
             _ => (name, self.visit_match(item)),
         }
     }
@@ -60,14 +56,17 @@ impl Lowering<'_> {
             .filter(|_| found.has(Slot::Name) && !self.context.is_argument)
         {
             Some(kind) => {
-                let kind = if kind == Kind::Function {
-                    Kind::Method
-                } else {
-                    kind
-                };
+                let kind = as_member(kind);
                 self.define_literal(Outline::of(found), &value, kind, TermId::UNKNOWN, false)
             }
             None => self.visit(written),
         }
+    }
+}
+
+fn as_member(kind: Kind) -> Kind {
+    match kind {
+        Kind::Function => Kind::Method,
+        other => other,
     }
 }

@@ -243,6 +243,35 @@ fn half_typed_code_keeps_its_lenses_and_hovers_in_place() {
 }
 
 #[test]
+fn typing_in_a_large_file_moves_and_flags_only_what_it_should() {
+    let project = shop();
+    let mut editor = project.editor();
+    editor.open(PAY);
+    let hover = editor.hover(PAY, "def cha$0rge");
+    let filler = |name: &str| -> String {
+        let function = |n| format!("def {name}{n}(value):\n    return value + {n}\n");
+        (0..400).map(function).collect()
+    };
+    let large = format!("{}def charge", filler("above"));
+    editor.replace(PAY, "def charge", &large);
+    assert_eq!(editor.show_diagnostics(PAY), "");
+
+    editor.replace(PAY, "value + 200", "value + 200\n    pass");
+    assert_eq!(editor.hover(PAY, "def cha$0rge"), hover);
+    editor.replace(PAY, "debit(cents)", "debit((cents)");
+    assert_eq!(editor.show_diagnostics(PAY), "");
+    editor.replace(PAY, "debit((cents)", "debit((cents) + 1)");
+    let drift = editor.diagnostics(PAY);
+    let drift = drift
+        .iter()
+        .find(|it| it["code"] == "needs_review")
+        .unwrap();
+    assert_eq!(drift["range"]["start"]["line"], 801);
+    editor.replace(PAY, "debit((cents) + 1)", "debit((cents))");
+    assert_eq!(editor.show_diagnostics(PAY), "");
+}
+
+#[test]
 fn whatever_a_lens_opens_is_also_a_code_action() {
     let project = shop();
     let mut editor = project.editor();

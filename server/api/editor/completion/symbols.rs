@@ -31,6 +31,8 @@ pub(super) struct FileNames {
 struct Entry {
     /// Where its name starts in `text`.
     start: u32,
+    /// Where the last part of its name starts in that name.
+    own: u32,
     definition: u32,
     is_minor: bool,
     is_test_code: bool,
@@ -53,21 +55,20 @@ pub(super) fn complete(
         .map_or((None, typed), |(path, name)| (Some(graph.file(path)), name));
     let name = name.replace("::", ".").to_lowercase();
     let (names, written) = (names(snapshot), written_places(note));
-    let files = names
-        .iter()
-        .filter(|(id, _)| file.is_none_or(|only| only == Some(*id)));
-    let mut found: Vec<_> = files
-        .filter(|(_, names)| names.text.contains(&name))
-        .flat_map(|(file, names)| {
-            let path = graph.path(*file);
-            let remoteness = [path, parent(path)].map(|place| !written.contains(place));
-            names.matches(*file, &name, remoteness)
-        })
-        .collect();
-    if found.len() > MOST {
-        found.select_nth_unstable(MOST);
-        found.truncate(MOST);
-    }
+    let files = names.par_iter().with_min_len(256).filter(|(id, names)| {
+        file.is_none_or(|only| only == Some(*id)) && names.text.contains(&name)
+    });
+    let add = |mut found: Vec<_>, (file, names): &(FileId, Arc<FileNames>)| {
+        let path = graph.path(*file);
+        let remoteness = [path, parent(path)].map(|place| !written.contains(place));
+        found.extend(names.matches(*file, &name, remoteness));
+        if found.len() > 8 * MOST {
+            keep_best(&mut found);
+        }
+        found
+    };
+    let mut found: Vec<_> = files.fold(Vec::new, add).flatten_iter().collect();
+    keep_best(&mut found);
     found.sort_unstable();
     let mut items: Vec<_> = found
         .iter()
@@ -75,6 +76,13 @@ pub(super) fn complete(
         .collect();
     items.dedup_by(|a, b| a.text == b.text);
     items
+}
+
+fn keep_best<T: Ord>(found: &mut Vec<T>) {
+    if found.len() > MOST {
+        found.select_nth_unstable(MOST);
+        found.truncate(MOST);
+    }
 }
 
 /// The paths in a note, and their folders. It is read as words, since it may be half-typed.
@@ -141,15 +149,15 @@ impl FileNames {
             if !symbol.definition.modifiers.has(Modifiers::LOCAL)
                 && !matches!(kind, Kind::Test | Kind::Suite)
             {
+                let name = symbol.qualified_name().to_lowercase();
                 names.entries.push(Entry {
                     start: names.text.len() as u32,
+                    own: name.rfind('.').map_or(0, |dot| dot as u32 + 1),
                     definition: symbol.id.index,
                     is_minor: !kind.is_function() && !kind.is_type(),
                     is_test_code: symbol.is_test_code(),
                 });
-                names
-                    .text
-                    .extend([&symbol.qualified_name().to_lowercase(), "\n"]);
+                names.text.extend([&name, "\n"]);
             }
         }
         names
@@ -168,7 +176,7 @@ impl FileNames {
                 .get(at + 1)
                 .map_or(self.text.len(), |next| next.start as usize);
             let name = &self.text[entry.start as usize..end - 1];
-            let own = name.rsplit('.').next()?;
+            let own = &name[entry.own as usize..];
             let distance = match () {
                 () if own == typed || name == typed => 0_u8,
                 () if own.starts_with(typed)
