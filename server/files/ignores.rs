@@ -1,4 +1,7 @@
 //! Decides which files and folders are not part of the project.
+//!
+//! Some are *barred*, by the config or as someone else's. Others are *ignored* by git's rules, which
+//! as in git do not hold for a file that is tracked.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -29,6 +32,8 @@ pub struct Ignores {
     exclude: Vec<String>,
     excluded: OnceLock<Gitignore>,
     by_folder: Mutex<FxHashMap<String, Rules>>,
+    /// Sorted. Git is asked only once a rule has matched something.
+    tracked: OnceLock<Vec<String>>,
 }
 
 /// The rule files in force in one folder, the nearest last.
@@ -50,14 +55,18 @@ impl Ignores {
             exclude: exclude.to_vec(),
             excluded: OnceLock::new(),
             by_folder: Mutex::default(),
+            tracked: OnceLock::new(),
         }
     }
 
     /// Whether a walk from the root would leave out the file at `path`.
     pub fn hides(&self, path: &str) -> bool {
-        let matches = |path, is_folder| {
-            self.matches(&self.rules_in(paths::parent(path), true), path, is_folder)
-        };
+        let is_ignored = || rules_match(&self.rules_in(paths::parent(path), true), path, false);
+        self.bars(path) || (is_ignored() && !self.is_tracked(path, false))
+    }
+
+    /// Whether the file at `path` is left out even if git tracks it.
+    pub fn bars(&self, path: &str) -> bool {
         let is_foreign = |folder| {
             let holds = |marker: &&str| self.root.join(folder).join(marker).exists();
             FOREIGN_MARKERS
@@ -66,7 +75,8 @@ impl Ignores {
                 .any(|marker| self.marks_foreign(folder, marker))
         };
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        folders.any(|folder| matches(folder, true) || is_foreign(folder)) || matches(path, false)
+        folders.any(|folder| self.bars_entry(folder, true) || is_foreign(folder))
+            || self.bars_entry(path, false)
     }
 
     /// Whether the config leaves out the file at `path`, which unlike git's rules holds for notes too.
@@ -105,7 +115,16 @@ impl Ignores {
         } else {
             self.rules_in(paths::parent(folder), true)
         };
-        let own = may_have_own.then(|| paths::child(folder, ".gitignore"));
+        // No rule takes back what is in an ignored folder.
+        let is_ignored = !folder.is_empty() && rules_match(&rules, folder, true);
+        if is_ignored {
+            rules = Arc::new([Arc::new(RuleFile {
+                patterns: compile(["*"].into_iter()),
+                strip: 0,
+                prefix: String::new(),
+            })]);
+        }
+        let own = (may_have_own && !is_ignored).then(|| paths::child(folder, ".gitignore"));
         // Like git, read no `.gitignore` through a symlink.
         let own = own.filter(|own| {
             paths::safe_join(&self.root, own).is_ok_and(|real| real == self.root.join(own))
@@ -124,18 +143,24 @@ impl Ignores {
         rules
     }
 
-    /// Whether a rule names `path` itself, given the `rules` of its folder.
-    pub(super) fn matches(&self, rules: &Rules, path: &str, is_folder: bool) -> bool {
-        let verdict = |file: &Arc<RuleFile>| {
-            let found = file
-                .patterns
-                .matched([&file.prefix, &path[file.strip..]].concat(), is_folder);
-            (!found.is_none()).then(|| found.is_ignore())
-        };
+    /// Whether `path` itself is barred, whatever the folders above it are.
+    pub(super) fn bars_entry(&self, path: &str, is_folder: bool) -> bool {
         NEVER.contains(&paths::file_name(path))
             || path.ends_with(".min.js")
             || self.excluded().matched(path, is_folder).is_ignore()
-            || rules.iter().rev().find_map(verdict).unwrap_or(false)
+    }
+
+    /// Whether git tracks the file, or any file in the folder.
+    pub(super) fn is_tracked(&self, path: &str, is_folder: bool) -> bool {
+        let ask_git = || self.git.as_ref()?.tracked_files().ok();
+        let tracked = self.tracked.get_or_init(|| ask_git().unwrap_or_default());
+        let wanted = if is_folder {
+            paths::child(path, "")
+        } else {
+            path.to_owned()
+        };
+        let next = tracked.get(tracked.partition_point(|file| *file < wanted));
+        next.is_some_and(|file| *file == wanted || (is_folder && file.starts_with(&wanted)))
     }
 
     /// Whether holding the entry `name` makes `folder` someone else's.
@@ -186,6 +211,17 @@ impl Ignores {
             .filter_map(read)
             .collect()
     }
+}
+
+/// Whether git's rules match `path`, given the `rules` of its folder.
+pub(super) fn rules_match(rules: &Rules, path: &str, is_folder: bool) -> bool {
+    let verdict = |file: &Arc<RuleFile>| {
+        let found = file
+            .patterns
+            .matched([&file.prefix, &path[file.strip..]].concat(), is_folder);
+        (!found.is_none()).then(|| found.is_ignore())
+    };
+    rules.iter().rev().find_map(verdict).unwrap_or(false)
 }
 
 fn read_patterns(file: &Path) -> Option<Gitignore> {

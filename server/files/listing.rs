@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::ignores::rules_match;
 use super::{Ignores, Stamp, paths};
 
 /// The result of a walk, with what is needed to repeat it cheaply.
@@ -24,6 +25,8 @@ struct Folder {
     stamp: Stamp,
     /// The stamp of its `.gitignore`, if it has one.
     rules: Option<Stamp>,
+    /// The stamp of git's index, if a rule matched an entry, which then stays only if it is tracked.
+    index: Option<Stamp>,
     files: Vec<Arc<str>>,
     folders: Vec<Arc<str>>,
 }
@@ -43,10 +46,13 @@ impl Listing {
         let same_rules = next.exclude == self.exclude
             && next.outer_rules == self.outer_rules
             && !next.outer_rules.contains(&Stamp::UNKNOWN);
+        let index = ignores
+            .git()
+            .map_or(Stamp::MISSING, |git| git.index_stamp());
         let mut level = vec![(Arc::<str>::from(""), same_rules)];
         while !level.is_empty() {
             let visited: Vec<_> = (level.par_drain(..).with_min_len(64))
-                .map(|(path, same_rules)| (self.visit(&path, same_rules, ignores), path))
+                .map(|(path, same_rules)| (self.visit(&path, same_rules, index, ignores), path))
                 .collect();
             for ((folder, same_rules), path) in visited {
                 level.extend(
@@ -83,7 +89,13 @@ impl Listing {
     }
 
     /// The folder at `path` as it is now, and whether the rules for its children are unchanged.
-    fn visit(&self, path: &str, same_rules: bool, ignores: &Ignores) -> (Arc<Folder>, bool) {
+    fn visit(
+        &self,
+        path: &str,
+        same_rules: bool,
+        index: Stamp,
+        ignores: &Ignores,
+    ) -> (Arc<Folder>, bool) {
         let location = ignores.root().join(path);
         let stamp = Stamp::of(&location);
         let known = self.folders.get(path).filter(|_| same_rules);
@@ -92,12 +104,15 @@ impl Listing {
                 .rules
                 .is_none_or(|old| rules_stamp(&location).matches(old))
         });
-        if let Some(folder) = known.filter(|folder| stamp.matches(folder.stamp)) {
+        let is_current = |folder: &&Arc<Folder>| {
+            stamp.matches(folder.stamp) && folder.index.is_none_or(|old| index.matches(old))
+        };
+        if let Some(folder) = known.filter(is_current) {
             return (folder.clone(), true);
         }
         let folder = Folder {
             stamp,
-            ..read_folder(path, &location, ignores)
+            ..read_folder(path, &location, index, ignores)
         };
         let same_rules = known.is_some_and(|known| known.rules == folder.rules);
         (Arc::new(folder), same_rules)
@@ -108,7 +123,7 @@ fn rules_stamp(folder: &Path) -> Stamp {
     Stamp::of(&folder.join(".gitignore"))
 }
 
-fn read_folder(path: &str, location: &Path, ignores: &Ignores) -> Folder {
+fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> Folder {
     let mut folder = Folder::default();
     let mut entries: Vec<_> = entries(location).collect();
     if entries
@@ -125,14 +140,22 @@ fn read_folder(path: &str, location: &Path, ignores: &Ignores) -> Folder {
     let rules = ignores.rules_in(path, folder.rules.is_some());
     for (name, kind) in entries {
         let child = paths::child(path, &name);
-        if (kind.is_dir() || kind.is_file()) && !ignores.matches(&rules, &child, kind.is_dir()) {
-            let siblings = if kind.is_dir() {
-                &mut folder.folders
-            } else {
-                &mut folder.files
-            };
-            siblings.push(child.into());
+        let is_folder = kind.is_dir();
+        if !(is_folder || kind.is_file()) || ignores.bars_entry(&child, is_folder) {
+            continue;
         }
+        if rules_match(&rules, &child, is_folder) {
+            folder.index = Some(index);
+            if !ignores.is_tracked(&child, is_folder) {
+                continue;
+            }
+        }
+        let siblings = if is_folder {
+            &mut folder.folders
+        } else {
+            &mut folder.files
+        };
+        siblings.push(child.into());
     }
     folder
 }

@@ -13,7 +13,7 @@ pub struct Stamp([u8; 8]);
 impl Stamp {
     /// Vouches for nothing: the content has to be read again.
     pub const UNKNOWN: Self = Self([0; 8]);
-    const MISSING: Self = Self([0xff; 8]);
+    pub(super) const MISSING: Self = Self([0xff; 8]);
 
     pub fn of(path: &Path) -> Self {
         let Ok(metadata) = path.metadata() else {

@@ -41,7 +41,7 @@ pub trait Host: Send + Sync {
     fn store(&self) -> &Store;
     /// The patterns by which the config leaves files out.
     fn exclusions(&self) -> &[String];
-    /// Whether a file at `path` is, or would be, left out.
+    /// Whether a file at `path` is left out even if git tracks it.
     fn is_ignored(&self, path: &str) -> bool;
     /// The facts of any text as a file at `path`, through the cache.
     fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>>;

@@ -226,8 +226,10 @@ impl Follower {
         let (root, git) = (&self.repository.root, self.scanner.git());
         let is_gits = |path: &&PathBuf| git.is_some_and(|git| path.starts_with(git.common_dir()));
         let mut in_git = touched.paths.iter().filter(is_gits);
-        // A new folder there holds branches that must be watched.
-        if in_git.any(|path| path.ends_with("info/exclude") || path.is_dir()) {
+        // The index says which ignored files are tracked, and a new folder holds branches to watch.
+        if in_git
+            .any(|path| path.ends_with("info/exclude") || path.ends_with("index") || path.is_dir())
+        {
             return None;
         }
         let inside = touched
@@ -247,7 +249,7 @@ impl Follower {
         let Some(git) = self.scanner.git() else {
             return false;
         };
-        let stamp = Stamp::of(&git.dir().join("index"));
+        let stamp = git.index_stamp();
         !stamp.matches(mem::replace(&mut self.git_index, stamp))
     }
 

@@ -26,7 +26,10 @@ impl Caches {
         // An untracked symlink is no file of ours.
         let is_there =
             |path: &Arc<str>| self.ground.disk.contains(path) || self.notes.is_note_path(path);
-        let old = change.old.filter(is_admitted);
+        // What a commit has was tracked, so no rule of git's hides it.
+        let was_admitted =
+            |path: &Arc<str>| !self.ground.disk.ignores().bars(path) || is_admitted(path);
+        let old = change.old.filter(was_admitted);
         let new = change.new.filter(is_admitted).filter(is_there);
         (old.is_some() || new.is_some()).then_some(Change { old, new })
     }
@@ -42,7 +45,7 @@ impl Host for Caches {
     }
 
     fn is_ignored(&self, path: &str) -> bool {
-        self.ground.disk.hides(path)
+        self.ground.disk.ignores().bars(path)
     }
 
     fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>> {

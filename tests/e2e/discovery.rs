@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::Project;
+use crate::support::{CHARGE_ONCE, Project};
 
 const CODE: &str = "def f():\n    f()\n";
 
@@ -61,6 +61,52 @@ exclude = \"third_party/\"
             [".tools/a.py", "pkg/kept_gen.py", "pkg/out/a.py"]
         );
     }
+}
+
+#[test]
+fn what_git_tracks_is_indexed_though_a_rule_matches_it() {
+    let rules = "//- /.gitignore\nout/\n*_gen.py\n//- /out/.gitignore\n!*.py\n";
+    let files = [
+        "a_gen.py",
+        "b_gen.py",
+        "node_modules/a.py",
+        "out/deep/a.py",
+        "out/deep/b.py",
+        "out/other/a.py",
+        "out.py",
+    ];
+    let project = with_code(Project::committed(rules), &files);
+    let mut agent = project.mcp();
+    let mut assert_indexed = |expected: &[&str]| {
+        assert_eq!(indexed(&project), expected);
+        let served = agent.call("sql", json!({"query": "select path from files"}));
+        let served: Vec<_> = served.lines().filter(|row| row.ends_with(".py")).collect();
+        assert_eq!(served, expected);
+        // Long enough for the server to watch, and then to rely on its watcher.
+        std::thread::sleep(Duration::from_millis(300));
+        settle(&project);
+    };
+    assert_indexed(&["out.py"]);
+    project.git("add -f a_gen.py out/deep/a.py node_modules/a.py");
+    assert_indexed(&["a_gen.py", "out.py", "out/deep/a.py"]);
+    project.git("rm -q --cached out/deep/a.py");
+    assert_indexed(&["a_gen.py", "out.py"]);
+}
+
+#[test]
+fn a_change_to_a_tracked_file_is_reviewed_though_a_rule_matches_it() {
+    let project = Project::committed(CHARGE_ONCE);
+    project.write(".gitignore", "*.py\n");
+    project.commit("Ignore");
+    project.replace("pay.py", "1", "2");
+    assert_eq!(project.json("review")["changed"][0]["symbol"], "charge");
+    assert_eq!(project.json("check")["findings"][0]["code"], "needs_review");
+    project.git("rm -qf pay.py");
+    assert!(project.text("review").contains("pay.py"));
+    assert_eq!(
+        project.json("callers charge --at HEAD")["callers"][0]["symbol"],
+        "order"
+    );
 }
 
 #[test]
@@ -138,18 +184,7 @@ fn a_checkout_and_a_pull_are_seen_with_no_server_running() {
 
 #[test]
 fn a_worktree_inside_the_checkout_is_a_workspace_of_its_own() {
-    let project = Project::committed(
-        "
-//- /pay.py
-def charge():
-    return 1
-//- /docs/decisions/once.md
----
-symbols: [charge]
----
-# Charge once
-",
-    );
+    let project = Project::committed(CHARGE_ONCE);
     project.git("worktree add -q .claude/worktrees/x");
     project.replace(".claude/worktrees/x/pay.py", "1", "2");
     assert_eq!(
@@ -160,14 +195,13 @@ symbols: [charge]
     let status = project.json("status");
     assert_eq!(
         (&status["symbols"], &status["notes"]),
-        (&json!(1), &json!(1))
+        (&json!(2), &json!(1))
     );
 }
 
 #[test]
 fn a_workspace_can_be_a_folder_of_a_repository() {
-    let project = Project::committed(
-        "
+    let around = "
 //- /other.py
 def charge(): ...
 //- /.gitignore
@@ -175,18 +209,8 @@ def charge(): ...
 //- /shop/built/pay.py
 def charge(): ...
 //- /shop/.precedent/config.toml
-//- /shop/pay.py
-def charge():
-    return 1
-def order():
-    charge()
-//- /shop/docs/decisions/once.md
----
-symbols: [charge]
----
-# Charge once
-",
-    );
+";
+    let project = Project::committed(&(CHARGE_ONCE.replace("//- /", "//- /shop/") + around));
     project.write("shop/pay.py", "def charge():\n    return 2\n");
     assert_eq!(
         project.json("-C shop check")["findings"][0]["path"],

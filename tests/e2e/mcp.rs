@@ -2,20 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{McpClient, Project};
-
-const SHOP: &str = "
-//- /pay.py
-def charge():
-    return 1
-def order():
-    charge()
-//- /docs/decisions/once.md
----
-symbols: [charge]
----
-# Charge once
-";
+use crate::support::{CHARGE_ONCE, McpClient, Project};
 
 fn assert_plain(schema: &Value) {
     for (keyword, value) in schema.as_object().unwrap() {
@@ -63,7 +50,7 @@ fn the_tool_list_is_short_and_plain() {
 
 #[test]
 fn plain_slips_in_arguments_are_forgiven() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let mut agent = project.mcp();
     let expected = agent.call("review", json!({"targets": ["charge"], "budget": 500}));
     assert!(expected.contains("Charge once"), "{expected}");
@@ -78,7 +65,7 @@ fn plain_slips_in_arguments_are_forgiven() {
 
 #[test]
 fn a_wrong_call_is_told_what_would_be_right() {
-    let project = Project::new(SHOP);
+    let project = Project::new(CHARGE_ONCE);
     let mut agent = project.mcp();
     for (tool, arguments, message) in [
         (
@@ -111,7 +98,7 @@ fn a_wrong_call_is_told_what_would_be_right() {
 
 #[test]
 fn a_long_answer_keeps_to_its_budget_and_gives_the_true_total() {
-    let project = Project::new(SHOP);
+    let project = Project::new(CHARGE_ONCE);
     let callers: String = (0..3_000)
         .map(|n| format!("def caller_{n}():\n    charge()\n"))
         .collect();
@@ -133,7 +120,7 @@ fn a_long_answer_keeps_to_its_budget_and_gives_the_true_total() {
 
 #[test]
 fn a_call_sees_every_write_before_it() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let mut agent = project.mcp();
     for round in 0..60 {
         project.write(
@@ -177,7 +164,7 @@ fn notes_that_git_ignores_are_followed() {
 
 #[test]
 fn a_running_server_notices_git_init_and_a_broken_config() {
-    let project = Project::new(SHOP);
+    let project = Project::new(CHARGE_ONCE);
     let mut agent = project.mcp();
     assert!(agent.call("status", json!({})).contains("(no git)"));
     project.git("init -q");
@@ -200,7 +187,7 @@ fn a_running_server_notices_git_init_and_a_broken_config() {
 
 #[test]
 fn a_workspace_must_be_a_root_a_worktree_or_named_by_the_user() {
-    let [project, named, root, stranger] = [SHOP; 4].map(Project::committed);
+    let [project, named, root, stranger] = [CHARGE_ONCE; 4].map(Project::committed);
     project.git("worktree add -q ../branch");
     let mut command = project.command("mcp --workspace");
     command.arg(named.root());
@@ -229,7 +216,7 @@ fn a_workspace_must_be_a_root_a_worktree_or_named_by_the_user() {
 
 #[test]
 fn started_in_the_home_folder_it_serves_the_clients_root() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let roots = json!([{"uri": format!("file://{}", project.root().display())}]);
     let status =
         McpClient::start(project.command("-C ../home mcp"), Some(roots)).call("status", json!({}));
@@ -241,7 +228,7 @@ fn started_in_the_home_folder_it_serves_the_clients_root() {
 
 #[test]
 fn the_server_exits_when_stdin_closes() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     assert_eq!(project.text("mcp"), "");
     assert!(project.mcp().close().success());
 }

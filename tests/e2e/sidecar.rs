@@ -4,20 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::support::{Editor, McpClient, Project};
-
-const SHOP: &str = "
-//- /pay.py
-def charge():
-    return 1
-def order():
-    charge()
-//- /docs/decisions/once.md
----
-symbols: [charge]
----
-# Charge once
-";
+use crate::support::{CHARGE_ONCE, Editor, McpClient, Project};
 
 fn about_charge(agent: &mut McpClient) -> String {
     agent.call("symbol", json!({"symbol": "charge"}))
@@ -48,7 +35,7 @@ fn editing(project: &Project, name: &str) -> Editor {
 
 #[test]
 fn two_agents_an_editor_and_the_cli_share_a_project() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let (mut first, mut editor, mut second) = (project.mcp(), project.editor(), project.mcp());
     project.replace("pay.py", "1", "2");
     for agent in [&mut first, &mut second] {
@@ -67,7 +54,7 @@ fn two_agents_an_editor_and_the_cli_share_a_project() {
 
 #[test]
 fn only_an_agent_sees_unsaved_text_and_is_told() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let mut agent = project.mcp();
     let on_disk = about_charge(&mut agent);
     let mut editor = editing(&project, "typed");
@@ -86,7 +73,7 @@ fn only_an_agent_sees_unsaved_text_and_is_told() {
 
 #[test]
 fn the_disk_wins_when_it_changes_under_a_buffer() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let (mut editor, mut agent) = (editing(&project, "typed"), project.mcp());
     eventually(&mut agent, "typed");
     project.replace("pay.py", "order", "written");
@@ -105,7 +92,7 @@ fn the_disk_wins_when_it_changes_under_a_buffer() {
 
 #[test]
 fn what_an_editor_does_on_loading_a_file_is_no_unsaved_edit() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     project.write("old.py", b"\xef\xbb\xbf# mixed\r\nx = 1\ny = 2");
     project.write("latin.py", b"# caf\xe9\n");
     let (mut editor, mut agent) = (editing(&project, "typed"), project.mcp());
@@ -117,7 +104,7 @@ fn what_an_editor_does_on_loading_a_file_is_no_unsaved_edit() {
 
 #[test]
 fn an_unedited_buffer_whose_file_has_moved_leaves_the_index() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let mut editor = project.editor();
     editor.open("pay.py");
     assert_ne!(editor.hover("pay.py", "def cha$0rge"), "");
@@ -139,7 +126,7 @@ fn an_unedited_buffer_whose_file_has_moved_leaves_the_index() {
 
 #[test]
 fn half_typed_text_is_taken_as_it_last_parsed() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let (mut editor, mut agent) = (editing(&project, "typed"), project.mcp());
     eventually(&mut agent, "typed");
     editor.replace("pay.py", "def charge():", "def (:");
@@ -152,7 +139,7 @@ fn half_typed_text_is_taken_as_it_last_parsed() {
 
 #[test]
 fn an_agent_cannot_confirm_unsaved_text() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let (mut editor, mut agent) = (project.editor(), project.mcp());
     editor.open("pay.py");
     editor.replace("pay.py", "1", "2");
@@ -168,7 +155,7 @@ fn an_agent_cannot_confirm_unsaved_text() {
 
 #[test]
 fn the_next_editor_takes_over_and_a_dead_ones_socket_does_no_harm() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let mut agent = project.mcp();
     let first = editing(&project, "first");
     eventually(&mut agent, "first");
@@ -191,7 +178,7 @@ fn after_an_editor_dies_mid_call_a_read_is_answered_and_a_write_is_not_repeated(
     use interprocess::local_socket::ListenerOptions;
     use interprocess::local_socket::traits::ListenerExt;
 
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let mut agent = project.mcp();
     let on_disk = about_charge(&mut agent);
     let address = precedent::workspace::editor_socket::address(project.root()).unwrap();

@@ -6,22 +6,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::json;
 
-use crate::support::Project;
+use crate::support::{CHARGE_ONCE, Project};
 
 const SECRET: &str = "hunter2";
-const SHOP: &str = "
-//- /.gitignore
-.env
-local.py
-//- /pay.py
-def charge():
-    return 1
-//- /docs/decisions/once.md
----
-symbols: [charge]
----
-# Charge once
-";
 
 /// All that each command prints, whether or not it succeeds.
 fn outputs(project: &Project, lines: &[&str]) -> String {
@@ -33,7 +20,7 @@ fn outputs(project: &Project, lines: &[&str]) -> String {
 
 #[test]
 fn no_path_leads_to_a_file_outside_or_ignored() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     let outside = project.outside("outside");
     fs::create_dir(&outside).unwrap();
     fs::write(outside.join("plan.md"), format!("# {SECRET}\n")).unwrap();
@@ -42,6 +29,7 @@ fn no_path_leads_to_a_file_outside_or_ignored() {
         format!("def {SECRET}(): {SECRET}()\n"),
     )
     .unwrap();
+    project.write(".gitignore", ".env\nlocal.py\n");
     project.write(".env", format!("# {SECRET}\n"));
     project.write("local.py", format!("def {SECRET}(): {SECRET}()\n"));
     project.git(&format!("config remote.origin.url {SECRET}"));
@@ -120,7 +108,7 @@ fn no_write_follows_a_link_out_of_the_notes() {
             "note append code 'import os'",
         ),
     ] {
-        let project = Project::committed(SHOP);
+        let project = Project::committed(CHARGE_ONCE);
         fs::create_dir(project.outside("outside")).unwrap();
         symlink(target, project.path(link)).unwrap();
         project.commit("Link");
@@ -133,7 +121,7 @@ fn no_write_follows_a_link_out_of_the_notes() {
 
 #[test]
 fn git_starts_no_helper_and_takes_no_text_for_an_option() {
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     project.write(".gitattributes", "*.py diff=spy\n");
     project.write("--output=written.py", "def f(): ...\n");
     project.write(
@@ -180,7 +168,7 @@ fn git_starts_no_helper_and_takes_no_text_for_an_option() {
 #[test]
 fn terminal_escapes_are_never_printed() {
     let escape = "\x1b]0;title\x07\x1b[2J\u{9b}2J";
-    let project = Project::committed(SHOP);
+    let project = Project::committed(CHARGE_ONCE);
     project.write(
         &format!("a{escape}.py"),
         format!("from pay import charge\ndef order():\n    charge('{escape}')\n"),

@@ -19,6 +19,8 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
+use super::Stamp;
+
 pub use changes::{Change, Side};
 pub use log::Commit;
 pub use objects::{BlobId, CommitId, ObjectId};
@@ -119,6 +121,18 @@ impl Git {
             })
     }
 
+    /// Changes whenever the staging area does.
+    pub fn index_stamp(&self) -> Stamp {
+        Stamp::of(&self.hook_index().unwrap_or_else(|| self.dir.join("index")))
+    }
+
+    /// The paths in the staging area, sorted.
+    pub fn tracked_files(&self) -> Result<Vec<String>> {
+        Ok(fields(&self.run(["ls-files", "-z"])?)
+            .map(String::from)
+            .collect())
+    }
+
     /// The blob of each regular file in the staging area.
     pub fn staged_files(&self) -> Result<BTreeMap<Arc<str>, BlobId>> {
         let parse = |row: &str| {
@@ -177,15 +191,19 @@ impl Git {
         git.env_remove("GIT_DIR")
             .env_remove("GIT_WORK_TREE")
             .env_remove("GIT_INDEX_FILE");
-        // In a commit hook, git names the index that is about to be committed.
-        let index = env::var_os("GIT_INDEX_FILE").map(|index| self.top.join(index));
-        if let Some(index) = index.filter(|index| index.starts_with(&self.dir)) {
+        if let Some(index) = self.hook_index() {
             git.env("GIT_INDEX_FILE", index);
         }
         git.stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
         git
+    }
+
+    /// In a commit hook, git names the index that is about to be committed.
+    fn hook_index(&self) -> Option<PathBuf> {
+        let index = self.top.join(env::var_os("GIT_INDEX_FILE")?);
+        index.starts_with(&self.dir).then_some(index)
     }
 
     /// Spares a process in the usual case, where the branch is a file of its own.
