@@ -134,9 +134,21 @@ scenario("a review opens its report and lists its places", async () => {
   await code.activeTab("routes.ts").waitFor();
 });
 
-scenario("the explorer opens in a tab", async () => {
+scenario("the explorer opens in a tab, and follows the theme", async () => {
   await code.command("Precedent: Open the Explorer");
   await code.webview.getByText("Notes that need review").waitFor();
+  const scheme = () =>
+    code.webview.locator("body").evaluate((body) => getComputedStyle(body).colorScheme);
+  assert.equal(await scheme(), "dark");
+  for (const [theme, expected] of [
+    ["Light Modern", "light"],
+    ["Default High Contrast", "dark"],
+    ["Default High Contrast Light", "light"],
+    ["Dark Modern", "dark"],
+  ]) {
+    code.configure({ "workbench.colorTheme": theme });
+    await eventually(async () => assert.equal(await scheme(), expected, theme));
+  }
 });
 
 scenario("the MCP server is offered to the editor's agents", async () => {

@@ -88,20 +88,19 @@ function kindSwitch(kind) {
 }
 
 function switchTheme() {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
+  const page = document.documentElement;
+  const scheme = getComputedStyle(page).colorScheme;
+  const followsSystem = scheme === "light dark";
+  const dark = followsSystem
+    ? matchMedia("(prefers-color-scheme: dark)").matches
+    : scheme === "dark";
+  page.style.colorScheme = dark ? "light" : "dark";
 }
 
 const hasExamples = files.some((file) => file.aside && !file.test);
 // A project of nothing but tests or examples would open empty.
 if (files.every((file) => file.aside)) filters.kinds = new Set(KINDS);
 byId("kinds").append(...KINDS.filter((kind) => kind !== "examples" || hasExamples).map(kindSwitch));
-// In a VS Code tab, the editor's theme is a class on the body.
-document.documentElement.style.colorScheme =
-  /vscode-(dark|light)/.exec(document.body.className)?.[1] ?? "";
 byId("back").addEventListener("click", () => history.back());
 byId("forward").addEventListener("click", () => history.forward());
 byId("theme").addEventListener("click", switchTheme);
