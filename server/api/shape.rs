@@ -3,58 +3,21 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::site::{Site, TOP_LEVEL};
 use crate::govern::{AnchorKind, Review};
-use crate::graph::Graph;
 use crate::graph::reach::{Extent, Reach};
 use crate::graph::topology::{Network, Node, Topology};
 use crate::notes::Note;
 use crate::notes::vocabulary::MENTIONS;
 use crate::workspace::Snapshot;
 
-/// Rankings are made anew once more than one file in this many has changed.
-const FILES_PER_CHANGE: usize = 100;
 /// How many of the most central symbols are expected to have a note and a test.
 const EXPECTED_COVERED: usize = 20;
 
-#[derive(Default)]
-struct Latest(Mutex<Option<Arc<Topology>>>);
-
-/// The topology of exactly this snapshot's files.
 pub fn topology(snapshot: &Snapshot) -> Arc<Topology> {
-    snapshot
-        .memo(|| {
-            let topology = Arc::new(Topology::of(snapshot.graph()));
-            *snapshot.shared::<Latest>().0.lock() = Some(topology.clone());
-            topology
-        })
-        .as_ref()
-        .clone()
-}
-
-/// A topology that is good enough to rank by: in a large project it may lag a few edits.
-pub fn recent_topology(snapshot: &Snapshot) -> Arc<Topology> {
-    let latest = snapshot.shared::<Latest>().0.lock().clone();
-    let graph = snapshot.graph();
-    let is_recent = |latest: &Arc<Topology>| {
-        let allowed = graph.files().len() / FILES_PER_CHANGE;
-        changed_files(latest.network.graph(), graph) < allowed
-    };
-    latest
-        .filter(is_recent)
-        .unwrap_or_else(|| topology(snapshot))
-}
-
-fn changed_files(old: &Graph, new: &Graph) -> usize {
-    let is_kept = |&file: &_| {
-        let version = new.source_file(file);
-        old.file(&version.path)
-            .is_some_and(|before| old.source_file(before).hash == version.hash)
-    };
-    old.files().len().max(new.files().len()) - new.files().filter(is_kept).count()
+    snapshot.memo(|| Topology::of(snapshot.graph()))
 }
 
 pub fn site(network: &Network, node: Node) -> Site {

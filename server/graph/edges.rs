@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::index::FileIds;
 use super::resolve::Resolver;
-use super::{Edge, EdgeKind, FileId, Graph, SymbolId};
+use super::{Edge, EdgeKind, FileId, Graph, Symbol, SymbolId};
 use crate::syntax::{Key, Kind, Name, Span, Usage};
 
 /// The words by which a class or a method is called without its name.
@@ -256,6 +257,18 @@ impl Graph {
             .filter(|&it| links.is_undetermined(it))
             .map(|it| facts.references[it].span)
             .collect()
+    }
+
+    /// About how many files use a symbol, going by its name alone: namesakes share their users.
+    pub fn estimated_users(&self, symbol: Symbol<'_>) -> f32 {
+        let key = Key::name(Name::of(symbol.name()));
+        let count = |files: FileIds| {
+            files
+                .into_iter()
+                .filter(|&file| !self.is_test_file(file))
+                .count() as f32
+        };
+        count(self.files_using(key)) / count(self.files_defining(key)).max(1.0)
     }
 
     /// The files that may use this name; for callers that remain after a symbol has gone.

@@ -319,6 +319,20 @@ impl FileFacts {
         self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
+    /// The first and last line of a definition together with the doc comment above it.
+    pub fn lines_with_doc(&self, definition: &Definition) -> (u32, u32) {
+        let Definition { span, doc, .. } = definition;
+        let start = if doc.range().is_empty() {
+            span.start
+        } else {
+            span.start.min(doc.start)
+        };
+        (
+            self.line(start),
+            self.line(span.end.saturating_sub(1).max(start)),
+        )
+    }
+
     /// The offset at which a 1-based line starts.
     pub fn line_start(&self, line: u32) -> Option<u32> {
         self.line_starts.get(line.checked_sub(1)? as usize).copied()

@@ -198,6 +198,27 @@ fn a_running_server_finds_what_was_just_written() {
 }
 
 #[test]
+fn the_cached_terms_never_outlive_an_edit() {
+    let project = Project::new(SHOP);
+    // So many files that one edit is too little for the cache to be written again.
+    for number in 0..120 {
+        project.write(&format!("more/m{number}.py"), "def idle(): ...\n");
+    }
+    assert_eq!(names(&project.json("context sunday"))[0], "refund");
+    project.replace("shop/pay.py", "Sundays", "holidays");
+    project.replace("shop/money.py", "2)", "2)  # Not on Sundays.");
+    assert_eq!(names(&project.json("context sunday")), ["round_cents"]);
+    project.replace("shop/money.py", "Sundays", "holidays");
+    assert_eq!(names(&project.json("context sunday")), [""; 0]);
+}
+
+#[test]
+fn a_word_is_a_name_if_it_is_written_as_code_anywhere() {
+    let answer = Project::new(SHOP).json("context 'a refund fails in `refund`'");
+    assert_eq!(answer["symbols"][0]["total_uses"], 1);
+}
+
+#[test]
 fn any_text_is_a_task() {
     let project = Project::new(SHOP);
     let mut client = project.mcp();

@@ -108,7 +108,7 @@ struct Use {
 }
 
 #[derive(Default)]
-struct LatestIndex(Mutex<Arc<CodeIndex>>);
+struct LatestIndex(Mutex<Option<Arc<CodeIndex>>>);
 
 impl Question for Context {
     type Answer = ContextAnswer;
@@ -129,9 +129,13 @@ impl Question for Context {
 fn code_index(snapshot: &Snapshot) -> Arc<CodeIndex> {
     let make = || {
         let latest = snapshot.shared::<LatestIndex>();
+        let (store, root) = (snapshot.store(), snapshot.root());
         let before = latest.0.lock().clone();
-        let index = Arc::new(before.updated(snapshot.graph(), &**snapshot.source()));
-        *latest.0.lock() = index.clone();
+        let before = before.unwrap_or_else(|| Arc::new(CodeIndex::restore(store, root)));
+        let mut index = before.updated(snapshot.graph(), &**snapshot.source());
+        index.save(store, root);
+        let index = Arc::new(index);
+        *latest.0.lock() = Some(index.clone());
         index
     };
     snapshot.memo(make).as_ref().clone()
@@ -172,8 +176,7 @@ struct Gatherer<'s> {
 impl Gatherer<'_> {
     fn for_task(&mut self, written: &str) -> Result<ContextAnswer> {
         let (snapshot, task) = (self.snapshot, Task::parse(written));
-        let topology = shape::recent_topology(snapshot);
-        let ranking = code::rank(snapshot.graph(), &code_index(snapshot), &topology, &task);
+        let ranking = code::rank(snapshot.graph(), &code_index(snapshot), &task);
         let least = ranking
             .hits
             .first()
@@ -283,7 +286,7 @@ impl Gatherer<'_> {
             .collect();
         Found {
             site: Site::of_symbol(symbol),
-            end_line: code::lines_with_doc(symbol.facts, symbol.definition).1,
+            end_line: symbol.facts.lines_with_doc(symbol.definition).1,
             kind: symbol.kind(),
             signature: one_line(&signature.join(" "), SIGNATURE_CHARACTERS),
             score,
@@ -297,7 +300,7 @@ impl Gatherer<'_> {
         let (graph, facts, definition) = (self.snapshot.graph(), symbol.facts, symbol.definition);
         let around =
             std::iter::successors(Some(symbol), |inner| Some(graph.symbol(inner.parent()?)));
-        let (first, last) = code::lines_with_doc(facts, definition);
+        let (first, last) = facts.lines_with_doc(definition);
         let mut body: Vec<u32> = (first..=last).collect();
         if !definition.doc.range().is_empty() {
             let doc = facts.line(definition.doc.start)..=facts.line(definition.doc.end - 1);
@@ -313,7 +316,7 @@ impl Gatherer<'_> {
                 .symbols(symbol.id.file)
                 .filter(|it| it.parent() == Some(symbol.id) && it.kind().is_function());
             for member in members {
-                let (first, last) = code::lines_with_doc(facts, member.definition);
+                let (first, last) = facts.lines_with_doc(member.definition);
                 body.retain(|&number| !(first..=last).contains(&number) || number == member.line());
             }
         }

@@ -14,7 +14,6 @@ use crate::govern::Finding;
 use crate::graph::topology::{Network, Node, Topology};
 use crate::graph::{EdgeKind, FileId, SymbolId};
 use crate::notes::{self, Status};
-use crate::search::code::lines_with_doc;
 use crate::syntax::Kind;
 use crate::workspace::Snapshot;
 
@@ -142,7 +141,7 @@ fn symbol(topology: &Topology, node: Node) -> Option<Symbol> {
     let overloads =
         later.take_while(|&(index, _)| network.node(SymbolId { index, ..symbol.id }) == node);
     let end = overloads
-        .map(|(_, it)| lines_with_doc(symbol.facts, it).1)
+        .map(|(_, it)| symbol.facts.lines_with_doc(it).1)
         .max()?;
     let group = match kind {
         _ if kind.is_function() || kind == Kind::Macro => "functions",
@@ -155,7 +154,7 @@ fn symbol(topology: &Topology, node: Node) -> Option<Symbol> {
         kind,
         group,
         line: symbol.line(),
-        start: lines_with_doc(symbol.facts, symbol.definition).0,
+        start: symbol.facts.lines_with_doc(symbol.definition).0,
         end,
         rank: topology.rank(node),
         test: network.is_test(node),

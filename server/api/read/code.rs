@@ -13,7 +13,6 @@ use crate::api::excerpt::{Lines, OMISSION};
 use crate::api::{Answer, Page, some_of, tokens};
 use crate::graph::topology::units;
 use crate::graph::{FileId, Symbol};
-use crate::search::code::lines_with_doc;
 use crate::syntax::FileFacts;
 use crate::workspace::Snapshot;
 
@@ -78,7 +77,7 @@ impl CodeAnswer {
         let extents = symbols
             .iter()
             .filter(|it| it.id.file == file)
-            .map(|it| lines_with_doc(it.facts, it.definition));
+            .map(|it| it.facts.lines_with_doc(it.definition));
         let (first, last) = extents.fold((u32::MAX, 0), |(first, last), it| {
             (first.min(it.0), last.max(it.1))
         });
@@ -107,7 +106,7 @@ impl CodeAnswer {
     }
 
     fn overlaps(&self, symbol: Symbol<'_>) -> bool {
-        let (first, last) = lines_with_doc(symbol.facts, symbol.definition);
+        let (first, last) = symbol.facts.lines_with_doc(symbol.definition);
         first <= *self.range.end() && *self.range.start() <= last
     }
 
@@ -148,7 +147,7 @@ impl CodeAnswer {
             .filter(|&(index, unit)| unit == Some(index));
         let row = |(index, _)| {
             let definition = facts.definition(index);
-            let (first, last) = lines_with_doc(facts, definition);
+            let (first, last) = facts.lines_with_doc(definition);
             let depth = facts.ancestry(definition.parent).count();
             let name = if depth == 0 {
                 facts.qualified_name(index)

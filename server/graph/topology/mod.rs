@@ -15,7 +15,7 @@ pub use landmarks::{Bridge, Coupling, Flow};
 pub use network::{Link, Network, Node, is_incidental, units};
 pub use route::{Step, StepKind, route};
 
-use super::{Graph, Symbol, SymbolId};
+use super::Graph;
 
 pub struct Topology {
     pub network: Network,
@@ -54,20 +54,5 @@ impl Topology {
         let mut nodes: Vec<Node> = self.network.product_symbols().collect();
         nodes.sort_unstable_by(|&a, &b| self.by_rank(a, b));
         nodes
-    }
-
-    /// The node for a symbol of a later graph, which may have moved within its file since.
-    pub fn locate(&self, later: &Graph, symbol: Symbol<'_>) -> Option<Node> {
-        let graph = self.network.graph();
-        let file = graph.file(symbol.path)?;
-        if graph.source_file(file).hash == later.source_file(symbol.id.file).hash {
-            return Some(self.network.node(SymbolId { file, ..symbol.id }));
-        }
-        let name = symbol.qualified_name();
-        let mut namesakes = graph
-            .symbols(file)
-            .filter(|old| old.name() == symbol.name());
-        let old = namesakes.find(|old| old.qualified_name() == name)?;
-        Some(self.network.node(old.id))
     }
 }

@@ -1,23 +1,32 @@
 //! The terms of every file, and BM25 over them. After an edit only the edited file is read again.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Task;
 use super::terms::{FileTerms, Term, Unit, Vocabulary};
 use crate::files::Source;
 use crate::graph::{FileId, Graph, SymbolId};
+use crate::store::{Key, Store};
 
 const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.6;
+/// The cache gets the index again once more than one file in this many has been read anew.
+const FILES_PER_UNSAVED: usize = 100;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct CodeIndex {
     /// In the graph's order.
     files: Vec<(Arc<str>, Arc<FileTerms>)>,
+    /// How many files have been read since the cache got the index.
+    #[serde(skip)]
+    unsaved: usize,
 }
 
 /// How well the text of one unit matches a task.
@@ -64,6 +73,19 @@ impl Worth {
 }
 
 impl CodeIndex {
+    /// What the cache has for the workspace at `root`, which is yet to be [`Self::updated`].
+    pub fn restore(store: &Store, root: &Path) -> Self {
+        store.get(key(root)).unwrap_or_default()
+    }
+
+    /// Writes the index to the cache, unless it costs less to read again what has changed.
+    pub fn save(&mut self, store: &Store, root: &Path) {
+        if self.unsaved * FILES_PER_UNSAVED > self.files.len() {
+            store.put(key(root), self);
+            self.unsaved = 0;
+        }
+    }
+
     /// The index of `graph`, sharing with this one every file that has not changed.
     pub fn updated(&self, graph: &Graph, source: &dyn Source) -> Self {
         let known: FxHashMap<&str, &Arc<FileTerms>> = self
@@ -71,11 +93,13 @@ impl CodeIndex {
             .iter()
             .map(|(path, terms)| (&**path, terms))
             .collect();
+        let read = AtomicUsize::new(self.unsaved);
         let index_file = |vocabulary: &mut Vocabulary, file: FileId| {
             let version = graph.source_file(file);
             let terms = match known.get(&*version.path) {
-                Some(&terms) if terms.hash == version.hash => terms.clone(),
+                Some(&terms) if terms.hash == Some(version.hash) => terms.clone(),
                 _ => {
+                    read.fetch_add(1, Relaxed);
                     let text = source.read(&version.path).unwrap_or_default();
                     Arc::new(FileTerms::new(graph, file, &text, vocabulary))
                 }
@@ -94,6 +118,7 @@ impl CodeIndex {
                 .with_min_len(run)
                 .map_init(Vocabulary::default, index_file)
                 .collect(),
+            unsaved: read.into_inner(),
         }
     }
 
@@ -122,6 +147,10 @@ impl CodeIndex {
             })
             .collect()
     }
+}
+
+fn key(root: &Path) -> Key {
+    Key::new("terms", &[root.as_os_str().as_encoded_bytes()])
 }
 
 fn matches_in(id: FileId, file: &FileTerms, worth: &Worth, usual_length: f32) -> Vec<Match> {

@@ -8,4 +8,3 @@ mod terms;
 pub use index::{CodeIndex, Worth};
 pub use rank::{Hit, Ranking, rank};
 pub use task::Task;
-pub use terms::lines_with_doc;

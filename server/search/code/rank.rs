@@ -1,5 +1,7 @@
 //! Orders the code that matches a task: by name, by text, by standing, and by the company it keeps.
 //!
+//! It resolves no edge but those of the best few matches, so a command answers at once.
+//!
 //! The weights are rounded from a fit to Flask's commit messages (`bench/context.py`). Those for
 //! tests and incidental code, which that benchmark leaves out, are set by judgement.
 
@@ -7,14 +9,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::Match;
 use super::{CodeIndex, Task, Worth};
-use crate::graph::topology::{Node, Topology, is_incidental};
+use crate::files::paths::parent;
+use crate::graph::topology::is_incidental;
 use crate::graph::{Graph, Symbol, SymbolId};
 use crate::search::words;
 use crate::syntax::Span;
 
 /// How many units go on from the text match to be weighed against the graph.
 const SHORTLIST: usize = 300;
-/// How many of the best lend weight to their neighbours and their community.
+/// How many of the best lend weight to what they use, and to their folder.
 const LEADERS: usize = 5;
 const MOST_ANCHORS: usize = 3;
 /// A name with more namesakes than this points at none of them.
@@ -44,14 +47,13 @@ struct Candidate {
 /// How surely the task means each of the symbols that it writes as code.
 type Named = FxHashMap<SymbolId, f32>;
 
-/// `topology` may be that of an earlier graph; `index` is that of `graph`.
-pub fn rank(graph: &Graph, index: &CodeIndex, topology: &Topology, task: &Task) -> Ranking {
+pub fn rank(graph: &Graph, index: &CodeIndex, task: &Task) -> Ranking {
     let worth = index.worth(task);
     let matches = index.matches(&worth);
     let named = named_symbols(graph, task);
     let mut candidates = weigh_by_text(&matches, &named);
     keep_best(&mut candidates, SHORTLIST);
-    weigh_by_graph(graph, topology, &mut candidates, &named);
+    weigh_by_graph(graph, &mut candidates, &named);
     keep_best(&mut candidates, SHORTLIST);
     let hit = |it: &Candidate| Hit {
         symbol: it.found.symbol,
@@ -101,10 +103,10 @@ fn keep_best(candidates: &mut Vec<Candidate>, count: usize) {
 
 fn named_symbols(graph: &Graph, task: &Task) -> Named {
     let mut named = FxHashMap::default();
-    for mention in task.mentions.iter().filter(|mention| mention.is_code) {
+    for name in &task.names {
         // `app.run` is written from the caller's side, where `app` is a variable or a module.
         let mut endings =
-            std::iter::successors(Some(&*mention.name), |name| Some(name.split_once('.')?.1));
+            std::iter::successors(Some(&**name), |name| Some(name.split_once('.')?.1));
         let mut found = endings
             .find_map(|name| Some(graph.find(name)).filter(|found| !found.is_empty()))
             .unwrap_or_default();
@@ -123,31 +125,22 @@ fn named_symbols(graph: &Graph, task: &Task) -> Named {
     named
 }
 
-fn weigh_by_graph(graph: &Graph, topology: &Topology, candidates: &mut [Candidate], named: &Named) {
-    let node = |it: &Candidate| topology.locate(graph, graph.symbol(it.found.symbol));
-    let leaders: Vec<Node> = candidates.iter().take(LEADERS).filter_map(node).collect();
-    let network = &topology.network;
-    let used = leaders
+fn weigh_by_graph(graph: &Graph, candidates: &mut [Candidate], named: &Named) {
+    let leaders: Vec<SymbolId> = candidates
         .iter()
-        .flat_map(|&leader| network.links_from(leader))
-        .map(|link| link.to);
-    let users = leaders
-        .iter()
-        .flat_map(|&leader| network.links_to(leader))
-        .map(|link| link.from);
-    let neighbours: FxHashSet<Node> = used.chain(users).collect();
+        .take(LEADERS)
+        .map(|it| it.found.symbol)
+        .collect();
+    let edges = leaders.iter().flat_map(|&leader| graph.edges_from(leader));
+    let used: FxHashSet<SymbolId> = edges.map(|edge| edge.to).collect();
     for candidate in candidates {
-        let (symbol, node) = (graph.symbol(candidate.found.symbol), node(candidate));
-        let community = node.map(|node| topology.community(node));
+        let symbol = graph.symbol(candidate.found.symbol);
         let fellows = leaders
             .iter()
-            .filter(|&&leader| Some(topology.community(leader)) == community);
+            .filter(|leader| parent(graph.path(leader.file)) == parent(symbol.path));
         let evidence = [
-            (0.5, node.map_or(0.0, |node| topology.rank(node).ln())),
-            (
-                0.25,
-                f32::from(node.is_some_and(|node| neighbours.contains(&node))),
-            ),
+            (0.5, graph.estimated_users(symbol).ln_1p()),
+            (0.25, f32::from(used.contains(&symbol.id))),
             (0.25, fellows.count() as f32 / LEADERS as f32),
             (
                 3.0,

@@ -1,6 +1,6 @@
 //! Reads a task as people write them: prose with identifiers, paths and links in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -20,16 +20,10 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(`)?(\w+(?:(?:\.|::|#|->)\w+)*)(\(\)|\(\S)?").expect("a valid pattern")
 });
 
-/// A name that the task may mean as code.
-pub struct Mention {
-    /// With `.` between its parts.
-    pub name: String,
-    /// Written as only code is: quoted, called, qualified, or of several joined words.
-    pub is_code: bool,
-}
-
 pub struct Task {
-    pub mentions: Vec<Mention>,
+    /// What is written as only code is: quoted, called, qualified, or of several joined words.
+    /// Each has `.` between its parts.
+    pub(super) names: BTreeSet<String>,
     /// The words, the identifiers, and the identifiers that neighbouring words would spell.
     pub(super) terms: BTreeMap<Term, f32>,
 }
@@ -39,7 +33,7 @@ impl Task {
         let text = LINK.replace_all(text, " ");
         let mut vocabulary = Vocabulary::default();
         let mut task = Self {
-            mentions: Vec::new(),
+            names: BTreeSet::new(),
             terms: BTreeMap::new(),
         };
         let mut run: Vec<(Term, bool)> = Vec::new();
@@ -65,10 +59,8 @@ impl Task {
                     task.add(Term::compound(&parts), weight);
                 }
             }
-            if (is_code || is_telling(&name))
-                && task.mentions.iter().all(|known| known.name != name)
-            {
-                task.mentions.push(Mention { name, is_code });
+            if is_code {
+                task.names.insert(name);
             }
         }
         task

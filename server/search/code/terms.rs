@@ -2,15 +2,15 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::graph::topology::units;
 use crate::graph::{FileId, Graph, SymbolId};
 use crate::search::words;
-use crate::syntax::{Definition, FileFacts};
 
 /// The hash of a word's stem, or of the stems of an identifier's parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Term(u32);
 
 impl Term {
@@ -49,7 +49,7 @@ impl Vocabulary {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Posting {
     pub term: Term,
     /// An index into [`FileTerms::units`].
@@ -57,6 +57,7 @@ pub struct Posting {
     pub count: u32,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Unit {
     pub definition: u32,
     /// How many terms it holds, leaving out the units within it.
@@ -65,9 +66,10 @@ pub struct Unit {
     pub is_test: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct FileTerms {
-    pub hash: [u8; 32],
+    /// The version of the file; `None` if the text that was read had changed since.
+    pub hash: Option<[u8; 32]>,
     pub path: Vec<Term>,
     pub units: Vec<Unit>,
     /// Sorted by term, then unit.
@@ -78,7 +80,8 @@ impl FileTerms {
     pub fn new(graph: &Graph, file: FileId, text: &str, vocabulary: &mut Vocabulary) -> Self {
         let facts = graph.facts(file);
         let mut indexed = Self {
-            hash: graph.source_file(file).hash,
+            hash: Some(graph.source_file(file).hash)
+                .filter(|hash| blake3::hash(text.as_bytes()) == *hash),
             ..Self::default()
         };
         let path = graph.path(file);
@@ -93,7 +96,7 @@ impl FileTerms {
             .filter(|&(index, unit)| unit == Some(index))
         {
             let symbol = graph.symbol(SymbolId { file, index });
-            let (first, last) = lines_with_doc(facts, symbol.definition);
+            let (first, last) = facts.lines_with_doc(symbol.definition);
             unit_of_line[first as usize..=last as usize].fill(Some(indexed.units.len() as u32));
             indexed.units.push(Unit {
                 definition: index,
@@ -132,18 +135,4 @@ impl FileTerms {
             .take_while(|posting| posting.term == term)
             .count()]
     }
-}
-
-/// The first and last line of a definition together with the doc comment above it.
-pub fn lines_with_doc(facts: &FileFacts, definition: &Definition) -> (u32, u32) {
-    let Definition { span, doc, .. } = definition;
-    let start = if doc.range().is_empty() {
-        span.start
-    } else {
-        span.start.min(doc.start)
-    };
-    (
-        facts.line(start),
-        facts.line(span.end.saturating_sub(1).max(start)),
-    )
 }
