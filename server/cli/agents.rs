@@ -42,7 +42,7 @@ pub(super) fn hook(request: Hook, start: &Path) -> Result<ExitCode> {
 
 fn show(answer: &impl Answer, json: bool) -> Result<ExitCode> {
     print(&if json {
-        crate::api::json(answer)?
+        api::json(answer)?
     } else {
         api::render(answer, &[], usize::MAX)
     })?;

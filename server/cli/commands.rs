@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, action, question};
 use super::{agents, completions, explore, export, serve};
-use crate::{api, setup};
+use crate::api;
 
 /// `question::<Q>(name)` offers an [`api::Question`]; `action(name, run)` anything else.
 #[rustfmt::skip] // One line a command.
@@ -36,8 +36,8 @@ pub(super) fn commands() -> Vec<Entry> {
         action("init", agents::init),
         action("disconnect", agents::disconnect),
         action("doctor", agents::doctor),
-        question::<setup::Spec>("spec"),
-        question::<setup::Docs>("docs"),
+        question::<api::spec::Spec>("spec"),
+        question::<api::docs::Docs>("docs"),
         action("hook", agents::hook),
         action("lsp", serve::lsp),
         action("mcp", serve::mcp),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::entry::{print, with_snapshot};
 use crate::api;
-use crate::store::cache_folder;
+use crate::store::page_path;
 use crate::workspace::Reading;
 
 /// Draw the code and its notes as one HTML file that works offline
@@ -24,14 +24,14 @@ pub(super) struct Explore {
 }
 
 pub(super) fn run(request: Explore, start: &Path) -> Result<ExitCode> {
-    let (page, workspace) = with_snapshot(start, Reading::Keep, false, |snapshot| {
-        let workspace = blake3::hash(snapshot.root().as_os_str().as_encoded_bytes());
-        Ok((api::explore::page(snapshot, !request.no_source)?, workspace))
+    let (page, in_cache) = with_snapshot(start, Reading::Keep, false, |snapshot| {
+        Ok((
+            api::explore::page(snapshot, !request.no_source)?,
+            page_path(snapshot.root()),
+        ))
     })?;
-    let location = path::absolute(match &request.output {
-        Some(output) => start.join(output),
-        None => cache_folder().join(format!("explorer-{}.html", &workspace.to_hex()[..12])),
-    })?;
+    let named = request.output.as_ref().map(|output| start.join(output));
+    let location = path::absolute(named.unwrap_or(in_cache))?;
     let folder = location.parent().unwrap_or(start);
     (fs::create_dir_all(folder).and_then(|()| fs::write(&location, page)))
         .with_context(|| format!("cannot write {}", location.display()))?;

@@ -4,6 +4,7 @@
 //! open buffers, a proposed edit and a git revision. Paths are relative to the workspace root and
 //! use `/`.
 
+pub mod block;
 mod disk;
 pub mod git;
 mod ignores;

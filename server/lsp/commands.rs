@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
+use super::errors::{failure, parse};
 use super::protocol::{ConfirmParams, CreateNoteParams, LocationsParams, Place, Target, command};
-use super::server::{Server, failure, parse};
+use super::server::Server;
 use super::view::View;
 use crate::api::editor;
 use crate::files::paths::file_name;

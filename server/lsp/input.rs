@@ -3,14 +3,19 @@
 //! The library drops a message whose URI has a bare `[`, as in `app/[id]/page.tsx`, and stops for
 //! good at a stray byte or half a surrogate pair in a buffer's text.
 
-use std::fmt::Write;
 use std::sync::LazyLock;
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::io::{self, AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tower_lsp_server::jsonrpc::{Request, Response};
+
+#[rustfmt::skip]
+const NOT_IN_URIS: &AsciiSet = &CONTROLS
+    .add(b' ').add(b'"').add(b'<').add(b'>').add(b'[').add(b']')
+    .add(b'\\').add(b'^').add(b'`').add(b'{').add(b'|').add(b'}');
 
 /// Passes each message on, until the input ends.
 pub(super) async fn forward(
@@ -82,23 +87,13 @@ fn encode_uris(value: &mut Value) {
         Value::Object(fields) => {
             for (key, field) in fields {
                 match field {
-                    Value::String(uri) if key == "uri" || key == "rootUri" => *uri = encoded(uri),
+                    Value::String(uri) if key == "uri" || key == "rootUri" => {
+                        *uri = utf8_percent_encode(uri, NOT_IN_URIS).to_string()
+                    }
                     _ => encode_uris(field),
                 }
             }
         }
         _ => {}
     }
-}
-
-fn encoded(uri: &str) -> String {
-    let mut encoded = String::with_capacity(uri.len());
-    for byte in uri.bytes() {
-        if byte.is_ascii_graphic() && !br#""<>[\]^`{|}"#.contains(&byte) {
-            encoded.push(byte.into());
-        } else {
-            write!(encoded, "%{byte:02X}").expect("a string takes any write");
-        }
-    }
-    encoded
 }

@@ -6,7 +6,9 @@
 
 mod capabilities;
 mod commands;
+mod errors;
 mod features;
+mod handlers;
 mod input;
 mod protocol;
 mod publish;

@@ -108,13 +108,7 @@ impl Server {
 
     fn roots(&self) -> Vec<Located> {
         let repositories = self.session.lock().repositories();
-        repositories
-            .into_iter()
-            .map(|repository| Located {
-                repository,
-                path: "".into(),
-            })
-            .collect()
+        repositories.into_iter().map(Located::root_of).collect()
     }
 }
 

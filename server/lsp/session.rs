@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
 use super::repository::Repository;
-use crate::workspace::find_root;
+use crate::workspace::{find_root, is_marked_root};
 
 /// Starts what runs beside a repository, for as long as the value that it returns is kept.
 pub(super) type Start<'a> = &'a dyn Fn(&Arc<Repository>) -> Box<dyn Any + Send>;
@@ -22,6 +22,15 @@ pub(super) type Start<'a> = &'a dyn Fn(&Arc<Repository>) -> Box<dyn Any + Send>;
 pub(super) struct Located {
     pub repository: Arc<Repository>,
     pub path: Arc<str>,
+}
+
+impl Located {
+    pub fn root_of(repository: Arc<Repository>) -> Self {
+        Self {
+            repository,
+            path: "".into(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -165,10 +174,7 @@ impl Session {
                     uri.path().decode().to_string_lossy()
                 )
             }),
-            (None, [(only, _)]) => Ok(Located {
-                repository: only.clone(),
-                path: "".into(),
-            }),
+            (None, [(only, _)]) => Ok(Located::root_of(only.clone())),
             (None, _) => {
                 anyhow::bail!("open a file of the repository that you mean, then try again")
             }
@@ -178,12 +184,9 @@ impl Session {
     /// The root of the repository around a file, if that may have a workspace of its own.
     fn own_root(&self, file: &Path) -> Option<PathBuf> {
         let root = find_root(file.ancestors().skip(1).find(|above| above.is_dir())?).ok()?;
-        let is_marked = [".git", ".precedent"]
-            .iter()
-            .any(|marker| root.join(marker).exists());
         let is_wanted =
             self.folders.is_empty() || self.folders.iter().any(|folder| holds(folder, &root));
-        (is_marked && is_wanted).then_some(root)
+        (is_marked_root(&root) && is_wanted).then_some(root)
     }
 
     fn deepest(&self, file: &Path) -> Option<Located> {

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod forward;
+mod indexes;
 mod schema;
 mod server;
 mod sidecar;

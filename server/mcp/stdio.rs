@@ -5,20 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use parking_lot::Mutex;
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{RoleServer, ServiceExt};
 use tokio::task::spawn_blocking;
 use tower_lsp_server::ls_types::Uri;
 
 use super::forward::forward;
+use super::indexes::Indexes;
 use super::server::{Backend, Server};
 use super::tool::Call;
 use crate::files::Git;
-use crate::workspace::{Workspace, editor_socket, find_root};
-
-/// Past this many indexes of its own, the server drops the one least recently used.
-const MAX_OPEN: usize = 8;
+use crate::workspace::{editor_socket, find_root, is_marked_root};
 
 /// Serves on stdio until stdin closes. Besides the workspace that holds `start` and the client's
 /// roots, calls may name the `others`.
@@ -41,7 +38,7 @@ pub async fn serve(start: &Path, others: &[PathBuf]) -> Result<()> {
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(error) => bail!("the client did not start an MCP session: {error}"),
     }
-    indexes.0.lock().clear();
+    indexes.close_all();
     Ok(())
 }
 
@@ -122,10 +119,7 @@ impl Agent {
 }
 
 fn is_project(root: &Path) -> bool {
-    !is_too_wide(root)
-        && [".git", ".precedent"]
-            .iter()
-            .any(|marker| root.join(marker).exists())
+    !is_too_wide(root) && is_marked_root(root)
 }
 
 fn is_too_wide(root: &Path) -> bool {
@@ -164,28 +158,4 @@ async fn client_roots(client: &RequestContext<RoleServer>) -> Vec<PathBuf> {
         .iter()
         .filter_map(|root| folder(&root.uri))
         .collect()
-}
-
-/// The workspaces that this process indexes itself, the most recently used last.
-#[derive(Default)]
-struct Indexes(Mutex<Vec<Arc<Workspace>>>);
-
-impl Indexes {
-    fn open(&self, root: &Path) -> Result<Arc<Workspace>> {
-        let mut open = self.0.lock();
-        let workspace = match open.iter().position(|workspace| workspace.root() == root) {
-            Some(known) => open.remove(known),
-            None => Arc::new(Workspace::open(root)?),
-        };
-        open.push(workspace.clone());
-        if open.len() > MAX_OPEN {
-            open.remove(0);
-        }
-        Ok(workspace)
-    }
-
-    /// An editor's index serves `root` now, so a second one would only cost memory and time.
-    fn close(&self, root: &Path) {
-        self.0.lock().retain(|workspace| workspace.root() != root);
-    }
 }

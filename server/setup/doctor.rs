@@ -6,10 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::clients::ClientName;
-use super::connect::{GitHooks, STATE, on_path, used_in};
+use super::clients::{ClientName, used_in};
+use super::connect::STATE;
+use super::git_hooks::GitHooks;
+use super::installation::{Action, Installation, Outcome};
 use super::parts;
-use super::site::{Action, Outcome, Site};
 use crate::api::{Answer, Page, counted};
 use crate::govern::{Code, RECORDS_FOLDER};
 use crate::workspace::{Reading, Snapshot, find_root};
@@ -94,7 +95,7 @@ impl Diagnosis {
             .and_then(dunce::canonicalize)
             .unwrap_or_default();
         let folder = running.parent().unwrap_or(&running).display();
-        match on_path("precedent") {
+        match which::which("precedent").ok() {
             None => self.add(
                 Level::Problem,
                 "`precedent` is not on the PATH, so no client can start it",
@@ -122,7 +123,7 @@ impl Diagnosis {
                 "no git, so drift needs a confirmed baseline",
                 "run `precedent confirm --all`",
             ),
-            (Some(_), _) if on_path("git").is_none() => {
+            (Some(_), _) if which::which("git").is_err() => {
                 self.add(Level::Problem, "`git` is not on the PATH", "install git")
             }
             (Some(_), None) => self.add(
@@ -199,9 +200,9 @@ impl Diagnosis {
     }
 
     fn check_clients(&mut self, root: &Path) -> Result<()> {
-        let site = Site::open(root, STATE)?;
-        let choices = &site.receipt.choices;
-        let outcomes = site.reconcile(choices, &parts::for_clients(root, choices), true)?;
+        let installation = Installation::open(root, STATE)?;
+        let choices = &installation.receipt.choices;
+        let outcomes = installation.reconcile(choices, &parts::for_clients(root, choices), true)?;
         let titles: Vec<&str> = choices
             .clients
             .iter()
@@ -228,7 +229,7 @@ impl Diagnosis {
         }
         for path in [".claude/settings.json", ".claude/settings.local.json"] {
             if choices.clients.contains(&ClientName::Claude)
-                && site.has_key(path, "disableAllHooks", true.into())
+                && installation.has_key(path, "disableAllHooks", true.into())
             {
                 self.add(
                     Level::Problem,

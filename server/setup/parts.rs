@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::clients::{AGENTS, Client, ClientName, Hook, Hooks, Roles, Shape};
 use super::merge::Part;
-use super::texts::{self, Text, fill};
+use super::texts::{self, Text};
+use crate::api::template::fill;
 use crate::files::{Disk, NOTE_LIMIT, paths};
 
 /// What the user asked for. It is remembered, so that a plain `init` brings all of it up to date.

@@ -24,24 +24,8 @@ pub const RUNNER: Text = Text {
     name: "runner",
     text: include_str!("texts/roles/runner.md"),
 };
-pub const TEMPLATES: &[Text] = texts!("templates": "spec", "plan", "tasks", "checklist", "agents");
-
 pub const GIT_HOOKS: [(&str, &str); 3] = [
     ("pre-commit", include_str!("texts/git-check.sh.in")),
     ("post-checkout", include_str!("texts/git-index.sh.in")),
     ("post-merge", include_str!("texts/git-index.sh.in")),
 ];
-
-/// Replaces each `{{key}}` in one pass, so that a value is never taken for a key.
-pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    let mut pieces = template.split("{{");
-    let mut filled = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let known = piece.split_once("}}").and_then(|(key, rest)| {
-            let (_, value) = values.iter().find(|(name, _)| *name == key.trim())?;
-            Some([*value, rest])
-        });
-        filled.extend(known.unwrap_or(["{{", piece]));
-    }
-    filled
-}

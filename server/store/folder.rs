@@ -8,8 +8,9 @@ use std::{env, fs, io};
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const KEPT_UNUSED: Duration = DAY.saturating_mul(30);
 const MAX_TOTAL_BYTES: u64 = 2 << 30;
-/// Only files that end so are ever removed, whatever else shares the folder.
-const SUFFIX: &str = ".precedent.sqlite";
+/// Only files that end in one of these are ever removed, whatever else shares the folder.
+const DATABASE: &str = ".precedent.sqlite";
+const PAGE: &str = ".precedent.html";
 
 /// `PRECEDENT_CACHE_DIR`, or else `precedent` in the user's cache folder.
 pub fn cache_folder() -> PathBuf {
@@ -19,6 +20,12 @@ pub fn cache_folder() -> PathBuf {
             .unwrap_or_else(env::temp_dir)
             .join("precedent"),
     }
+}
+
+/// Where the explorer of the workspace at `root` goes, to be swept away like a cache.
+pub fn page_path(root: &Path) -> PathBuf {
+    let name = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
+    cache_folder().join(format!("explorer-{}{PAGE}", &name[..12]))
 }
 
 pub(super) fn database_path(repository: &Path, version: &str) -> PathBuf {
@@ -32,7 +39,7 @@ pub(super) fn database_path(repository: &Path, version: &str) -> PathBuf {
         env!("CARGO_PKG_VERSION")
     );
     cache_folder().join(format!(
-        "{}{SUFFIX}",
+        "{}{DATABASE}",
         &blake3::hash(identity.as_bytes()).to_hex()[..24]
     ))
 }
@@ -64,16 +71,17 @@ pub(super) fn remove_database(database: &Path) {
 }
 
 fn sweep(folder: &Path) -> io::Result<()> {
-    let databases = folder
-        .read_dir()?
-        .flatten()
-        .filter(|entry| entry.file_name().to_string_lossy().ends_with(SUFFIX));
-    let mut databases: Vec<_> = databases
+    let caches = folder.read_dir()?.flatten().filter(|entry| {
+        [DATABASE, PAGE]
+            .iter()
+            .any(|end| entry.file_name().to_string_lossy().ends_with(end))
+    });
+    let mut caches: Vec<_> = caches
         .filter_map(|entry| Some((entry.metadata().ok()?, entry.path())))
         .collect();
-    databases.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
+    caches.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
     let mut total = 0;
-    for (rank, (metadata, path)) in databases.iter().enumerate() {
+    for (rank, (metadata, path)) in caches.iter().enumerate() {
         total += metadata.len();
         if (rank > 0 && total > MAX_TOTAL_BYTES) || age(path).is_some_and(|age| age > KEPT_UNUSED) {
             remove_database(path);

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use database::Database;
-pub use folder::cache_folder;
+pub use folder::{cache_folder, page_path};
 
 /// Unwritten values are kept until they fill a transaction worth its cost.
 const BATCH_BYTES: usize = 1 << 20;

@@ -25,7 +25,7 @@ mod watcher;
 pub use config::{CONFIG_PATH, Config};
 pub use document::{Document, Position};
 pub use live::Workspace;
-pub use repository::{Progress, find_root};
+pub use repository::{Progress, find_root, is_marked_root};
 pub use scanner::Reading;
 pub use snapshot::Snapshot;
 

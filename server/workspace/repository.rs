@@ -14,6 +14,8 @@ use crate::files::Git;
 use crate::store::Store;
 use crate::syntax::EXTRACTOR_VERSION;
 
+const ROOT_MARKERS: [&str; 2] = [".precedent", ".git"];
+
 /// The canonical root of the workspace that holds `start`: the nearest folder with `.precedent` or
 /// `.git`. Failing both, the nearest with notes in a default folder, or else `start` itself.
 pub fn find_root(start: &Path) -> Result<PathBuf> {
@@ -30,9 +32,16 @@ pub fn find_root(start: &Path) -> Result<PathBuf> {
             .ancestors()
             .find(|above| markers.iter().any(|marker| above.join(marker).exists()))
     };
-    let root = nearest(&[".precedent", ".git"])
+    let root = nearest(&ROOT_MARKERS)
         .or_else(|| nearest(&["docs/decisions", "docs/notes", "docs/adr", "doc/adr"]));
     Ok(root.unwrap_or(folder).to_owned())
+}
+
+/// Whether `folder` is surely a project, as opposed to a root that [`find_root`] fell back on.
+pub fn is_marked_root(folder: &Path) -> bool {
+    ROOT_MARKERS
+        .iter()
+        .any(|marker| folder.join(marker).exists())
 }
 
 /// How many of the files being read have been. Equal when nothing is.

@@ -172,9 +172,10 @@ fn caches_unused_for_a_month_are_removed_and_nothing_else() {
         aged("old.precedent.sqlite", 31),
         aged("new.precedent.sqlite", 29),
         aged("other.sqlite", 99),
+        aged("explorer-1.precedent.html", 31),
     ];
     project.text("index");
-    assert_eq!(files.map(|path| path.exists()), [false, true, true]);
+    assert_eq!(files.map(|path| path.exists()), [false, true, true, false]);
 }
 
 #[test]

@@ -3,13 +3,14 @@
 //! Invariant: no I/O, and no byte changes but those of the part. A part that is there in another
 //! form than `init` gave it belongs to the user, and is neither replaced nor removed.
 
-mod block;
 mod json;
 mod toml;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::files::block;
 
 /// One thing that `init` puts in a file.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,30 +73,27 @@ impl Mark {
     }
 }
 
-/// A file's text, empty if there is no file, and the syntax that its path implies.
+/// A file's text, empty if there is no file, and what its path says of its syntax.
 #[derive(Clone)]
 pub struct Document {
     pub text: String,
-    syntax: Syntax,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Syntax {
-    Json,
-    Toml,
-    Markdown,
-    Shell,
+    /// Keys are JSON otherwise.
+    is_toml: bool,
+    syntax: block::Syntax,
 }
 
 impl Document {
     pub fn new(path: &str, text: String) -> Self {
-        let syntax = match path.rsplit_once('.').map(|(_, extension)| extension) {
-            Some("json" | "jsonc") => Syntax::Json,
-            Some("toml") => Syntax::Toml,
-            Some(_) => Syntax::Markdown,
-            None => Syntax::Shell,
+        let syntax = if path.contains('.') {
+            block::Syntax::Markdown
+        } else {
+            block::Syntax::Shell
         };
-        Self { text, syntax }
+        Self {
+            text,
+            is_toml: path.ends_with(".toml"),
+            syntax,
+        }
     }
 
     pub fn presence(&self, mark: &Mark) -> Result<Presence> {
@@ -108,7 +106,7 @@ impl Document {
         Ok(compare(match mark {
             Mark::File(hash) => (!text.is_empty()).then(|| digest(text) == *hash),
             Mark::Block(hash) => block::get(text, self.syntax)?.map(|block| digest(block) == *hash),
-            Mark::Key { at, value } if self.syntax == Syntax::Toml => {
+            Mark::Key { at, value } if self.is_toml => {
                 toml::get(text, at)?.map(|found| found == *value)
             }
             Mark::Key { at, value } => json::get(text, at)?.map(|found| found == *value),
@@ -124,7 +122,7 @@ impl Document {
         let changed = match part {
             Part::File(whole) => whole.clone(),
             Part::Block(lines) => block::set(text, lines, self.syntax)?,
-            Part::Key { at, value } if self.syntax == Syntax::Toml => toml::add(text, at, value)?,
+            Part::Key { at, value } if self.is_toml => toml::add(text, at, value)?,
             Part::Key { at, value } => json::add_key(text, at, value)?,
             Part::Item { at, value } => json::add_item(text, at, value)?,
         };
@@ -138,7 +136,7 @@ impl Document {
         let changed = match mark {
             Mark::File(_) => String::new(),
             Mark::Block(_) => block::remove(text, self.syntax)?,
-            Mark::Key { at, .. } if self.syntax == Syntax::Toml => toml::remove(text, at)?,
+            Mark::Key { at, .. } if self.is_toml => toml::remove(text, at)?,
             Mark::Key { at, .. } => json::remove_key(text, at)?,
             Mark::Item { at, value } => json::remove_item(text, at, value)?,
         };
@@ -165,29 +163,4 @@ impl Document {
 /// A short hash that a checkout's line ends do not change.
 fn digest(text: &str) -> String {
     blake3::hash(text.trim().replace("\r\n", "\n").as_bytes()).to_hex()[..16].to_owned()
-}
-
-/// `addition` with the line ends that `text` uses.
-fn with_line_ends_of(text: &str, addition: &str) -> String {
-    if text.contains("\r\n") {
-        addition.replace('\n', "\r\n")
-    } else {
-        addition.to_owned()
-    }
-}
-
-/// Adds a paragraph after a line break, which [`cut_paragraph`] takes back.
-fn append_paragraph(text: &str, paragraph: &str) -> String {
-    let gap = if text.is_empty() { "" } else { "\n" };
-    text.to_owned() + &with_line_ends_of(text, &format!("{gap}{paragraph}"))
-}
-
-fn cut_paragraph(text: &str, paragraph: std::ops::Range<usize>) -> String {
-    let (before, after) = (&text[..paragraph.start], &text[paragraph.end..]);
-    let shorter = before
-        .strip_suffix("\r\n")
-        .or(before.strip_suffix('\n'))
-        .unwrap_or(before);
-    let joins_lines = !after.is_empty() && !shorter.is_empty() && !shorter.ends_with('\n');
-    (if joins_lines { before } else { shorter }).to_owned() + after
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
-use super::{append_paragraph, cut_paragraph};
+use crate::files::block::{append_paragraph, cut_paragraph};
 
 pub fn get(text: &str, at: &str) -> Result<Option<Value>> {
     let table: toml::Table = toml::from_str(text).map_err(|error| {

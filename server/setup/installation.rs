@@ -17,7 +17,8 @@ use super::parts::{Choices, Wanted};
 use super::receipt::{Entry, Receipt};
 use crate::files::{Writer, paths};
 
-pub struct Site {
+/// A folder that has, or is to get, our parts.
+pub struct Installation {
     root: PathBuf,
     /// The folder of the receipt and the backups.
     state: &'static str,
@@ -57,7 +58,7 @@ struct Step {
     keeps_an_edit: bool,
 }
 
-impl Site {
+impl Installation {
     /// Holds the folder's write lock until dropped.
     pub fn open(root: &Path, state: &'static str) -> Result<Self> {
         let writer = Writer::lock(root)?;

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Progress;
+use super::feature::Feature;
 use super::outline::{Heading, Outline};
-use super::{Feature, Progress};
 use crate::api::Question;
 use crate::api::notes::NewNote;
-use crate::files::{Writer, paths};
+use crate::files::{Writer, block, paths};
 use crate::govern::{Governing, Target};
 use crate::graph::SymbolId;
 use crate::notes::Note;
-use crate::setup::merge::{Document, Part};
 use crate::syntax::Language;
 use crate::workspace::Snapshot;
 
@@ -57,9 +57,13 @@ pub fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Result<Prog
 
     let mut notes = Vec::new();
     let is_changed = rewrite(feature, |plan| {
-        let code = named_code(feature, &plan.text, &added)?;
+        let code = named_code(feature, plan, &added)?;
         notes = governing(feature.snapshot, &code);
-        plan.add(&Part::Block(listing(feature.snapshot, &code, &notes)))
+        block::set(
+            plan,
+            &listing(feature.snapshot, &code, &notes),
+            block::Syntax::Markdown,
+        )
     })?;
     written.extend(is_changed.then(|| feature.path("plan")));
     let notes = notes
@@ -96,10 +100,7 @@ pub fn unrecorded<'a>(outline: &'a Outline, plan: &'a str) -> impl Iterator<Item
 }
 
 /// Changes the plan under the lock, starting it if need be, and says whether it changed.
-fn rewrite(
-    feature: &Feature<'_>,
-    change: impl FnOnce(&mut Document) -> Result<()>,
-) -> Result<bool> {
+fn rewrite(feature: &Feature<'_>, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
     let path = feature.path("plan");
     let writer = Writer::lock(feature.snapshot.root())?;
     let before = writer
@@ -111,11 +112,10 @@ fn rewrite(
     let text = before
         .clone()
         .map_or_else(|| feature.blank("plan", &feature.title()?), Ok)?;
-    let mut plan = Document::new(&path, text);
-    change(&mut plan).with_context(|| path.clone())?;
-    let is_changed = before.as_ref() != Some(&plan.text);
+    let plan = change(&text).with_context(|| path.clone())?;
+    let is_changed = before.as_ref() != Some(&plan);
     if is_changed {
-        writer.write(&path, plan.text)?;
+        writer.write(&path, plan)?;
     }
     Ok(is_changed)
 }
@@ -174,21 +174,20 @@ fn record_decisions(feature: &Feature<'_>) -> Result<Vec<String>> {
     Ok(written)
 }
 
-fn mark_recorded(plan: &mut Document, title: &str, line: &str) -> Result<()> {
-    let outline = Outline::of(&plan.text);
-    let decision = unrecorded(&outline, &plan.text).find(|it| it.text == title);
+fn mark_recorded(plan: &str, title: &str, line: &str) -> Result<String> {
+    let outline = Outline::of(plan);
+    let decision = unrecorded(&outline, plan).find(|it| it.text == title);
     let body = decision
         .context("changed while its decisions were recorded")?
         .body
         .clone();
-    let end = plan.text[..body.end].trim_end().len();
-    let gap = if plan.text.contains("\r\n") {
+    let end = plan[..body.end].trim_end().len();
+    let gap = if plan.contains("\r\n") {
         "\r\n\r\n"
     } else {
         "\n\n"
     };
-    plan.text.insert_str(end, &format!("{gap}{line}"));
-    Ok(())
+    Ok([&plan[..end], gap, line, &plan[end..]].concat())
 }
 
 /// What the spec and the plan name in code spans. Of the generated list only the first line

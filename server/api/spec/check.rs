@@ -8,8 +8,9 @@ use anyhow::Result;
 use regex::Regex;
 use serde::Serialize;
 
+use super::feature::Feature;
 use super::outline::Outline;
-use super::{Feature, Progress, plan};
+use super::{Progress, plan};
 use crate::api::counted;
 use crate::files::paths;
 

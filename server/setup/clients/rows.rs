@@ -1,93 +1,13 @@
 //! What each agent client reads, as rows of data. `docs/agents.md` says how each was confirmed.
 
-use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ClientName {
-    #[value(alias = "claude-code")]
-    Claude,
-    Cursor,
-    #[value(alias = "vscode")]
-    Copilot,
-    #[value(alias = "devin")]
-    Windsurf,
-    Gemini,
-    Antigravity,
-    Opencode,
-    Codex,
-    Zed,
-    Generic,
-}
-
-pub struct Client {
-    pub title: &'static str,
-    /// Paths that show that a project uses it. None is made by `init` for another client.
-    pub markers: &'static [&'static str],
-    pub program: Option<&'static str>,
-    pub mcp: Option<Mcp>,
-    /// The client reads only the first of these that exists.
-    pub rules: &'static [&'static str],
-    pub skills: &'static str,
-    pub hooks: Hooks,
-    pub roles: Option<Roles>,
-    /// What is left for the user, since only the client can do it.
-    pub next_step: Option<&'static str>,
-}
-
-pub struct Mcp {
-    /// The first that exists is used, or else the first is made.
-    pub files: &'static [&'static str],
-    /// The key that holds the servers.
-    pub under: &'static str,
-    /// The server's entry, as JSON.
-    pub entry: &'static str,
-}
-
-pub enum Hooks {
-    None,
-    Entries {
-        file: &'static str,
-        shape: Shape,
-        rows: &'static [Hook],
-    },
-    /// A script that calls the hooks.
-    Plugin {
-        file: &'static str,
-        text: &'static str,
-    },
-}
-
-/// How one hook is written in its event's list.
-#[derive(Clone, Copy)]
-pub enum Shape {
-    /// `{matcher, hooks: [{type, command}]}`
-    Nested,
-    /// `{type, command}`
-    Typed,
-    /// `{command, matcher}`
-    Bare,
-}
-
-/// The client's event, the tools that it is for, and the event of `precedent hook`.
-pub struct Hook(pub &'static str, pub Option<&'static str>, pub &'static str);
-
-pub struct Roles {
-    /// With `{{name}}` for the role's name.
-    pub path: &'static str,
-    pub format: &'static str,
-    /// The lines that confine a specialist to reading, and the runner to commands.
-    pub reader: &'static str,
-    pub runner: &'static str,
-}
+use super::{Client, ClientName, Hook, Hooks, Mcp, Roles, Shape};
 
 pub const AGENTS: &str = "AGENTS.md";
 const SHARED_SKILLS: &str = ".agents/skills";
 const CURSOR_HOOKS: &str = ".cursor/hooks.json";
 const COMMON_ENTRY: &str = r#"{"command": "precedent", "args": ["mcp"]}"#;
 const TYPED_ENTRY: &str = r#"{"type": "stdio", "command": "precedent", "args": ["mcp"]}"#;
-const MARKDOWN_ROLE: &str = include_str!("texts/role.md");
+const MARKDOWN_ROLE: &str = include_str!("../texts/role.md");
 
 const fn common_mcp(files: &'static [&'static str]) -> Option<Mcp> {
     Some(Mcp {
@@ -98,7 +18,7 @@ const fn common_mcp(files: &'static [&'static str]) -> Option<Mcp> {
 }
 
 const GENERIC: Client = Client {
-    title: "AGENTS.md",
+    title: "any AGENTS.md reader",
     markers: &[],
     program: None,
     mcp: None,
@@ -275,7 +195,7 @@ const OPENCODE: Client = Client {
     rules: &[AGENTS, "CLAUDE.md"],
     hooks: Hooks::Plugin {
         file: ".opencode/plugins/precedent.js",
-        text: include_str!("texts/opencode.mjs"),
+        text: include_str!("../texts/opencode.mjs"),
     },
     roles: Some(Roles {
         path: ".opencode/agents/{{name}}.md",
@@ -311,7 +231,7 @@ const CODEX: Client = Client {
     },
     roles: Some(Roles {
         path: ".codex/agents/{{name}}.toml",
-        format: include_str!("texts/role.toml.in"),
+        format: include_str!("../texts/role.toml.in"),
         reader: "sandbox_mode = \"read-only\"",
         runner: "# It keeps the sandbox of the conversation that starts it.",
     }),
@@ -357,11 +277,6 @@ impl ClientName {
             Self::Zed => &ZED,
             Self::Generic => &GENERIC,
         }
-    }
-
-    /// The name that `--client` takes.
-    pub fn flag(self) -> String {
-        format!("{self:?}").to_lowercase()
     }
 }
 

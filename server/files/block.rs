@@ -1,10 +1,15 @@
-//! Lines between two markers, in Markdown or in a shell script.
+//! Our lines between two markers, in Markdown or a shell script that the user also writes.
 
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Syntax, append_paragraph, cut_paragraph, with_line_ends_of};
+/// The kind of file, whose comments the markers are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Markdown,
+    Shell,
+}
 
 struct Found {
     /// With the markers' lines.
@@ -12,16 +17,16 @@ struct Found {
     inner: Range<usize>,
 }
 
-pub(super) fn get(text: &str, syntax: Syntax) -> Result<Option<&str>> {
+pub fn get(text: &str, syntax: Syntax) -> Result<Option<&str>> {
     Ok(find(text, syntax)?.map(|found| &text[found.inner]))
 }
 
-pub(super) fn set(text: &str, lines: &str, syntax: Syntax) -> Result<String> {
+pub fn set(text: &str, lines: &str, syntax: Syntax) -> Result<String> {
     let (begin, end) = markers(syntax);
     let block = format!("{begin}\n{}\n{end}\n", lines.trim_end());
     let place = match find(text, syntax)? {
         Some(found) => found.outer,
-        None if syntax != Syntax::Shell => return Ok(append_paragraph(text, &block)),
+        None if syntax == Syntax::Markdown => return Ok(append_paragraph(text, &block)),
         None => {
             // At the top, since a script may well end in `exec` or `exit`.
             let start = script_start(text)?;
@@ -33,7 +38,7 @@ pub(super) fn set(text: &str, lines: &str, syntax: Syntax) -> Result<String> {
     Ok(changed)
 }
 
-pub(super) fn remove(text: &str, syntax: Syntax) -> Result<String> {
+pub fn remove(text: &str, syntax: Syntax) -> Result<String> {
     Ok(match find(text, syntax)? {
         None => text.to_owned(),
         Some(Found { outer, .. }) if syntax == Syntax::Shell => {
@@ -46,7 +51,7 @@ pub(super) fn remove(text: &str, syntax: Syntax) -> Result<String> {
 fn markers(syntax: Syntax) -> (&'static str, &'static str) {
     match syntax {
         Syntax::Shell => ("# precedent:begin", "# precedent:end"),
-        _ => ("<!-- precedent:begin -->", "<!-- precedent:end -->"),
+        Syntax::Markdown => ("<!-- precedent:begin -->", "<!-- precedent:end -->"),
     }
 }
 
@@ -83,4 +88,30 @@ fn script_start(text: &str) -> Result<usize> {
         }
         Some(_) => bail!("not a shell script, so call `precedent` from it yourself"),
     }
+}
+
+/// `addition` with the line ends that `text` uses.
+fn with_line_ends_of(text: &str, addition: &str) -> String {
+    if text.contains("\r\n") {
+        addition.replace('\n', "\r\n")
+    } else {
+        addition.to_owned()
+    }
+}
+
+/// Adds a paragraph after a line break, which [`cut_paragraph`] takes back.
+pub fn append_paragraph(text: &str, paragraph: &str) -> String {
+    let gap = if text.is_empty() { "" } else { "\n" };
+    text.to_owned() + &with_line_ends_of(text, &format!("{gap}{paragraph}"))
+}
+
+/// Takes out a paragraph, with the line break that [`append_paragraph`] put before it.
+pub fn cut_paragraph(text: &str, paragraph: Range<usize>) -> String {
+    let (before, after) = (&text[..paragraph.start], &text[paragraph.end..]);
+    let shorter = before
+        .strip_suffix("\r\n")
+        .or(before.strip_suffix('\n'))
+        .unwrap_or(before);
+    let joins_lines = !after.is_empty() && !shorter.is_empty() && !shorter.ends_with('\n');
+    (if joins_lines { before } else { shorter }).to_owned() + after
 }

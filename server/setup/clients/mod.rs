@@ -1,0 +1,126 @@
+//! The agent clients: what is known of each, and which are in use.
+
+mod rows;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+pub use rows::{AGENTS, skeleton};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ClientName {
+    #[value(alias = "claude-code")]
+    Claude,
+    Cursor,
+    #[value(alias = "vscode")]
+    Copilot,
+    #[value(alias = "devin")]
+    Windsurf,
+    Gemini,
+    Antigravity,
+    Opencode,
+    Codex,
+    Zed,
+    Generic,
+}
+
+pub struct Client {
+    pub title: &'static str,
+    /// Paths that show that a project uses it. None is made by `init` for another client.
+    pub markers: &'static [&'static str],
+    pub program: Option<&'static str>,
+    pub mcp: Option<Mcp>,
+    /// The client reads only the first of these that exists.
+    pub rules: &'static [&'static str],
+    pub skills: &'static str,
+    pub hooks: Hooks,
+    pub roles: Option<Roles>,
+    /// What is left for the user, since only the client can do it.
+    pub next_step: Option<&'static str>,
+}
+
+pub struct Mcp {
+    /// The first that exists is used, or else the first is made.
+    pub files: &'static [&'static str],
+    /// The key that holds the servers.
+    pub under: &'static str,
+    /// The server's entry, as JSON.
+    pub entry: &'static str,
+}
+
+pub enum Hooks {
+    None,
+    Entries {
+        file: &'static str,
+        shape: Shape,
+        rows: &'static [Hook],
+    },
+    /// A script that calls the hooks.
+    Plugin {
+        file: &'static str,
+        text: &'static str,
+    },
+}
+
+/// How one hook is written in its event's list.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// `{matcher, hooks: [{type, command}]}`
+    Nested,
+    /// `{type, command}`
+    Typed,
+    /// `{command, matcher}`
+    Bare,
+}
+
+/// The client's event, the tools that it is for, and the event of `precedent hook`.
+pub struct Hook(pub &'static str, pub Option<&'static str>, pub &'static str);
+
+pub struct Roles {
+    /// With `{{name}}` for the role's name.
+    pub path: &'static str,
+    pub format: &'static str,
+    /// The lines that confine a specialist to reading, and the runner to commands.
+    pub reader: &'static str,
+    pub runner: &'static str,
+}
+
+impl ClientName {
+    /// The name that `--client` takes.
+    pub fn flag(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// The clients whose files are in the project.
+pub fn used_in(root: &Path) -> BTreeSet<ClientName> {
+    all_where(|client| {
+        client
+            .markers
+            .iter()
+            .any(|marker| root.join(marker).exists())
+    })
+}
+
+/// The clients on this machine, or else the generic one.
+pub fn installed() -> BTreeSet<ClientName> {
+    let found = all_where(|client| {
+        client
+            .program
+            .is_some_and(|name| which::which(name).is_ok())
+    });
+    if found.is_empty() {
+        [ClientName::Generic].into()
+    } else {
+        found
+    }
+}
+
+fn all_where(holds: impl Fn(&Client) -> bool) -> BTreeSet<ClientName> {
+    let names = ClientName::value_variants().iter().copied();
+    names.filter(|name| holds(name.row())).collect()
+}
