@@ -3,7 +3,7 @@
     python3 bench/soak.py --tool target/release/precedent --project DIR [--seconds 600] [--json]
 
 Every agent checks that each answer has its own last write, the branch that is checked out and the
-editor's last unsaved edit. Exits 1 on an error, a stale answer or a process left behind.
+editor's last unsaved edit. Exits 1 on an error, a stale answer, growing memory or a process left behind.
 """
 
 from __future__ import annotations
@@ -33,6 +33,7 @@ from harness.process import Failure, git
 BRANCHES = ("left", "right")
 FILES_PER_SWITCH = 100
 PAUSE = 0.25
+MEMORY_GROWTH = 1.25
 NOTE = "---\nsymbols: [soak_branch, soak_typed]\n---\n# Soak\n"
 
 
@@ -171,6 +172,9 @@ def run(soak: Soak, agents: int, seconds: float, with_editor: bool) -> dict[str,
     time.sleep(1)
     soak.problems += [f"left behind: process {pid}" for pid in processes(soak)]
     by_fifth = [round(statistics.median(memory[start : start + 10])) for start in range(0, 50, 10)]
+    # The first fifth is for indexing.
+    if by_fifth[-1] > MEMORY_GROWTH * max(by_fifth[1:3]):
+        soak.problems.append(f"memory grows: {by_fifth} MiB")
     return {"seconds": seconds, **soak.counts, "total_mib_by_fifth": by_fifth, "problems": soak.problems}
 
 

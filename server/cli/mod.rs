@@ -29,6 +29,7 @@ pub fn command() -> Command {
         .value_parser(value_parser!(PathBuf))
         .value_hint(ValueHint::DirPath)
         .global(true)
+        .display_order(900)
         .help("Run as if started in DIR");
     let commands = commands::commands()
         .into_iter()

@@ -338,6 +338,20 @@ fn a_bad_config_is_an_error_at_its_line() {
 }
 
 #[test]
+fn a_config_past_its_limit_is_refused() {
+    let project = with_code(Project::new(""), &["a.py", "b.py"]);
+    let config = |length: usize| format!("exclude = 'a.py'\n#{}", "x".repeat(length - 18));
+    project.write(".precedent/config.toml", config(1 << 20));
+    assert_eq!(indexed(&project), ["b.py"]);
+    project.write(".precedent/config.toml", config((1 << 20) + 1));
+    assert!(
+        project
+            .error("status")
+            .contains("config.toml: larger than the limit of 1 MiB")
+    );
+}
+
+#[test]
 fn a_config_as_windows_saves_it_is_read() {
     let project = with_code(Project::new(""), &["a.py", "b.py"]);
     project.write(

@@ -4,7 +4,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{CHARGE_ONCE, Project};
 
@@ -120,6 +120,28 @@ fn no_write_follows_a_link_out_of_the_notes() {
 }
 
 #[test]
+fn a_forged_receipt_of_init_reaches_nothing_outside() {
+    let project = Project::committed(CHARGE_ONCE);
+    project.text("init --client generic");
+    let skill = ".agents/skills/precedent-map/SKILL.md";
+    let victims = ["../victim.md", "link/victim.md", ".git/victim.md"];
+    fs::create_dir(project.outside("empty")).unwrap();
+    symlink("..", project.path("link")).unwrap();
+    let mut receipt: Value = serde_json::from_str(&project.read(".precedent/setup.json")).unwrap();
+    for victim in victims {
+        project.write(victim, project.read(skill));
+        receipt["files"][victim] = receipt["files"][skill].clone();
+    }
+    receipt["folders"] = json!(["../empty", "link/empty"]);
+    project.write(".precedent/setup.json", receipt.to_string());
+    assert_eq!(project.run("disconnect").code, 1);
+    assert!(!project.path(skill).exists());
+    for victim in victims.into_iter().chain(["../empty"]) {
+        assert!(project.path(victim).exists(), "{victim}");
+    }
+}
+
+#[test]
 fn git_starts_no_helper_and_takes_no_text_for_an_option() {
     let project = Project::committed(CHARGE_ONCE);
     project.write(".gitattributes", "*.py diff=spy\n");
@@ -129,6 +151,7 @@ fn git_starts_no_helper_and_takes_no_text_for_an_option() {
         "---\napplies_to: ['--output=written.py']\n---\n# Options\n",
     );
     project.commit("Odd names");
+    project.write(".gitignore", "pay.py\n");
     project.replace("pay.py", "1", "2");
     let spy = project.outside("spy");
     fs::write(&spy, "#!/bin/sh\ntouch \"$0.ran\"\n").unwrap();

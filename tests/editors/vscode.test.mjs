@@ -60,14 +60,13 @@ scenario("a hover shows the decision, under TypeScript's signature", async (page
 
 scenario("the lens of a note opens it", async () => {
   await code.open("src/payments/charge.ts");
-  await code.lens("ADR-0002").click();
-  await code.activeTab("0002-retry-a-charge-under-one-key.md").waitFor();
+  await code.runLens("ADR-0002", code.activeTab("0002-retry-a-charge-under-one-key.md"));
 });
 
 scenario("the lens of the callers opens the peek view", async (page) => {
   await code.open("src/payments/charge.ts");
-  await code.lens(/\d callers/).click();
   const peek = page.locator(".reference-zone-widget");
+  await code.runLens(/\d callers/, peek);
   await peek
     .getByRole("treeitem", { name: /in checkout\.ts/ })
     .first()

@@ -117,6 +117,14 @@ export class Workbench {
     return this.editor.locator(".codelens-decoration a", { hasText: text });
   }
 
+  /** Clicks a lens until `result` shows. A click is lost if the lens is being replaced just then. */
+  runLens(text, result) {
+    return eventually(async () => {
+      if (!(await result.isVisible())) await this.lens(text).click({ timeout: 5000 });
+      await result.waitFor({ timeout: 10_000 });
+    });
+  }
+
   /** A row of the side bar's views. */
   row(text) {
     return this.page.locator(".sidebar").getByRole("treeitem").filter({ hasText: text });

@@ -51,6 +51,11 @@ export class Example {
     return child;
   }
 
+  /** Puts the binary under test on the PATH of whatever is started. */
+  installBinary() {
+    this.write("bin/precedent", `#!/bin/sh\nexec "${binary}" "$@"\n`, { mode: 0o755 });
+  }
+
   /** Writes a file under the scratch folder, and returns its path. */
   write(file, content, options) {
     const target = path.join(this.scratch, file);

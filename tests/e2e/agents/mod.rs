@@ -5,6 +5,7 @@ mod fuzz;
 mod guard;
 mod hooks;
 mod init;
+mod limits;
 mod patches;
 mod payloads;
 mod skills;

@@ -4,6 +4,7 @@ mod anchors;
 mod base;
 mod drift;
 mod following;
+mod fuzz;
 mod languages;
 mod output;
 mod parts;
