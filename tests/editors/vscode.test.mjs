@@ -150,6 +150,18 @@ scenario("the explorer opens in a tab, and follows the theme", async () => {
   }
 });
 
+scenario("the explorer's links and its back button work in a tab", async () => {
+  await code.command("Precedent: Open the Explorer");
+  const title = (text) =>
+    code.webview.locator("h1", { hasText: text }).waitFor({ timeout: 15_000 });
+  await code.webview.locator(".row", { hasText: RETRY }).first().click();
+  await title(RETRY);
+  await code.webview.locator("#scene").getByLabel("chargeCard").click();
+  await title("chargeCard");
+  await code.webview.getByLabel("Back").click();
+  await title(RETRY);
+});
+
 scenario("the MCP server is offered to the editor's agents", async () => {
   await code.command("MCP: List Servers");
   await code.quickRow("Precedent").click();

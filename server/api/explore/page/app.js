@@ -87,6 +87,17 @@ function kindSwitch(kind) {
   return button;
 }
 
+/** Follows a link by hand, since a VS Code tab would take the click and go nowhere. @param {MouseEvent} event */
+function followClick(event) {
+  const target = /** @type {Element} */ (event.target);
+  const href = target.closest("a")?.getAttribute("href");
+  if (target !== searchBox && !results.hidden) closeSearch();
+  if (!href || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  location.hash = href;
+}
+
 function switchTheme() {
   const page = document.documentElement;
   const scheme = getComputedStyle(page).colorScheme;
@@ -111,9 +122,7 @@ filterBox.addEventListener("input", () => {
   filterPaths(filterBox.value.trim());
   showScene();
 });
-document.addEventListener("click", (event) => {
-  if (event.target !== searchBox && !results.hidden) closeSearch();
-});
+document.addEventListener("click", followClick, { capture: true });
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
   event.preventDefault();
