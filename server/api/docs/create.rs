@@ -60,7 +60,9 @@ fn frame(snapshot: &Snapshot, symbol: Symbol<'_>) -> Result<String> {
     let names = |ids: Vec<SymbolId>| {
         let names: BTreeSet<String> = ids
             .into_iter()
-            .map(|id| graph.symbol(id).qualified_name())
+            .map(|id| graph.symbol(id))
+            .filter(|symbol| !symbol.is_test_code())
+            .map(|symbol| symbol.qualified_name())
             .collect();
         let mut listed: Vec<String> = names.iter().take(NEIGHBOURS_LISTED).cloned().collect();
         listed.extend(

@@ -84,7 +84,7 @@ fn loose_ends(feature: &Feature<'_>, plan: &Document) -> Result<Vec<Problem>> {
             0,
             format!(
                 "{} governs this plan's code but is not listed; run `precedent spec plan`",
-                note.id
+                note.label()
             ),
         )
     });

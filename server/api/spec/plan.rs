@@ -68,7 +68,7 @@ pub fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Result<Prog
     written.extend(is_changed.then(|| feature.path("plan")));
     let notes = notes
         .iter()
-        .map(|note| format!("{}: {}", note.id, note.title.value))
+        .map(|note| format!("{}: {}", note.label(), note.title.value))
         .collect();
     Ok(Progress {
         written,
@@ -80,7 +80,7 @@ pub fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Result<Prog
 /// The governing notes that the plan does not link to.
 pub fn unlisted_notes(feature: &Feature<'_>, plan: &str) -> Result<Vec<Arc<Note>>> {
     let mut notes = governing(feature.snapshot, &named_code(feature, plan, &[])?);
-    notes.retain(|note| !plan.contains(&link(note)));
+    notes.retain(|note| !plan.contains(&destination(note)));
     Ok(notes)
 }
 
@@ -308,11 +308,20 @@ fn listing(snapshot: &Snapshot, code: &BTreeSet<Code>, notes: &[Arc<Note>]) -> S
     lines.join("\n")
 }
 
-/// A note outside the workspace has no path that would hold on another machine.
 fn link(note: &Note) -> String {
+    if note.is_external() {
+        destination(note)
+    } else {
+        format!("[{}]{}", note.label(), destination(note))
+    }
+}
+
+/// The part of a link that tells which note it is to. One outside the workspace has no path that
+/// would hold on another machine.
+fn destination(note: &Note) -> String {
     if note.is_external() {
         format!("[{}]", note.id)
     } else {
-        format!("[{}](<../../{}>)", note.id, note.path)
+        format!("(<../../{}>)", note.path)
     }
 }

@@ -21,8 +21,10 @@ def pong():
 def index(amount):
     return amount * 2
 //- /tests/test_cart.py
+from tax import index
+
 def test_total():
-    assert True
+    assert index(1)
 ";
 
 fn column(project: &Project, line: &str, list: &str, key: &str) -> Vec<String> {
@@ -56,6 +58,11 @@ fn a_page_drifts_and_is_confirmed_like_any_note() {
     let stale = || column(&project, "docs plan", "stale", "reason");
     project.text("docs new index");
     assert!(project.read(page).contains("def index(amount)"));
+    assert!(
+        project
+            .read(page)
+            .ends_with("Called by: Cart.total.rounded\n")
+    );
     assert!(
         project
             .error("docs new index")

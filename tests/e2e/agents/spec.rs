@@ -33,14 +33,14 @@ fn a_plan_lists_the_notes_that_govern_the_code_it_will_touch() {
         "## Approach\n",
         "## Approach\n\nChange `validate()`.\n",
     );
-    assert!(problems(&project, "").contains("adr-0007 governs this plan's code but is not listed"));
+    assert!(problems(&project, "").contains("ADR-0007 governs this plan's code but is not listed"));
 
     project.text("spec plan");
     let plan = project.read(PLAN);
     for part in [
         "Change `validate()`.",
         "`src/greet.py`",
-        "(<../../docs/decisions/0007-tokens.md>)",
+        "[ADR-0007](<../../docs/decisions/0007-tokens.md>)",
         "blocking: HS256 is never accepted.",
     ] {
         assert!(plan.contains(part), "{plan}");
