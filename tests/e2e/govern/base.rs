@@ -205,20 +205,15 @@ fn each_way_to_weaken_a_note_is_listed() {
 
 #[test]
 fn hiding_a_governed_file_is_listed() {
-    for (path, text) in [
-        (".gitignore", "old.py\n"),
-        ("src/.gitignore", "/old.py\n"),
-        (".precedent/config.toml", "exclude = ['src/old.py']\n"),
-    ] {
-        let project = adopted();
-        project.write(path, text);
-        assert_eq!(
-            relaxations(&project),
-            [format!(
-                "ADR-0007 no longer covers src/old.py, which {path} now leaves out"
-            )]
-        );
-    }
+    let project = adopted();
+    // Git's rules hide no file that is tracked.
+    project.write(".gitignore", "old.py\n");
+    assert_eq!(relaxations(&project), [""; 0]);
+    project.write(".precedent/config.toml", "exclude = ['src/old.py']\n");
+    assert_eq!(
+        relaxations(&project),
+        ["ADR-0007 no longer covers src/old.py, which .precedent/config.toml now leaves out"]
+    );
 }
 
 #[test]
