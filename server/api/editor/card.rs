@@ -93,6 +93,9 @@ fn invariant_list<'n>(invariants: impl IntoIterator<Item = &'n Invariant>) -> St
 
 /// A note's inline Markdown, reduced to words and code spans.
 fn inline(markdown: &str) -> String {
+    if !markdown.contains(['`', '*', '_', '[', '<', '&', '\\']) {
+        return escape(&one_line(markdown));
+    }
     // The lead keeps a text such as "1. Intro" from being read as a block.
     let source = format!("a {}", one_line(markdown));
     let (mut written, mut words) = (String::new(), String::new());

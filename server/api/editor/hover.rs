@@ -71,8 +71,7 @@ fn with_notes_on_definition<T>(
     );
     let of_file = governance.on_file(snapshot.graph().path(symbol.file));
     let (named, wide) = of_file.split_at(of_file.partition_point(|it| it.kind < AnchorKind::Scope));
-    let notes = own.iter().chain(named).chain(&called).chain(wide);
-    work(&each_once(notes, &[]))
+    work(&each_once(&[&own, named, &called, wide], &[]))
 }
 
 /// The notes on what the name at an offset refers to, without those that govern this file too.
@@ -87,25 +86,25 @@ fn on_use(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<
         )
     };
     let found: Vec<_> = edges.iter().map(|edge| on_target(edge.to)).collect();
-    let notes = found
+    let lists: Vec<&[_]> = found
         .iter()
-        .flat_map(|(own, of_file)| own.iter().chain(&**of_file));
-    let notes = each_once(notes, &governance.on_file(path));
+        .flat_map(|(own, of_file)| [&own[..], of_file])
+        .collect();
+    let notes = each_once(&lists, &governance.on_file(path));
     Some((first.span, cards(snapshot, first.to, &notes, style)))
 }
 
-/// Each note by its first anchor. One that is `known` counts only where it names a symbol.
-fn each_once<'a>(
-    notes: impl Iterator<Item = &'a Governing>,
-    known: &[Governing],
-) -> Vec<&'a Governing> {
+/// Joins lists that each have a note once. One that is `known` counts only where it names a symbol.
+fn each_once<'a>(lists: &[&'a [Governing]], known: &[Governing]) -> Vec<&'a Governing> {
     let address = |it: &Governing| Arc::as_ptr(&it.note);
     let known: FxHashSet<_> = known.iter().map(address).collect();
-    let mut notes: Vec<_> = notes
-        .filter(|it| it.symbol.is_some() || !known.contains(&address(it)))
-        .collect();
-    let mut seen = FxHashSet::with_capacity_and_hasher(notes.len(), Default::default());
-    notes.retain(|it| seen.insert(address(it)));
+    let mut notes = Vec::with_capacity(lists.iter().map(|list| list.len()).sum());
+    for list in lists {
+        let seen: FxHashSet<_> = notes.iter().copied().map(address).collect();
+        notes.extend(list.iter().filter(|it| {
+            !seen.contains(&address(it)) && (it.symbol.is_some() || !known.contains(&address(it)))
+        }));
+    }
     notes
 }
 

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Log;
-use super::sitting::Sitting;
+use super::transaction::Transaction;
 use crate::api::{Answer, Page, Question};
 use crate::files::paths::child;
 use crate::notes::{Format, NoteSet, one_line};
@@ -13,7 +13,7 @@ use crate::workspace::{Reading, Snapshot};
 
 const CHECKPOINT_PATH: &str = ".precedent/checkpoint.md";
 
-/// Save working state for the next sitting; with no arguments, show it
+/// Save working state for whoever comes next; with no arguments, show it
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Checkpoint {
@@ -85,7 +85,7 @@ impl Question for Checkpoint {
                 text.push_str(&format!("\n## {heading}\n\n{lines}"));
             }
         }
-        Sitting::begin(snapshot)?.rewrite(&path, |_| Ok(text.clone()))?;
+        Transaction::begin(snapshot)?.rewrite(&path, |_| Ok(text.clone()))?;
         Ok(State::written(path, text))
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 
 use super::checkpoint::State;
-use super::sitting::Sitting;
+use super::transaction::Transaction;
 use crate::api::Question;
 use crate::files::paths::child;
 use crate::notes::{Format, one_line, today};
@@ -47,7 +47,7 @@ impl Question for Log {
             "- **{}** {project}{words}",
             jiff::ZonedDateTime::now().strftime("%R")
         );
-        Sitting::begin(snapshot)?
+        Transaction::begin(snapshot)?
             .rewrite(&path, |old| {
                 let page = old.map_or_else(
                     || include_str!("ledger.md").replace("{date}", &date.to_string()),

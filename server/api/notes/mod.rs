@@ -13,7 +13,7 @@ mod read;
 mod recall;
 mod record;
 mod seed;
-mod sitting;
+mod transaction;
 mod verify;
 
 pub use brief::brief;
@@ -25,5 +25,5 @@ pub use read::{NoteReading, names_note, read_note};
 pub use recall::Recall;
 pub use record::{NewNote, NoteCommand, Record};
 pub use seed::Seed;
-pub use sitting::Recorded;
+pub use transaction::Recorded;
 pub use verify::Verify;

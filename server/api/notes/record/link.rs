@@ -4,29 +4,29 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::api::notes::sitting::Sitting;
+use crate::api::notes::transaction::Transaction;
 use crate::notes::Note;
 use crate::notes::vocabulary::{SUPERSEDED_BY, SUPERSEDES};
 
 pub(super) fn link(
-    sitting: &mut Sitting,
+    transaction: &mut Transaction,
     from: &str,
     relation: &str,
     to: &str,
 ) -> Result<Arc<Note>> {
     ensure!(!relation.is_empty(), "a relation needs a name");
-    let from = sitting.notes.named(from)?.clone();
-    let to = match sitting.notes.resolve(to, &from.path).found() {
+    let from = transaction.notes.named(from)?.clone();
+    let to = match transaction.notes.resolve(to, &from.path).found() {
         Some(found) => found.clone(),
-        None => sitting.notes.named(to)?.clone(),
+        None => transaction.notes.named(to)?.clone(),
     };
     ensure!(from.key != to.key, "a note cannot link to itself");
     let (new, old) = match relation {
         SUPERSEDES => (&from, &to),
         SUPERSEDED_BY => (&to, &from),
-        _ => return sitting.edit(&from.key, |draft, notes| draft.link(notes, relation, &to)),
+        _ => return transaction.edit(&from.key, |draft, notes| draft.link(notes, relation, &to)),
     };
-    let is_cycle = sitting
+    let is_cycle = transaction
         .notes
         .successors(new)
         .iter()
@@ -38,25 +38,25 @@ pub(super) fn link(
         old.id
     );
     if new.read_only && relation == SUPERSEDED_BY {
-        return sitting.edit(&old.key, |draft, notes| draft.retire(notes, new));
+        return transaction.edit(&old.key, |draft, notes| draft.retire(notes, new));
     }
-    let new = sitting.edit(&new.key, |draft, notes| draft.link(notes, SUPERSEDES, old))?;
-    retire_predecessors(sitting, &new)?;
-    sitting.notes.named(&from.key).cloned()
+    let new = transaction.edit(&new.key, |draft, notes| draft.link(notes, SUPERSEDES, old))?;
+    retire_predecessors(transaction, &new)?;
+    transaction.notes.named(&from.key).cloned()
 }
 
 /// Writes the other side of `supersedes`, once the note is more than a proposal.
-pub(super) fn retire_predecessors(sitting: &mut Sitting, new: &Note) -> Result<()> {
+pub(super) fn retire_predecessors(transaction: &mut Transaction, new: &Note) -> Result<()> {
     if !new.status.can_supersede() {
         return Ok(());
     }
     for relation in new.edges().filter(|relation| relation.name == SUPERSEDES) {
-        let old = sitting
+        let old = transaction
             .notes
             .resolve(&relation.target.value, &new.path)
             .found();
         if let Some(key) = old.filter(|old| !old.read_only).map(|old| old.key.clone()) {
-            sitting.edit(&key, |draft, notes| draft.retire(notes, new))?;
+            transaction.edit(&key, |draft, notes| draft.retire(notes, new))?;
         }
     }
     Ok(())

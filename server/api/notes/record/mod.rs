@@ -11,7 +11,7 @@ use self::link::link;
 pub use self::new::NewNote;
 use self::set::SetKey;
 pub use self::tool::Record;
-use super::sitting::{Recorded, Sitting};
+use super::transaction::{Recorded, Transaction};
 use crate::api::Question;
 use crate::notes::edit::RootCause;
 use crate::notes::today;
@@ -82,16 +82,16 @@ impl Question for NoteCommand {
     const WRITES: bool = true;
 
     fn answer(self, snapshot: &Snapshot) -> Result<Recorded> {
-        let mut sitting = Sitting::begin(snapshot)?;
+        let mut transaction = Transaction::begin(snapshot)?;
         let note = match self.change {
-            Change::New(new) => new.stage(&mut sitting, snapshot)?,
-            Change::Set(set) => set.stage(&mut sitting, snapshot)?,
+            Change::New(new) => new.stage(&mut transaction, snapshot)?,
+            Change::Set(set) => set.stage(&mut transaction, snapshot)?,
             Change::Append {
                 note,
                 text,
                 section,
                 correction,
-            } => sitting.edit(&note, |draft, _| match correction {
+            } => transaction.edit(&note, |draft, _| match correction {
                 true => draft.correct(section.as_deref(), &text, today()),
                 false => draft.append(section.as_deref(), &text),
             })?,
@@ -99,23 +99,23 @@ impl Question for NoteCommand {
                 note,
                 text,
                 section,
-            } => sitting.edit(&note, |draft, _| draft.replace(&section, &text))?,
+            } => transaction.edit(&note, |draft, _| draft.replace(&section, &text))?,
             Change::Link {
                 note,
                 relation,
                 target,
-            } => link(&mut sitting, &note, &relation_name(&relation), &target)?,
+            } => link(&mut transaction, &note, &relation_name(&relation), &target)?,
             Change::Recur(again) => {
                 let cause = RootCause {
                     source_of_truth: again.source_of_truth.as_deref(),
                     broken_invariant: again.broken_invariant.as_deref(),
                     why_fixes_failed: again.why_fixes_failed.as_deref(),
                 };
-                sitting.edit(&again.note, |draft, _| {
+                transaction.edit(&again.note, |draft, _| {
                     draft.recur(again.text.as_deref(), cause, today())
                 })?
             }
         };
-        sitting.finish(&note)
+        transaction.finish(&note)
     }
 }

@@ -9,7 +9,7 @@ use super::link::link;
 use super::set::value_of;
 use super::{Change, NoteCommand};
 use crate::api::Question;
-use crate::api::notes::sitting::{Recorded, Sitting};
+use crate::api::notes::transaction::{Recorded, Transaction};
 use crate::notes::edit::{Blank, Draft};
 use crate::notes::vocabulary::SUPERSEDES;
 use crate::notes::{Note, today};
@@ -70,14 +70,18 @@ impl Question for NewNote {
 }
 
 impl NewNote {
-    pub(super) fn stage(self, sitting: &mut Sitting, snapshot: &Snapshot) -> Result<Arc<Note>> {
+    pub(super) fn stage(
+        self,
+        transaction: &mut Transaction,
+        snapshot: &Snapshot,
+    ) -> Result<Arc<Note>> {
         let graph = snapshot.graph();
         let first_symbol = self.symbols.first().and_then(|name| graph.find(name).pop());
         let near = first_symbol
             .map(|id| graph.path(id.file))
             .or(self.applies_to.first().map(String::as_str));
         let mut draft = Draft::create(
-            &sitting.notes,
+            &transaction.notes,
             Blank {
                 title: &self.title,
                 kind: parsed_or_default(self.kind.as_deref())?,
@@ -102,9 +106,9 @@ impl NewNote {
         for (key, values) in keys.into_iter().filter(|(_, values)| !values.is_empty()) {
             draft.set(key, &value_of(snapshot, draft.note(), key, values)?)?;
         }
-        let mut note = sitting.stage(&draft)?;
+        let mut note = transaction.stage(&draft)?;
         for old in &self.supersedes {
-            note = link(sitting, &note.key.clone(), SUPERSEDES, old)?;
+            note = link(transaction, &note.key.clone(), SUPERSEDES, old)?;
         }
         Ok(note)
     }

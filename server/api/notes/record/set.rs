@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 use super::link::{link, retire_predecessors};
-use crate::api::notes::sitting::Sitting;
+use crate::api::notes::transaction::Transaction;
 use crate::notes::edit::require_plain_id;
 use crate::notes::vocabulary::{NOTE_KEYS, known_inverse, relation_name};
 use crate::notes::{Format, Kind, Note, Severity, Status, today};
@@ -41,13 +41,13 @@ pub(super) struct SetKey {
 }
 
 impl SetKey {
-    pub fn stage(self, sitting: &mut Sitting, snapshot: &Snapshot) -> Result<Arc<Note>> {
+    pub fn stage(self, transaction: &mut Transaction, snapshot: &Snapshot) -> Result<Arc<Note>> {
         let key = spelt_our_way(&self.key);
         ensure!(!key.is_empty(), "the key is empty");
         if known_inverse(&relation_name(&key)).is_some() {
-            return self.stage_links(sitting, &relation_name(&key));
+            return self.stage_links(transaction, &relation_name(&key));
         }
-        let note = sitting.edit(&self.note, |draft, _| {
+        let note = transaction.edit(&self.note, |draft, _| {
             if self.remove {
                 return (self.value.iter()).try_for_each(|item| draft.remove(&key, item));
             }
@@ -60,23 +60,23 @@ impl SetKey {
             }
         })?;
         let is_rival = |other: &&Arc<Note>| key == "id" && other.key != note.key;
-        if let Some(rival) = sitting.notes.namesakes(&note.id).find(is_rival) {
+        if let Some(rival) = transaction.notes.namesakes(&note.id).find(is_rival) {
             bail!("the id `{}` is taken by {}", note.id, rival.path);
         }
         if key == "status" {
-            retire_predecessors(sitting, &note)?;
+            retire_predecessors(transaction, &note)?;
         }
         Ok(note)
     }
 
-    fn stage_links(&self, sitting: &mut Sitting, relation: &str) -> Result<Arc<Note>> {
-        let mut note = sitting.notes.named(&self.note)?.clone();
+    fn stage_links(&self, transaction: &mut Transaction, relation: &str) -> Result<Arc<Note>> {
+        let mut note = transaction.notes.named(&self.note)?.clone();
         for target in &self.value {
             note = match self.remove {
-                true => sitting.edit(&note.key, |draft, notes| {
+                true => transaction.edit(&note.key, |draft, notes| {
                     draft.unlink(notes, relation, target)
                 })?,
-                false => link(sitting, &note.key, relation, target)?,
+                false => link(transaction, &note.key, relation, target)?,
             };
         }
         Ok(note)

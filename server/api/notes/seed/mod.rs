@@ -18,7 +18,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::sitting::Sitting;
+use super::transaction::Transaction;
 use crate::api::{Answer, Page, Question, counted};
 use crate::graph::topology::is_incidental;
 use crate::graph::{Graph, Symbol};
@@ -106,13 +106,13 @@ impl Question for Seed {
         candidates.extend(comments::candidates(snapshot));
         let candidates = best(candidates, age, self.limit);
 
-        let mut sitting = Sitting::begin(snapshot)?;
-        let listed = sitting.read(DRAFTED)?.unwrap_or_default();
+        let mut transaction = Transaction::begin(snapshot)?;
+        let listed = transaction.read(DRAFTED)?.unwrap_or_default();
         let is_drafted = |it: &Candidate| {
             listed
                 .lines()
                 .any(|line| line.trim() == it.provenance.trim())
-                || sitting.notes.iter().any(|note| {
+                || transaction.notes.iter().any(|note| {
                     note.field(PROVENANCE)
                         .is_some_and(|field| field.value == it.provenance)
                 })
@@ -122,15 +122,15 @@ impl Question for Seed {
         let date = history.first().map_or_else(today, |newest| newest.date);
         let drafts: Vec<Drafted> = new
             .into_iter()
-            .map(|it| it.stage(&mut sitting, date))
+            .map(|it| it.stage(&mut transaction, date))
             .collect::<Result<_>>()?;
         let warnings = if self.dry_run || drafts.is_empty() {
             Vec::new()
         } else {
-            let warnings = sitting.write()?.1;
+            let warnings = transaction.write()?.1;
             let new = drafts.iter().map(|it| it.candidate.provenance.as_str());
             let all: BTreeSet<&str> = listed.lines().chain(new).collect();
-            sitting.rewrite(DRAFTED, |_| {
+            transaction.rewrite(DRAFTED, |_| {
                 Ok(all.into_iter().flat_map(|line| [line, "\n"]).collect())
             })?;
             warnings
@@ -177,11 +177,11 @@ impl Candidate {
             || (shares_symbol && age == Age::Mature)
     }
 
-    fn stage(mut self, sitting: &mut Sitting, date: Date) -> Result<Drafted> {
+    fn stage(mut self, transaction: &mut Transaction, date: Date) -> Result<Drafted> {
         (self.title, self.summary) = (inert(&self.title), inert(self.summary.trim()));
         let body = format!("## Evidence\n\n{}", self.evidence);
         let mut draft = Draft::create(
-            &sitting.notes,
+            &transaction.notes,
             Blank {
                 title: &self.title,
                 kind: self.kind,
@@ -197,7 +197,7 @@ impl Candidate {
         )?;
         draft.set("symbols", &self.symbols.clone().into())?;
         draft.set(PROVENANCE, &self.provenance.as_str().into())?;
-        let note = sitting.stage(&draft)?;
+        let note = transaction.stage(&draft)?;
         Ok(Drafted {
             id: note.id.clone(),
             path: note.path.clone(),

@@ -16,7 +16,7 @@ use crate::workspace::{Snapshot, editor_socket};
 
 const BOM: &str = "\u{feff}";
 
-pub(super) struct Sitting<'a> {
+pub(super) struct Transaction<'a> {
     snapshot: &'a Snapshot,
     writer: Writer,
     /// As on the disk, with the staged drafts. The snapshot may be older than the lock.
@@ -47,7 +47,7 @@ pub struct Recorded {
     pub warnings: Vec<String>,
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> Transaction<'a> {
     pub fn begin(snapshot: &'a Snapshot) -> Result<Self> {
         let writer = Writer::lock(snapshot.root())?;
         let notes = snapshot.notes().refreshed(&Disk::new(snapshot.root()));
