@@ -1,5 +1,6 @@
 //! Which types derive from which, and which methods override which.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use dashmap::DashMap;
@@ -12,6 +13,9 @@ use crate::syntax::{Key, Kind, Modifiers, Name, Scope};
 
 type Memo = DashMap<SymbolId, Arc<[SymbolId]>, FxBuildHasher>;
 
+/// The bases that are written under one name, each with a type that derives from it.
+type Derivations = Arc<[(SymbolId, SymbolId)]>;
+
 /// Answers that hold until some file's interface changes.
 #[derive(Default)]
 pub struct Hierarchy {
@@ -19,6 +23,7 @@ pub struct Hierarchy {
     subtypes: Memo,
     overridden: Memo,
     overriders: Memo,
+    derivations: DashMap<Name, Derivations, FxBuildHasher>,
 }
 
 fn remembered(
@@ -84,13 +89,13 @@ impl Graph {
     /// The types that directly extend or implement this one, implicitly too in Go.
     pub fn subtypes(&self, symbol: SymbolId) -> Vec<SymbolId> {
         remembered(&self.hierarchy().subtypes, symbol, || {
-            let names = self.names_of(symbol);
-            let files = names
-                .iter()
-                .flat_map(|&name| self.files_using(Key::derives(name)));
-            let files = files.collect::<Vec<_>>().into_par_iter().with_min_len(8);
-            let heirs_in = |file| Resolver::new(self, file).heirs(symbol, &names);
-            let mut found: Vec<_> = files.flat_map_iter(heirs_in).collect();
+            let parts = LazyCell::new(|| Resolver::new(self, symbol.file).parts(symbol));
+            let mut found = Vec::new();
+            for name in self.names_of(symbol) {
+                let derivations = self.derivations(name);
+                let own = derivations.iter().filter(|(base, _)| parts.contains(base));
+                found.extend(own.map(|&(_, heir)| heir));
+            }
             if self.is_structural(symbol) {
                 let implementations = self
                     .members(symbol)
@@ -160,6 +165,22 @@ impl Graph {
             .map(own)
             .find(|found| !found.is_empty())
             .unwrap_or_default()
+    }
+
+    /// Worked out once for a name, since hundreds of types may share one such as `Model`.
+    fn derivations(&self, name: Name) -> Derivations {
+        let memo = &self.hierarchy().derivations;
+        if let Some(known) = memo.get(&name) {
+            return known.clone();
+        }
+        let files = self.files_using(Key::derives(name)).into_vec();
+        let in_file = |file| Resolver::new(self, file).derivations(name);
+        let found: Vec<_> = files
+            .into_par_iter()
+            .with_min_len(8)
+            .flat_map_iter(in_file)
+            .collect();
+        memo.entry(name).or_insert(found.into()).clone()
     }
 
     fn may_have_heirs(&self, class: SymbolId) -> bool {

@@ -207,40 +207,32 @@ impl Resolver<'_> {
         self.lineage(class).iter().filter_map(class_of).collect()
     }
 
-    /// The types that this resolver's file derives from `base`, which it may call by any of `names`.
-    pub fn heirs(&mut self, base: SymbolId, names: &[Name]) -> Vec<SymbolId> {
+    /// Each base that this resolver's file calls `name`, with a type that it derives from that.
+    pub fn derivations(&mut self, name: Name) -> Vec<(SymbolId, SymbolId)> {
         let (file, facts) = (self.file, self.facts(self.file));
-        let derives = |this: &mut Self, bases| {
-            let mut named = facts.list(bases).iter().filter(|&&it| {
-                facts
-                    .last_name(facts.called(it))
-                    .is_some_and(|name| names.contains(&name))
-            });
-            named.any(|&it| {
-                this.instance(file, it)
-                    .choices()
-                    .iter()
-                    .any(|it| this.is_instance_of(it, base))
-            })
+        let classes =
+            |value: Value| -> Symbols { value.choices().iter().filter_map(class_of).collect() };
+        let named = |this: &mut Self, bases| -> Symbols {
+            let written = facts.list(bases).iter();
+            let written = written.filter(|&&it| facts.last_name(facts.called(it)) == Some(name));
+            written
+                .flat_map(|&it| classes(this.instance(file, it)))
+                .collect()
         };
-        let mut heirs = Vec::new();
+        let mut found = Vec::new();
         for (index, definition) in (0..).zip(&facts.definitions) {
-            heirs.extend(
-                (facts.is_named(index) && derives(self, definition.bases))
-                    .then_some(SymbolId { file, index }),
-            );
-        }
-        for (index, extension) in (0..).zip(&facts.extensions) {
-            if derives(self, extension.bases) {
-                heirs.extend(
-                    self.extension_target(file, index)
-                        .choices()
-                        .iter()
-                        .filter_map(class_of),
-                );
+            if facts.is_named(index) {
+                let bases = named(self, definition.bases).into_iter();
+                found.extend(bases.map(|base| (base, SymbolId { file, index })));
             }
         }
-        heirs
+        for (index, extension) in (0..).zip(&facts.extensions) {
+            for base in named(self, extension.bases) {
+                let heirs = classes(self.extension_target(file, index));
+                found.extend(heirs.into_iter().map(|heir| (base, heir)));
+            }
+        }
+        found
     }
 
     /// The methods of the same name and shape in the ancestors of a method's type.
