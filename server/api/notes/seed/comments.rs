@@ -141,8 +141,11 @@ fn documents(words: &str, symbol: Symbol, is_inside: bool, has_marks: bool) -> b
     let is_header = [".h", ".hh", ".hpp"]
         .iter()
         .any(|it| symbol.path.ends_with(it));
-    // In Go, one starts with the name of what it documents.
-    (!has_marks && (!is_data || is_header)) || words.split(' ').next() == Some(symbol.name())
+    // Go has no mark: a comment on an exported name documents it.
+    let is_exported = symbol.path.ends_with(".go") && symbol.name().starts_with(char::is_uppercase);
+    (!has_marks && (!is_data || is_header))
+        || is_exported
+        || words.split(' ').next() == Some(symbol.name())
 }
 
 /// The code that a comment follows on its line, or else the first that it stands above.

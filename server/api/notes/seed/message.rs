@@ -1,8 +1,10 @@
 //! What a commit's message says: whether it mends a defect, and how well it tells what went wrong.
 
+use std::collections::BTreeSet;
+
 use super::prose::{
-    CAUSE, CONSEQUENCE, CONTINUATION, DISASTER, DOUBT, NAME, Sign, capitalised, harm, sentences,
-    unwrapped,
+    CAUSE, CONSEQUENCE, CONTINUATION, DISASTER, DOUBT, NAME, Sign, capitalised, harm, haste,
+    sentences, unwrapped,
 };
 use super::{GOOD, MAX_SUMMARY, MAX_TITLE, WEAK};
 use crate::notes::one_line;
@@ -12,7 +14,7 @@ static FIX: Sign = Sign::new(
 );
 /// Work that mends no behaviour, even where it is labelled a fix.
 static CHORE: Sign = Sign::new(
-    r"^\W?(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|^\S*!:|(^|: |-- )(add(ed|s)?|allow|support|implement|introduce|refactor|rename|move|simplify|improve|optimi[sz]e|update|bump|remove|show)(e?d)?\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint\w*|clippy|mypy|typing|annotations?|warnings?|formatting|style|tests?|test_\w+|ci|builds?|compil\w+|deprecat\w+|logs?|logging|wording|hints?|suggest\w*|diagnostics?|nits?|(error|help) messages?|clean ?up)\b",
+    r"^\W?(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|^\S*!:|(^|: |-- )(add(ed|s)?|allow|support|implement|introduce|refactor|rename|move|simplify|improve|optimi[sz]e|update|bump|remove|show)(e?d)?\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint\w*|clippy|mypy|typing|annotations?|warnings?|formatting|style|tests?|test_\w+|ci|builds?|compil\w+|deprecat\w+|logs?|logging|wording|hints?|suggest\w*|diagnostics?|nits?|flak\w+|(error|help) messages?|clean ?up)\b",
 );
 /// Oversights that any code can have, and that teach nothing about this code.
 static SLIP: Sign = Sign::new(
@@ -24,8 +26,6 @@ static POSTPONEMENT: Sign = Sign::new(
 /// The circumstances in which a failure shows.
 static TRIGGER: Sign = Sign::new(r"\b(when(ever)?|if|while|after|before|during|unless|due to)\b");
 static PAST: Sign = Sign::new(r"\b(was|were|did|had|could|previously|used to)\b");
-/// A subject that names a ticket in place of a topic.
-static VAGUE: Sign = Sign::new(r"^((fix\w*|for|an?|the|bug|issue|regression|gh)\b|[^a-z])*$");
 /// Sends the reader to another commit or a ticket.
 static REFERENCE: Sign = Sign::new(
     r"\b[0-9a-f]{7,40}\b|#\d+|https?:|\b(previous|earlier|last|prior|that|original|same) (commit|fix|change|patch|pr)\b|\bfollow.?up\b|\b(in|as) the (issue|ticket)\b|\bthe following\b",
@@ -38,7 +38,7 @@ static CHANGE: Sign = Sign::new(
 static SHOP_TALK: Sign = Sign::new(r"\b(tests?|my|changelog|benchmarks?|ci|thanks)\b|(^| )i[ ']");
 /// `Signed-off-by: ...` and the like.
 static TRAILER: Sign = Sign::new(
-    r"^\s*(\w+(-\w+)+:|(fix(e[sd])?|closes?|resolves?|refs?|see( also)?|for|addresses|updates|related( to)?|issue|bug):? +\S*(#|https?:|gh-)\S+[\s.]*$|(\[\w+\]:? )?https?:\S+$|this (pr )?reverts commit|revert \x22|reopens |#+ |changes made to [0-9a-f]{7}|\(cherry picked|-{3,}\s*$)",
+    r"^\s*(\w+(-\w+)+:|(fix(e[sd])?|closes?|resolves?|refs?|see( also)?|for|addresses|updates|related( to)?|issue|bug):? +\S*(#|https?:|gh-)\S+[\s.]*$|(\[\w+\]:? )?https?:\S+$|this (pr )?reverts commit|revert \x22|reopens |/?cc:? @|#+ |changes made to [0-9a-f]{7}|\(cherry picked|-{3,}\s*$)",
 );
 /// A line of a list, of code or of output.
 static LAYOUT: Sign = Sign::new(r"^(\s*([-*+]|\d[.)]) |\s*```|    |\t|[>|$<])");
@@ -145,7 +145,8 @@ impl Message {
             + CONTINUATION.worth(3, opening)
             + 2 * i32::from(story.len() < 160)
             + 2 * i32::from(title.len() > MAX_TITLE)
-            + VAGUE.worth(3, &title);
+            + 3 * i32::from(topics(&title).is_disjoint(&topics(story)))
+            + haste(story);
         (self.purpose == Purpose::Fix && has_symptom && story.len() >= 100)
             .then_some(merits - flaws)
     }
@@ -165,6 +166,17 @@ impl Message {
             + 2 * i32::from(story.len() < 60);
         (GOOD + merits - flaws).max(WEAK)
     }
+}
+
+/// The first letters of each word that could name a topic.
+fn topics(text: &str) -> BTreeSet<String> {
+    const STEM: usize = 4;
+    const COMMON: [&str; 7] = ["fixe", "issu", "when", "with", "from", "that", "this"];
+    text.split(|it: char| !it.is_alphabetic())
+        .filter(|word| word.len() >= STEM)
+        .map(|word| word.to_lowercase().chars().take(STEM).collect::<String>())
+        .filter(|stem| !COMMON.contains(&stem.as_str()))
+        .collect()
 }
 
 fn story(body: &str) -> String {

@@ -64,6 +64,11 @@ pub(super) fn harm(text: &str) -> i32 {
     DISASTER.worth(3, text).max(FAULT.worth(2, text))
 }
 
+/// A text that was dashed off, with no capital or no full stop, seldom reads well as a note.
+pub(super) fn haste(text: &str) -> i32 {
+    2 * i32::from(capitalised(text) != text) + i32::from(text.ends_with(char::is_alphabetic))
+}
+
 pub(super) fn sentences(text: &str) -> Vec<&str> {
     let mut start = 0;
     sentence_ends(text)

@@ -2,9 +2,9 @@
 //! reason and the harm, and whether it can be read away from its file.
 
 use super::prose::{
-    CAUSE, CONSEQUENCE, CONTINUATION, DOUBT, NAME, Sign, harm, sentences, unwrapped,
+    CAUSE, CONSEQUENCE, CONTINUATION, DOUBT, NAME, Sign, harm, haste, sentences, unwrapped,
 };
-use super::{GOOD, MAX_SUMMARY, MAX_TITLE};
+use super::{GOOD, MAX_SUMMARY, MAX_TITLE, WEAK};
 use crate::notes::shorten;
 
 const MIN_WORDS: usize = 10;
@@ -28,7 +28,7 @@ static TO_MAINTAINERS: Sign = Sign::new(
 );
 /// Argues that nothing can go wrong, so there is nothing to keep to.
 static REASSURANCE: Sign = Sign::new(
-    r"\b((don't|do not|doesn't|does not|never|no|not) (\w+ )?(need|care|have to|bother|worry|matter)|(is|it's|are|be) (\w+ )?(safe|fine|ok|okay|harmless|impossible)|(never|not|n't|cannot) (\w+ )?(happens?|overflow|panic|fail|possible)|we (know|can safely|just \w+ed))\b|^safety\b",
+    r"\b((don't|do not|doesn't|does not|never|no|not) (\w+ )?(need|care|have to|bother|worry|matter)|(is|it's|are|be) (\w+ )?(safe|fine|ok|okay|harmless|impossible)|(never|not|n't|cannot) (\w+ )?(happens?|overflow|panic|fail|possible|reached)|we (know|can safely|just \w+ed))\b|^safety\b",
 );
 /// Points at more of the file than the one line that a draft quotes.
 static POINTER: Sign = Sign::new(
@@ -36,11 +36,11 @@ static POINTER: Sign = Sign::new(
 );
 /// Speaks to a tool, of tests, or in someone else's words.
 static OFF_TOPIC: Sign = Sign::new(
-    r"\b(copyright|license|noqa|nolint|pragma|eslint|mypy|pyright|lint\w*|clippy|coverage|deprecated|warnings|docstring|tests?|testing)\b|[@:]param|\b(rfc|spec\w*|section).*(?-i:MUST|SHOULD)|(?-i:MUST|SHOULD).*\brfc",
+    r"\b(copyright|license|noqa|noinspection|nolint|pragma|eslint|mypy|pyright|lint\w*|clippy|coverage|deprecated|warnings|docstring|tests?|testing)\b|[@:]param|\b(rfc|spec\w*|section).*(?-i:MUST|SHOULD)|(?-i:MUST|SHOULD).*\brfc",
 );
 /// Code, a list or a table, none of which reads as a sentence.
 static LAYOUT: Sign = Sign::new(r"(?m)[{};]$|^([-*+|]|\d[.)]) |```|---|===");
-static LABEL: Sign = Sign::new(r"^(note|nb|n\.b\.|important|warning|caution)( that|:|,| -)+ ");
+static LABEL: Sign = Sign::new(r"^(note|nb|n\.b\.|important|warning|caution|tip)( that|:|,| -)+ ");
 /// Where a long sentence leaves its main clause.
 static CLAUSE_END: Sign = Sign::new(
     r",? \(?(because|since|or else|so (that|we|it)|in order to|to (avoid|prevent|ensure)|as (it|this|that|they))\b|, (so|as|which|but|and|otherwise|e\.g|i\.e)\b|[;:] |\. | --? | — ",
@@ -50,13 +50,15 @@ pub(super) struct Rule {
     pub title: String,
     pub text: String,
     points: i32,
+    haste: i32,
     /// Whether it has all that a good draft takes.
     is_whole: bool,
 }
 
 impl Rule {
     pub fn read(comment: &str) -> Option<Self> {
-        let text = unlabelled(&unwrapped(comment)).to_owned();
+        let written = unwrapped(comment);
+        let text = unlabelled(&written).to_owned();
         if !(20..=MAX_SUMMARY).contains(&text.len()) {
             return None;
         }
@@ -78,7 +80,7 @@ impl Rule {
         let flaws = REASSURANCE.worth(3, &text)
             + (CONTINUATION.worth(3, &text)).max(CONTINUATION.worth(3, rule))
             + POINTER.worth(2, &text)
-            + LAYOUT.worth(2, comment)
+            + LAYOUT.worth(4, comment)
             + 2 * i32::from(title.ends_with('…') || title.len() < 20)
             + i32::from(text.len() < 50);
         // The sentence after a firm rule can give the harm with no word to join them.
@@ -89,6 +91,7 @@ impl Rule {
             title,
             text,
             points: merits - flaws,
+            haste: haste(&written),
             is_whole: is_explained && !is_label,
         })
     }
@@ -98,7 +101,7 @@ impl Rule {
         if is_documentation && !TO_MAINTAINERS.is_in(&self.text) {
             (self.points - 2).min(GOOD - 1)
         } else if self.is_whole {
-            self.points
+            (self.points - self.haste).max(self.points.min(WEAK))
         } else {
             self.points.min(GOOD - 1)
         }
