@@ -39,7 +39,7 @@ def test_total():
         (
             "    return 0",
             "    round_once(cart)\n    return 0",
-            "fix: the total was rounded twice (#7)",
+            "fix: the cart was rounded twice (#7)",
         ),
         (
             "    return 0",
@@ -220,6 +220,24 @@ fn a_file_with_many_failures_is_a_hot_spot() {
 }
 
 #[test]
+fn unrelated_fixes_of_a_busy_function_are_no_incident() {
+    let project = history();
+    mend(&project, "door", "Fix a crash with heavy parcels");
+    for (day, message) in [
+        (3, "Fix the wrong speed at night"),
+        (4, "Fix a race between two porters"),
+    ] {
+        project.replace(
+            "door.py",
+            "    finish",
+            &format!("    prepare_step({day})\n    finish"),
+        );
+        commit_on(&project, &format!("02-0{day}"), message);
+    }
+    assert_eq!(drafts_about(&project, "door"), "");
+}
+
+#[test]
 fn a_rule_needs_a_reason_and_must_speak_to_maintainers() {
     let project = history();
     let in_bodies = [
@@ -230,6 +248,7 @@ fn a_rule_needs_a_reason_and_must_speak_to_maintainers() {
         "TODO: we must not block in this loop, because the reader would hang.",
         "RFC 9110 says that a client MUST NOT send a body, because servers would fail.",
         "Loop to avoid a crash.",
+        "never turn the list round, because the first of them is the oldest one",
     ];
     for (number, comment) in in_bodies.into_iter().enumerate() {
         project.write(
@@ -239,6 +258,10 @@ fn a_rule_needs_a_reason_and_must_speak_to_maintainers() {
     }
     let api = "Yields a buffer, which callers MUST NOT keep, because the pool would corrupt it.";
     project.write("step.rb", format!("# {api}\ndef each_chunk\nend\n"));
+    project.write(
+        "step.go",
+        format!("package a\n\ntype Pool struct {{\n\t// {api}\n\tEach int\n}}\n"),
+    );
     project.write("step.rs", format!("/// {api}\nfn each_chunk() {{}}\n"));
     assert_eq!(drafts_about(&project, "step"), "");
 
@@ -248,11 +271,11 @@ fn a_rule_needs_a_reason_and_must_speak_to_maintainers() {
     );
     project.write(
         "step_wake.py",
-        "def wake():\n    # NOTE: we must do this before waking the reader, because the reader takes\n    # the same lock as its first step and the two of them would deadlock\n    try:\n        lock.release()\n    finally:\n        pass\n",
+        "def wake():\n    # NOTE: We must do this before waking the reader, because the reader takes\n    # the same lock as its first step and the two of them would deadlock\n    try:\n        lock.release()\n    finally:\n        pass\n",
     );
     expect![[r#"
         wake: We must do this before waking the reader
-          At `lock.release()`: we must do this before waking the reader, because the reader takes the same lock as its first step and the two of them would deadlock
+          At `lock.release()`: We must do this before waking the reader, because the reader takes the same lock as its first step and the two of them would deadlock
         codes: Keep the codes in sync with the table of the billing service
           Keep the codes in sync with the table of the billing service.
     "#]].assert_eq(&drafts_about(&project, "step"));

@@ -154,7 +154,7 @@ fn line_spoken_of(text: &str, comment: Span) -> Option<String> {
     let below = text[comment.range().end..].lines().skip(1).take(3);
     let line = std::iter::once(before)
         .chain(below)
-        .map(str::trim)
+        .map(|line| line.trim().split(" // ").next().unwrap_or_default())
         .take_while(|line| !line.starts_with(['}', '/', '#']) && *line != "end")
         // `try:` and the like could be anywhere.
         .find(|line| line.matches(char::is_alphanumeric).count() > 8)?;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::history::Event;
 use super::message::Purpose;
+use super::prose::topics;
 use super::{Age, Candidate, GOOD, WEAK, inert, quoted};
 use crate::notes::Kind;
 
@@ -67,7 +68,9 @@ fn single(event: &Event) -> Option<Candidate> {
 
 fn repeated(symbol: &str, fixes: &[&Event], age: Age) -> Option<Candidate> {
     let score = match telling(fixes) {
-        count if count >= MIN_REPEATS => GOOD + (count - MIN_REPEATS) as i32,
+        count if count >= MIN_REPEATS && recurs(symbol, fixes) => {
+            GOOD + (count - MIN_REPEATS) as i32
+        }
         _ if age == Age::Young && fixes.len() >= 2 => WEAK,
         _ => return None,
     };
@@ -84,6 +87,13 @@ fn repeated(symbol: &str, fixes: &[&Event], age: Age) -> Option<Candidate> {
         provenance: format!("fixes {symbol}"),
         score,
     })
+}
+
+/// Whether two of the fixes to a function share a topic: a busy one collects unrelated fixes.
+fn recurs(symbol: &str, fixes: &[&Event]) -> bool {
+    let (own, mut seen) = (topics(symbol), BTreeSet::new());
+    let mut all = fixes.iter().flat_map(|it| topics(&it.message.title()));
+    all.any(|topic| !own.contains(&topic) && !seen.insert(topic))
 }
 
 /// The file with the most of these `events`, where they are also a tenth of all changes.

@@ -1,10 +1,8 @@
 //! What a commit's message says: whether it mends a defect, and how well it tells what went wrong.
 
-use std::collections::BTreeSet;
-
 use super::prose::{
     CAUSE, CONSEQUENCE, CONTINUATION, DISASTER, DOUBT, NAME, Sign, capitalised, harm, haste,
-    sentences, unwrapped,
+    sentences, topics, unwrapped,
 };
 use super::{GOOD, MAX_SUMMARY, MAX_TITLE, WEAK};
 use crate::notes::one_line;
@@ -14,11 +12,11 @@ static FIX: Sign = Sign::new(
 );
 /// Work that mends no behaviour, even where it is labelled a fix.
 static CHORE: Sign = Sign::new(
-    r"^\W?(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|^\S*!:|(^|: |-- )(add(ed|s)?|allow|support|implement|introduce|refactor|rename|move|simplify|improve|optimi[sz]e|update|bump|remove|show)(e?d)?\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint\w*|clippy|mypy|typing|annotations?|warnings?|formatting|style|tests?|test_\w+|ci|builds?|compil\w+|deprecat\w+|logs?|logging|wording|hints?|suggest\w*|diagnostics?|nits?|flak\w+|(error|help) messages?|clean ?up)\b",
+    r"^\W?(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|^\S*!:|(^|: |-- )(add(ed|s)?|allow|support|implement|introduce|refactor|rename|move|simplify|improve|optimi[sz]e|update|bump|remove|show)(e?d)?\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint\w*|clippy|mypy|typing|annotations?|warnings?|formatting|style|tests?|test_\w+|ci|builds?|compil\w+|deprecat\w+|logs?|logging|wording|hints?|suggest\w*|diagnostics?|nits?|rewrite|flak\w+|(error|help) messages?|clean ?up)\b",
 );
 /// Oversights that any code can have, and that teach nothing about this code.
 static SLIP: Sign = Sign::new(
-    r"\b((null|nil)( pointer)? (check|guard|deref)\w*|(error|failure) (paths?|handling)|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|minor|trivial|typos?|forg[eo]t\w*|oversight|copy.?paste\w*|coverity|static analy\w+|compiler|breaking change|harmless|theoretical\w*)\b",
+    r"\b((null|nil)( pointer)? (check|guard|deref)\w*|(error|failure) (paths?|handling)|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|unnecessary|misleading|memory leaks? (on|in|when)|minor|trivial|typos?|forg[eo]t\w*|oversight|copy.?paste\w*|coverity|static analy\w+|compiler|breaking change|harmless|theoretical\w*)\b",
 );
 static POSTPONEMENT: Sign = Sign::new(
     r"\b(temporar\w+|for now|until|more time|re-?land\w*|re-?appl\w+|by (mistake|accident))\b",
@@ -35,7 +33,9 @@ static CHANGE: Sign = Sign::new(
     r"^(this (commit|change|patch|pr|cl|also|adds|makes|updates|removes|ensures|allows)|add|use|make|remove|change|update|move|replace|switch|refactor|verify|we now|with this)(e?[ds])?\b",
 );
 /// About the work rather than the code.
-static SHOP_TALK: Sign = Sign::new(r"\b(tests?|my|changelog|benchmarks?|ci|thanks)\b|(^| )i[ ']");
+static SHOP_TALK: Sign = Sign::new(
+    r"\b(tests?|my|changelog|benchmarks?|ci|thanks)\b|(^| )i[ ']|^fixes:|^(this (should )?)?(fix|close|address)e?s? (\w+ )?(issue )?#?\d",
+);
 /// `Signed-off-by: ...` and the like.
 static TRAILER: Sign = Sign::new(
     r"^\s*(\w+(-\w+)+:|(fix(e[sd])?|closes?|resolves?|refs?|see( also)?|for|addresses|updates|related( to)?|issue|bug):? +\S*(#|https?:|gh-)\S+[\s.]*$|(\[\w+\]:? )?https?:\S+$|this (pr )?reverts commit|revert \x22|reopens |/?cc:? @|#+ |changes made to [0-9a-f]{7}|\(cherry picked|-{3,}\s*$)",
@@ -81,8 +81,9 @@ impl Message {
         let body = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
         let story = story(&body);
         let mut opening = sentences(&story).into_iter().take(3);
-        let is_mending =
-            FIX.is_in(&subject) || harm(&subject) > 0 || opening.any(|it| harm(it) > 0);
+        let is_mending = FIX.is_in(&subject)
+            || harm(&subject.to_lowercase()) > 0
+            || opening.any(|it| harm(it) > 0);
         let purpose = if REVERT.is_in(&subject) {
             Purpose::Revert
         } else if is_mending && !CHORE.is_in(&subject) {
@@ -125,7 +126,7 @@ impl Message {
     /// How well the story of a fix tells the failure, its circumstances and its cause.
     pub fn score_as_fix(&self) -> Option<i32> {
         let (subject, story) = (&self.subject, &self.story);
-        let whole = format!("{subject} {story}");
+        let whole = format!("{} {story}", subject.to_lowercase());
         let opening = sentences(story)[0];
         let cause = CONSEQUENCE.worth(2, story).max(CAUSE.worth(2, story));
         let has_symptom = CONSEQUENCE.is_in(story)
@@ -168,17 +169,6 @@ impl Message {
     }
 }
 
-/// The first letters of each word that could name a topic.
-fn topics(text: &str) -> BTreeSet<String> {
-    const STEM: usize = 4;
-    const COMMON: [&str; 7] = ["fixe", "issu", "when", "with", "from", "that", "this"];
-    text.split(|it: char| !it.is_alphabetic())
-        .filter(|word| word.len() >= STEM)
-        .map(|word| word.to_lowercase().chars().take(STEM).collect::<String>())
-        .filter(|stem| !COMMON.contains(&stem.as_str()))
-        .collect()
-}
-
 fn story(body: &str) -> String {
     // A squashed pull request opens with the subjects of its commits.
     let paragraphs = body.split("\n\n").map(|it| it.trim_start_matches('\n'));
@@ -186,7 +176,9 @@ fn story(body: &str) -> String {
     let lines = prose
         .flat_map(|it| it.lines().chain([""]))
         .take_while(|line| !LAYOUT.is_in(line));
-    let text = unwrapped(&lines.collect::<Vec<_>>().join("\n"));
+    let lines = lines.collect::<Vec<_>>().join("\n");
+    // A colon at the end of a line brings in an example.
+    let text = unwrapped(lines.split_inclusive(":\n").next().unwrap_or_default());
     let mut length = 0;
     let told = sentences(&text).into_iter().take_while(|sentence| {
         length += sentence.len() + 1;

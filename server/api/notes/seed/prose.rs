@@ -1,6 +1,7 @@
 //! What a comment and a commit message have in common: sentences, and the signs that they name a
 //! harm, give a reason, and can be read alone.
 
+use std::collections::BTreeSet;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
@@ -56,7 +57,7 @@ pub(super) static DOUBT: Sign = Sign::new(
 );
 /// The opening of a sentence that only continues another.
 pub(super) static CONTINUATION: Sign = Sign::new(
-    r"^([-.(\d]|(but|and|or|so|then|also|otherwise|else|however|conversely|second|instead|now|additionally|finally|next|again|still|thus|therefore|ok|they|these|that)\b)",
+    r"^([-.(\d]|(but|and|or|so|then|also|otherwise|else|however|conversely|first|second|instead|now|additionally|finally|next|again|still|thus|therefore|ok|they|these|that)\b)",
 );
 
 /// How bad the worst failure is that `text` names: 0 if it names none.
@@ -67,6 +68,19 @@ pub(super) fn harm(text: &str) -> i32 {
 /// A text that was dashed off, with no capital or no full stop, seldom reads well as a note.
 pub(super) fn haste(text: &str) -> i32 {
     2 * i32::from(capitalised(text) != text) + i32::from(text.ends_with(char::is_alphabetic))
+}
+
+/// The first letters of each word that could name a topic.
+pub(super) fn topics(text: &str) -> BTreeSet<String> {
+    const STEM: usize = 4;
+    const COMMON: [&str; 8] = [
+        "afte", "fixe", "issu", "when", "with", "from", "that", "this",
+    ];
+    text.split(|it: char| !it.is_alphabetic())
+        .filter(|word| word.len() >= STEM)
+        .map(|word| word.to_lowercase().chars().take(STEM).collect::<String>())
+        .filter(|stem| !COMMON.contains(&stem.as_str()))
+        .collect()
 }
 
 pub(super) fn sentences(text: &str) -> Vec<&str> {

@@ -2,7 +2,8 @@
 //! reason and the harm, and whether it can be read away from its file.
 
 use super::prose::{
-    CAUSE, CONSEQUENCE, CONTINUATION, DOUBT, NAME, Sign, harm, haste, sentences, unwrapped,
+    CAUSE, CONSEQUENCE, CONTINUATION, DISASTER, DOUBT, NAME, Sign, harm, haste, sentences,
+    unwrapped,
 };
 use super::{GOOD, MAX_SUMMARY, MAX_TITLE, WEAK};
 use crate::notes::shorten;
@@ -77,11 +78,14 @@ impl Rule {
             + SHOUT.worth(2, comment)
             + NAME.worth(1, &text)
             + i32::from(rule == sentences[0]);
+        let is_vague =
+            force(rule) < 4 && !NAME.is_in(&text) && !DISASTER.is_in(&text) && reason > 0;
         let flaws = REASSURANCE.worth(3, &text)
             + (CONTINUATION.worth(3, &text)).max(CONTINUATION.worth(3, rule))
             + POINTER.worth(2, &text)
             + LAYOUT.worth(4, comment)
             + 2 * i32::from(title.ends_with('…') || title.len() < 20)
+            + 2 * i32::from(is_vague)
             + i32::from(text.len() < 50);
         // The sentence after a firm rule can give the harm with no word to join them.
         let is_explained = reason > 0 || (sentences.len() > 1 && force(rule) + harm(&text) > 5);
