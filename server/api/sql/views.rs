@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rusqlite::{Connection, Params};
 use serde::Serialize;
 
-use crate::govern::Resolution;
+use crate::govern::{AnchorKind, Resolution};
 use crate::graph::{FileId, SymbolId};
 use crate::workspace::Snapshot;
 
@@ -126,48 +126,44 @@ impl Rows<'_> {
     fn anchors(&mut self, snapshot: &Snapshot) -> Result<()> {
         let governance = snapshot.governance();
         for note in snapshot.notes().iter() {
+            let mut add = |kind: AnchorKind,
+                           key: &str,
+                           state: &str,
+                           place: Option<(&str, Option<SymbolId>)>| {
+                let (path, symbol) = place.unzip();
+                let symbol = symbol.flatten().map(row_id);
+                self.add((
+                    &note.id,
+                    &note.path,
+                    kind.as_str(),
+                    key,
+                    state,
+                    path,
+                    symbol,
+                ))
+            };
             for anchor in governance.anchors(note) {
-                let (kind, key) = (anchor.kind.as_str(), anchor.key());
                 if anchor.governed().is_empty() {
                     let state = match anchor.resolution {
                         Resolution::Ambiguous => "ambiguous",
                         Resolution::Missing | Resolution::Pending => "missing",
                         _ => "untracked",
                     };
-                    self.add((
-                        &note.id,
-                        &note.path,
-                        kind,
-                        key,
-                        state,
-                        None::<&str>,
-                        None::<i64>,
-                    ))?;
+                    add(anchor.kind, anchor.key(), state, None)?;
                 }
                 for target in anchor.governed() {
-                    let state = word(governance.review(&anchor, target));
-                    self.add((
-                        &note.id,
-                        &note.path,
-                        kind,
-                        key,
-                        state,
-                        &*target.path,
-                        target.symbol.map(row_id),
-                    ))?;
+                    let state = word(governance.review(&anchor, target)).unwrap_or_default();
+                    add(
+                        anchor.kind,
+                        anchor.key(),
+                        &state,
+                        Some((&target.path, target.symbol)),
+                    )?;
                 }
             }
             for citation in governance.citations_of(note) {
-                let (place, symbol) = (&citation.place, citation.symbol.map(row_id));
-                self.add((
-                    &note.id,
-                    &note.path,
-                    "citation",
-                    note.label(),
-                    "untracked",
-                    &*place.path,
-                    symbol,
-                ))?;
+                let place = Some((&*citation.place.path, citation.symbol));
+                add(AnchorKind::Citation, &note.label(), "untracked", place)?;
             }
         }
         Ok(())
