@@ -43,10 +43,13 @@ impl Governance {
         let is_type = self.lead(anchor).is_some_and(|it| it.kind().is_type());
         is_type && !is_test_code && anchor.targets.len() > 1 && {
             let parts = self.former_parts(anchor);
-            !parts.is_empty()
-                && parts
-                    .iter()
-                    .all(|it| !self.is_unchanged(it, target, anchor.kind))
+            // A line that was written for a mention of the type says nothing of its other files.
+            let header = self.print_of(&anchor.targets[0], AnchorKind::Mention).ok();
+            let accounts_for_it = |part: &Reviewed| {
+                header.is_some_and(|it| it.fingerprint == part.print.fingerprint)
+                    || self.is_unchanged(part, target, anchor.kind)
+            };
+            !parts.is_empty() && !parts.iter().any(accounts_for_it)
         }
     }
 

@@ -211,3 +211,13 @@ fn a_file_of_members_may_move_to_another_folder_and_tests_may_add_one() {
     project.write("a_test.go", "package a\nfunc (c Cart) fill() {}\n");
     check(&project, &[]);
 }
+
+#[test]
+fn a_confirmed_mention_may_become_the_anchor_of_a_type_in_several_files() {
+    let code = "//- /a.go\npackage a\ntype ShopCart struct{}\n//- /b.go\npackage a\nfunc (c ShopCart) Add() {}";
+    let project = governed(code, "tags: a", "`ShopCart` is small.");
+    project.text("confirm adr-7");
+    assert!(project.read(RECORD).contains("ShopCart"));
+    project.replace(NOTE, "tags: a", "symbols: [ShopCart]");
+    check(&project, &[]);
+}
