@@ -88,6 +88,16 @@ impl Ignores {
                 .is_ignore()
     }
 
+    /// The start of `path` that would mark its folder as someone else's, such as `env/pyvenv.cfg`.
+    pub fn marker_in(path: &str) -> Option<&str> {
+        let ends = path
+            .match_indices('/')
+            .map(|(end, _)| end)
+            .chain([path.len()]);
+        let mut starts = ends.skip(1).map(|end| &path[..end]);
+        starts.find(|start| FOREIGN_MARKERS.contains(&paths::file_name(start)))
+    }
+
     /// Whether an entry of this name can change what is ignored around it.
     pub fn is_steered_by(name: &str) -> bool {
         name == ".gitignore" || FOREIGN_MARKERS.contains(&name)

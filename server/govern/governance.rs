@@ -45,6 +45,8 @@ pub trait Host: Send + Sync {
     fn is_ignored(&self, path: &str) -> bool;
     /// The facts of any text as a file at `path`, through the cache.
     fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>>;
+    /// The paths that mark a folder as someone else's, and are or hold a file added since `base`.
+    fn added_markers(&self, base: &CommitId) -> Vec<String>;
     /// What git says differs between `base` and the disk, asked once for each state of the disk.
     fn disk_changes(&self, base: Option<&CommitId>) -> anyhow::Result<Vec<Change>>;
 }

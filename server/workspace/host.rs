@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::extractor::content_hash;
 use super::repository::Repository;
 use super::snapshot::Ground;
-use crate::files::{Change, CommitId, Source};
+use crate::files::{Change, CommitId, Ignores, Source};
 use crate::govern::Host;
 use crate::notes::NoteSet;
 use crate::store::Store;
@@ -20,6 +20,13 @@ pub(super) struct Caches {
 }
 
 impl Caches {
+    fn unfiltered_changes(&self, base: Option<&CommitId>) -> Result<Vec<Change>> {
+        let git = self.ground.disk.ignores().git();
+        self.ground
+            .changes
+            .since(git.context("not in a git repository")?, base)
+    }
+
     /// Git also lists what the workspace leaves out.
     fn within_workspace(&self, change: Change) -> Option<Change> {
         let is_admitted = |path: &Arc<str>| self.ground.admits(path, || &self.notes);
@@ -55,14 +62,22 @@ impl Host for Caches {
             .ok()
     }
 
+    fn added_markers(&self, base: &CommitId) -> Vec<String> {
+        let changes = self.unfiltered_changes(Some(base)).unwrap_or_default();
+        let added = changes
+            .iter()
+            .filter(|it| it.old != it.new)
+            .filter_map(|it| it.new.as_deref());
+        let mut markers: Vec<_> = added
+            .filter_map(Ignores::marker_in)
+            .map(str::to_owned)
+            .collect();
+        markers.dedup();
+        markers
+    }
+
     fn disk_changes(&self, base: Option<&CommitId>) -> Result<Vec<Change>> {
-        let git = self
-            .ground
-            .disk
-            .ignores()
-            .git()
-            .context("not in a git repository")?;
-        let changes = self.ground.changes.since(git, base)?.into_iter();
+        let changes = self.unfiltered_changes(base)?.into_iter();
         Ok(changes
             .filter_map(|change| self.within_workspace(change))
             .collect())

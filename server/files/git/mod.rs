@@ -133,6 +133,20 @@ impl Git {
             .collect())
     }
 
+    /// The files that `commit` has at any depth in `folder`.
+    pub fn files_under(&self, commit: &CommitId, folder: &str) -> Result<Vec<String>> {
+        let rows = self.run([
+            "ls-tree",
+            "-r",
+            "--name-only",
+            "-z",
+            commit.as_str(),
+            "--",
+            folder,
+        ])?;
+        Ok(fields(&rows).map(String::from).collect())
+    }
+
     /// The blob of each regular file in the staging area.
     pub fn staged_files(&self) -> Result<BTreeMap<Arc<str>, BlobId>> {
         let parse = |row: &str| {

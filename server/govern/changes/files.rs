@@ -102,7 +102,9 @@ impl Governance {
 
     /// Whether any byte may differ from `base`, or else from HEAD.
     pub fn is_touched(&self, base: Option<&CommitId>) -> Result<bool> {
-        Ok(!self.touched(base.or(self.head()))?.is_empty())
+        let base = base.or(self.head());
+        let has_marker = |commit| !self.inputs.host.added_markers(commit).is_empty();
+        Ok(!self.touched(base)?.is_empty() || base.is_some_and(has_marker))
     }
 
     /// Every file that differs from `base`, or else from HEAD, by path. Empty with no git.

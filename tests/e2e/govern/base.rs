@@ -217,6 +217,28 @@ fn hiding_a_governed_file_is_listed() {
 }
 
 #[test]
+fn marking_a_governed_folder_as_someone_elses_is_listed_once() {
+    for (path, marker) in [
+        ("src/CACHEDIR.TAG", "src/CACHEDIR.TAG"),
+        ("src/.precedent/config.toml", "src/.precedent"),
+    ] {
+        let project = adopted();
+        project.write("src/fresh/pyvenv.cfg", "");
+        assert_eq!(relaxations(&project), [""; 0]);
+        project.write(path, "");
+        let listed = relaxations(&project);
+        assert!(
+            matches!(&listed[..], [only] if only.ends_with(&format!("which {marker} now leaves out"))),
+            "{listed:?}"
+        );
+        assert!(project.text("review").contains(marker));
+        project.commit("Mark");
+        project.write("src/.precedent/more", "");
+        assert!(project.json("check --base HEAD")["relaxations"].is_null());
+    }
+}
+
+#[test]
 fn a_record_whose_file_is_renamed_keeps_its_old_findings() {
     let project = Project::committed(
         "//- /a.py\neval(1)\n//- /docs/adr/0007-x.md\n---\napplies_to: [a.py]\ninvariants:\n- {rule: a, forbid_pattern: eval($A)}\n---\n",
