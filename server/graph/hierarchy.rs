@@ -7,7 +7,7 @@ use dashmap::DashMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::resolve::Resolver;
+use super::resolve::{Ancestry, Resolver};
 use super::{Graph, Symbol, SymbolId};
 use crate::syntax::{Key, Kind, Modifiers, Name, Scope};
 
@@ -24,6 +24,7 @@ pub struct Hierarchy {
     overridden: Memo,
     overriders: Memo,
     derivations: DashMap<Name, Derivations, FxBuildHasher>,
+    pub ancestries: DashMap<SymbolId, Arc<Ancestry>, FxBuildHasher>,
 }
 
 fn remembered(
@@ -56,7 +57,7 @@ impl Graph {
             };
             members.extend(self.symbols(part.file).filter(is_child).map(|it| it.id));
         }
-        for &(file, extension) in resolver.extensions(owner).iter() {
+        for (file, extension) in resolver.extensions(owner) {
             members.extend(
                 self.symbols(file)
                     .filter(|it| it.definition.extension == Some(extension))

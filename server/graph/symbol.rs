@@ -72,8 +72,7 @@ impl<'g> Symbol<'g> {
     /// definition, or one function for several platforms in one file.
     pub fn is_overload_of(self, other: Symbol<'_>) -> bool {
         let is_split = |it: Symbol| {
-            it.has(Modifiers::PARTIAL)
-                || (it.facts.language.dialect().members.open_classes && !it.kind().is_function())
+            it.facts.has_parts(it.definition)
                 || (it.has(Modifiers::DECLARATION) && it.facts.language.family() == Language::C)
         };
         self.name() == other.name()

@@ -18,7 +18,11 @@ pub enum Entry {
     Extension(u32),
 }
 
-pub struct Table(Vec<(Name, Holder, Entry)>);
+pub struct Table {
+    rows: Vec<(Name, Holder, Entry)>,
+    /// The qualified name of the file and of each definition, in a language with namespaces.
+    namespaces: Vec<Name>,
+}
 
 impl Table {
     /// The name under which a scope lists its wildcard imports.
@@ -65,15 +69,39 @@ impl Table {
             ));
         }
         rows.sort_unstable();
-        Self(rows)
+        let definitions = (0..facts.definitions.len() as u32).map(Scope::of);
+        let scopes = [Scope::FILE].into_iter().chain(definitions);
+        let namespaces = match facts.language.dialect().scoping.namespaces {
+            true => scopes.map(|scope| facts.namespace(scope)).collect(),
+            false => Vec::new(),
+        };
+        Self { rows, namespaces }
+    }
+
+    /// [`FileFacts::namespace`], worked out once.
+    pub fn namespace(&self, scope: Scope) -> Name {
+        let position = scope.definition().map_or(0, |index| index as usize + 1);
+        self.namespaces.get(position).copied().unwrap_or_default()
+    }
+
+    /// The extensions that have a member of this name, in order.
+    pub fn extensions_with(&self, name: Name) -> impl Iterator<Item = u32> + '_ {
+        let first = self
+            .rows
+            .partition_point(|row| (row.0, row.1) < (name, Holder::Extension(0)));
+        let holders = self.rows[first..].chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+        holders.map_while(move |rows| match rows[0] {
+            (found, Holder::Extension(index), Entry::Definition(_)) if found == name => Some(index),
+            _ => None,
+        })
     }
 
     /// In source order, definitions first.
     pub fn get(&self, holder: Holder, name: Name) -> impl Iterator<Item = Entry> + '_ {
         let first = self
-            .0
+            .rows
             .partition_point(|row| (row.0, row.1) < (name, holder));
-        self.0[first..]
+        self.rows[first..]
             .iter()
             .take_while(move |row| (row.0, row.1) == (name, holder))
             .map(|row| row.2)
@@ -81,8 +109,8 @@ impl Table {
 
     /// The entries of this name in every scope.
     pub fn anywhere(&self, name: Name) -> impl Iterator<Item = Entry> + '_ {
-        let first = self.0.partition_point(|row| row.0 < name);
-        self.0[first..]
+        let first = self.rows.partition_point(|row| row.0 < name);
+        self.rows[first..]
             .iter()
             .take_while(move |row| row.0 == name)
             .map(|row| row.2)

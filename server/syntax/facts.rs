@@ -399,6 +399,12 @@ impl FileFacts {
             .is_some_and(|parent| self.definition(parent).kind.is_type())
     }
 
+    /// Whether other definitions can add to this type, as to a partial or reopened class.
+    pub fn has_parts(&self, definition: &Definition) -> bool {
+        definition.modifiers.has(Modifiers::PARTIAL)
+            || (self.language.dialect().members.open_classes && !definition.kind.is_function())
+    }
+
     /// The qualified name of the namespace, module or type that a scope is.
     pub fn namespace(&self, scope: Scope) -> Name {
         let Some(definition) = scope.definition().map(|index| self.definition(index)) else {

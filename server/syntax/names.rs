@@ -13,6 +13,8 @@ impl Name {
     pub const ROOT: Name = Name(0);
     pub const DEFAULT: Name = Name::known("default");
     pub const EMPTY: Name = Name::known("");
+    /// Stands for a type's bases, among its members.
+    pub const BASES: Name = Name::known("<:");
 
     pub fn of(text: &str) -> Self {
         Self(xxh3_64(text.as_bytes()))
@@ -75,6 +77,11 @@ impl Key {
     /// A definition with this qualified name.
     pub fn qualified(name: Name) -> Self {
         Self::salted(3, name)
+    }
+
+    /// A part of the type with this qualified name, among several, that has this member.
+    pub fn part_with(owner: Name, member: Name) -> Self {
+        Self::salted(10, owner.join(member))
     }
 
     /// A namespace with this qualified name.

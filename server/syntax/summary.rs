@@ -3,7 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    Definition, FileFacts, Import, ImportKind, Key, Kind, Modifiers, Name, Scope, TermId, Usage,
+    Definition, FileFacts, Import, ImportKind, Key, Kind, List, Modifiers, Name, Scope, TermId,
+    Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,22 +57,24 @@ fn defined_keys(facts: &FileFacts) -> Vec<Key> {
             keys.push(Key::property(name));
         }
         if has_namespaces && is_in_namespace(facts, definition) {
-            keys.push(Key::qualified(facts.namespace(Scope::of(index as u32))));
             if definition.kind == Kind::Module {
-                declare_namespaces(
-                    facts.namespace(definition.parent),
-                    facts.text(definition.name),
-                    &mut keys,
-                );
+                let outer = facts.namespace(definition.parent);
+                declare_namespaces(outer, facts.text(definition.name), &mut keys);
+            }
+            if definition.kind != Kind::Module || facts.has_parts(definition) {
+                keys.push(Key::qualified(facts.namespace(Scope::of(index as u32))));
             }
         }
+        keys.extend(part_key(facts, definition.parent, name));
+        if definition.bases != List::EMPTY {
+            keys.extend(part_key(facts, Scope::of(index as u32), Name::BASES));
+        }
     }
-    keys.extend(
-        facts
-            .fields
-            .iter()
-            .map(|it| Key::method(facts.name(it.name))),
-    );
+    for field in &facts.fields {
+        let name = facts.name(field.name);
+        keys.push(Key::method(name));
+        keys.extend(part_key(facts, Scope::of(field.owner), name));
+    }
     keys.extend(
         facts
             .extensions
@@ -83,6 +86,11 @@ fn defined_keys(facts: &FileFacts) -> Vec<Key> {
         keys.push(Key::GLOBAL_IMPORTS);
     }
     keys
+}
+
+fn part_key(facts: &FileFacts, owner: Scope, member: Name) -> Option<Key> {
+    let has_parts = facts.has_parts(facts.definition(owner.definition()?));
+    has_parts.then(|| Key::part_with(facts.namespace(owner), member))
 }
 
 /// Whether other files can reach a definition by its qualified name.

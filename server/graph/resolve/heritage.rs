@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::value::{Symbols, Value, Values};
 use super::{Question, Resolver, Want};
 use crate::files::paths;
 use crate::graph::table::{Entry, Table};
 use crate::graph::{FileId, SymbolId};
-use crate::syntax::{Key, Kind, Modifiers, Name, TermId};
+use crate::syntax::{Key, Kind, Name, Scope, TermId};
 
 /// A longer line of ancestors is cut short.
 const MOST_ANCESTORS: usize = 48;
@@ -15,16 +17,26 @@ const MOST_ANCESTORS: usize = 48;
 impl Resolver<'_> {
     /// The definitions that make up a type: several for a partial or reopened class.
     pub fn parts(&mut self, class: SymbolId) -> Symbols {
-        let (facts, definition) = (self.facts(class.file), self.definition(class));
-        let mut parts = Symbols::from_iter([class]);
-        if self.dialect.members.open_classes || definition.modifiers.has(Modifiers::PARTIAL) {
-            let path = facts.text(definition.name);
-            let (outer, name) = path.rsplit_once("::").unwrap_or(("", path));
-            let others = self.in_namespace(
-                facts.namespace(definition.parent).join_path(outer),
-                Name::of(name),
-                class.file,
-            );
+        self.parts_in(class, Key::qualified)
+    }
+
+    /// The class, and those of its other [`Self::parts`] that may have a member.
+    pub(super) fn parts_with(&mut self, class: SymbolId, member: Name) -> Symbols {
+        self.parts_in(class, |qualified| Key::part_with(qualified, member))
+    }
+
+    fn parts_in(&mut self, class: SymbolId, key: impl Fn(Name) -> Key) -> Symbols {
+        let mut parts = Symbols::from_slice(&[class]);
+        let Some(qualified) = self.shared_name(class) else {
+            return parts;
+        };
+        let mut files = self.files_defining(key(qualified));
+        if self.graph.source_file(class.file).summary.is_none() {
+            files.push(class.file);
+        }
+        if !files.is_empty() {
+            let name = self.name_of(class);
+            let others = self.in_namespace(&files, qualified, name, class.file);
             parts.extend(
                 others
                     .into_iter()
@@ -34,28 +46,63 @@ impl Resolver<'_> {
         parts
     }
 
+    /// The qualified name that a type's parts share, if it can have several.
+    fn shared_name(&mut self, class: SymbolId) -> Option<Name> {
+        let facts = self.facts(class.file);
+        let has_parts = facts.has_parts(facts.definition(class.index));
+        has_parts.then(|| self.table(class.file).namespace(Scope::of(class.index)))
+    }
+
     /// The `impl` blocks, extensions and receivers that add to a type.
-    pub fn extensions(&mut self, class: SymbolId) -> Rc<[(FileId, u32)]> {
-        if let Some(known) = self.extensions.get(&class) {
-            return known.clone();
-        }
-        let (name, cycles) = (self.name_of(class), self.cycles);
-        let mut found = self.extensions_named(name, Some(class.file), None);
-        found.retain(|&(file, index)| {
-            self.extension_target(file, index)
-                .choices()
-                .iter()
-                .any(|it| self.is_instance_of(it, class))
-        });
-        let found: Rc<[_]> = found.into();
-        if self.cycles == cycles {
-            self.extensions.insert(class, found.clone());
+    pub fn extensions(&mut self, class: SymbolId) -> Vec<(FileId, u32)> {
+        let mut found = self.namesake_extensions(class).to_vec();
+        found.retain(|&it| self.extends(it, class));
+        found
+    }
+
+    /// Those of a type's [`Self::extensions`] that have a member.
+    pub(super) fn extensions_with(
+        &mut self,
+        class: SymbolId,
+        member: Name,
+    ) -> SmallVec<[(FileId, u32); 2]> {
+        let mut found = SmallVec::new();
+        for in_file in self.namesake_extensions(class).chunk_by(|a, b| a.0 == b.0) {
+            let file = in_file[0].0;
+            let holders = self
+                .table(file)
+                .extensions_with(member)
+                .map(|index| (file, index));
+            found.extend(
+                holders.filter(|it| in_file.binary_search(it).is_ok() && self.extends(*it, class)),
+            );
         }
         found
     }
 
+    /// The extensions of every type with this one's name, in order within each file.
+    fn namesake_extensions(&mut self, class: SymbolId) -> Rc<[(FileId, u32)]> {
+        if let Some(known) = self.extensions.get(&class) {
+            return known.clone();
+        }
+        let name = self.name_of(class);
+        let found: Rc<[_]> = self.extensions_named(name, Some(class.file), None).into();
+        self.extensions.insert(class, found.clone());
+        found
+    }
+
+    fn extends(&mut self, (file, index): (FileId, u32), class: SymbolId) -> bool {
+        let target = self.extension_target(file, index);
+        (target.choices().iter()).any(|it| self.is_instance_of(it, class))
+    }
+
     fn is_instance_of(&mut self, value: &Value, class: SymbolId) -> bool {
-        class_of(value).is_some_and(|other| other == class || self.parts(class).contains(&other))
+        class_of(value).is_some_and(|other| {
+            other == class
+                || self
+                    .shared_name(class)
+                    .is_some_and(|name| self.shared_name(other) == Some(name))
+        })
     }
 
     /// The extensions of any type called `name`; with `member`, only in files that may have one so.
@@ -113,18 +160,16 @@ impl Resolver<'_> {
     /// Instances of the direct bases, in terms of the type's own parameters.
     fn bases(&mut self, class: SymbolId) -> Vec<Value> {
         let mut written: Vec<(FileId, TermId)> = Vec::new();
-        for part in self.parts(class) {
+        for part in self.parts_with(class, Name::BASES) {
             let bases = self.facts(part.file).list(self.definition(part).bases);
             written.extend(bases.iter().map(|&base| (part.file, base)));
         }
-        for &(file, index) in self.extensions(class).iter() {
+        for &(file, index) in self.namesake_extensions(class).iter() {
             let facts = self.facts(file);
-            written.extend(
-                facts
-                    .list(facts.extensions[index as usize].bases)
-                    .iter()
-                    .map(|&base| (file, base)),
-            );
+            let bases = facts.list(facts.extensions[index as usize].bases);
+            if !bases.is_empty() && self.extends((file, index), class) {
+                written.extend(bases.iter().map(|&base| (file, base)));
+            }
         }
         let mut bases = Vec::new();
         let definition = self.definition(class);
@@ -155,6 +200,9 @@ impl Resolver<'_> {
     /// first, but a shared ancestor after all that derive from it.
     pub(super) fn lineage(&mut self, class: SymbolId) -> Values {
         let answer = self.answer(Question::Lineage(class), |this| {
+            if this.dialect.members.open_classes && class.file != this.file {
+                return Value::Tuple(this.shared_lineage(class));
+            }
             let mut lineage: Vec<Value> = Vec::new();
             for base in this.bases(class) {
                 let above = class_of(&base)

@@ -5,7 +5,7 @@ use super::value::{Bindings, SELF, Symbols, Value, Values};
 use super::{Resolver, Want};
 use crate::graph::table::{Entry, Holder, Table};
 use crate::graph::{FileId, SymbolId};
-use crate::syntax::{Kind, List, Modifiers, Name, Scope, Term};
+use crate::syntax::{Key, Kind, List, Modifiers, Name, Scope, Term};
 
 /// How many wrappers, spreads and aliases one search passes through.
 const MOST_STEPS: u8 = 6;
@@ -61,14 +61,27 @@ impl Resolver<'_> {
     }
 
     pub(super) fn find_member(&mut self, object: &Value, name: Name, want: Want) -> Option<Value> {
-        self.search(
-            object,
-            Search {
-                name,
-                want,
-                steps: 0,
-            },
-        )
+        let search = Search {
+            name,
+            want,
+            steps: 0,
+        };
+        let asked = match object {
+            Value::Instance(class, arguments) if arguments.is_empty() => {
+                (*class, false, name, want)
+            }
+            Value::Type(class, arguments) if arguments.is_empty() => (*class, true, name, want),
+            _ => return self.search(object, search),
+        };
+        if let Some(known) = self.members.get(&asked) {
+            return known.clone();
+        }
+        let cycles = self.cycles;
+        let found = self.search(object, search);
+        if self.is_settled(cycles) {
+            self.members.insert(asked, found.clone());
+        }
+        found
     }
 
     fn search(&mut self, object: &Value, search: Search) -> Option<Value> {
@@ -189,6 +202,9 @@ impl Resolver<'_> {
         receiver: &Value,
         search: Search,
     ) -> Option<Value> {
+        if lineage.len() > 2 && self.is_defined_nowhere(search.name) {
+            return None;
+        }
         let (mut symbols, mut bindings) = (Symbols::new(), Bindings::new());
         for instance in lineage {
             let (own, own_bindings) = self.own_members(instance, search.name, search.want);
@@ -228,6 +244,11 @@ impl Resolver<'_> {
             .then(|| Value::union(defined.into_iter().chain(assigned)))
     }
 
+    fn is_defined_nowhere(&mut self, member: Name) -> bool {
+        let keys = [Key::name(member), Key::method(member)];
+        self.graph.is_complete() && !keys.into_iter().any(|key| self.is_defined(key))
+    }
+
     /// The values that a class's methods assign to a field.
     fn assigned(&mut self, instance: &Value, name: Name) -> Vec<Value> {
         /// Later assignments rarely bring another type.
@@ -236,7 +257,7 @@ impl Resolver<'_> {
             return Vec::new();
         };
         let mut values = Vec::new();
-        for part in self.parts(class) {
+        for part in self.parts_with(class, name) {
             let facts = self.facts(part.file);
             for entry in self
                 .table(part.file)
@@ -267,7 +288,7 @@ impl Resolver<'_> {
             return Default::default();
         };
         let mut symbols = Symbols::new();
-        for part in self.parts(class) {
+        for part in self.parts_with(class, name) {
             let table = self.table(part.file);
             let shared = table
                 .get(Holder::Scope(Scope::of(part.index)), Table::SHARED)
@@ -280,7 +301,7 @@ impl Resolver<'_> {
             }
         }
         let mut bindings = Bindings::new();
-        for &(file, index) in self.extensions(class).iter() {
+        for (file, index) in self.extensions_with(class, name) {
             symbols.extend(self.extension_members(file, index, instance, name, &mut bindings));
         }
         self.keep_members(&mut symbols, want);
@@ -318,7 +339,7 @@ impl Resolver<'_> {
             .dialect
             .members
             .open_classes
-            .then(|| self.facts(class.file).namespace(Scope::of(class.index)))?;
+            .then(|| self.table(class.file).namespace(Scope::of(class.index)))?;
         let own = self
             .own_members(&Value::Instance(class, Values::default()), name, want)
             .0;

@@ -16,6 +16,7 @@ mod members;
 mod modules;
 mod names;
 mod namespaces;
+mod open_classes;
 mod overloads;
 mod rust;
 mod sites;
@@ -27,6 +28,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::open_classes::Ancestry;
 pub use self::sites::{Outcome, Target};
 use self::value::{Value, Values};
 use super::index::FileIds;
@@ -45,6 +47,10 @@ pub struct Resolver<'g> {
     /// `None` while the answer is being worked out.
     answers: FxHashMap<Question, Option<Value>>,
     extensions: FxHashMap<SymbolId, Rc<[(FileId, u32)]>>,
+    /// The members of a class or, with `true`, of the type itself.
+    members: FxHashMap<(SymbolId, bool, Name, Want), Option<Value>>,
+    /// The open classes whose ancestors other resolvers wait for.
+    waiting: Vec<SymbolId>,
     /// How often the current site has run into a cycle.
     cycles: u32,
     depth: usize,
@@ -79,7 +85,7 @@ enum Want {
 impl<'g> Resolver<'g> {
     pub fn new(graph: &'g Graph, file: FileId) -> Self {
         let language = graph.source_file(file).language;
-        let (answers, extensions, read_files, read_keys) = Default::default();
+        let (answers, extensions, members, read_files, read_keys) = Default::default();
         Self {
             graph,
             file,
@@ -87,6 +93,8 @@ impl<'g> Resolver<'g> {
             dialect: language.dialect(),
             answers,
             extensions,
+            members,
+            waiting: Vec::new(),
             cycles: 0,
             depth: 0,
             read_files,
@@ -120,11 +128,16 @@ impl<'g> Resolver<'g> {
         self.depth += 1;
         let value = with_stack(self.depth, || work(self));
         self.depth -= 1;
-        match self.cycles == cycles && cycles <= MOST_CYCLES {
+        match self.is_settled(cycles) {
             true => self.answers.insert(question, Some(value.clone())),
             false => self.answers.remove(&question),
         };
         value
+    }
+
+    /// Whether work that began with this many `cycles` met none, so that its result can be kept.
+    fn is_settled(&self, cycles: u32) -> bool {
+        self.cycles == cycles && cycles <= MOST_CYCLES
     }
 
     fn facts(&mut self, file: FileId) -> &'g FileFacts {

@@ -283,12 +283,12 @@ impl Resolver<'_> {
         let facts = self.facts(file);
         let (outer, path) = match scope.definition().map(|index| facts.definition(index)) {
             Some(definition) => (
-                facts.namespace(definition.parent),
+                self.table(file).namespace(definition.parent),
                 facts.text(definition.name),
             ),
             None => (Name::ROOT, facts.text(facts.package)),
         };
-        let own = outer.join_path(path);
+        let own = self.table(file).namespace(scope);
         let around = self.namespaces_around(outer, path, scope);
         self.declared(file, scope, lookup)
             .or_else(|| self.namespace_member(own, lookup.name, lookup.want, file))

@@ -3,7 +3,8 @@
 use super::value::{Bindings, Module, Symbols, Value};
 use super::{Resolver, Want};
 use crate::files::paths;
-use crate::graph::modules::shared_depth;
+use crate::graph::index::FileIds;
+use crate::graph::modules::{ancestors, shared_depth};
 use crate::graph::table::{Entry, Holder};
 use crate::graph::{FileId, SymbolId};
 use crate::syntax::{Key, Kind, Language, Modifiers, Name, Scope};
@@ -45,8 +46,16 @@ impl Resolver<'_> {
         want: Want,
         from: FileId,
     ) -> Option<Value> {
-        let mut symbols = self.in_namespace(namespace, name, from);
         let is_open = self.dialect.members.open_classes;
+        let mut files = self.files_with_qualified(namespace.join(name), from);
+        if is_open
+            && want != Want::Callable
+            && files.len() > 1
+            && let Some(nearest) = self.nearest_opening(&files, namespace, name, from)
+        {
+            files = FileIds::from_slice(&[nearest]);
+        }
+        let mut symbols = self.in_namespace(&files, namespace.join(name), name, from);
         symbols.retain(|it| self.definition(*it).kind != Kind::Module || is_open);
         self.keep_wanted(&mut symbols, want);
         if symbols
@@ -66,15 +75,50 @@ impl Resolver<'_> {
             .or_else(|| is_namespace(self).then_some(Value::Module(Module::Namespace(inner))))
     }
 
-    /// Every definition with a qualified name that a file can see.
-    pub(super) fn in_namespace(&mut self, namespace: Name, name: Name, from: FileId) -> Symbols {
-        let qualified = namespace.join(name);
+    pub(super) fn files_with_qualified(&mut self, qualified: Name, from: FileId) -> FileIds {
         let mut files = self.files_defining(Key::qualified(qualified));
         if self.graph.source_file(from).summary.is_none() {
-            files.push(from);
+            files.insert(files.partition_point(|&it| it < from), from);
         }
+        files
+    }
+
+    /// The file nearest to `from` that opens a class or module, which thousands may.
+    fn nearest_opening(
+        &mut self,
+        files: &[FileId],
+        namespace: Name,
+        name: Name,
+        from: FileId,
+    ) -> Option<FileId> {
+        let graph = self.graph;
+        let under = |folder: &str| {
+            let prefix = paths::child(folder, "");
+            let rest = &files[files.partition_point(|&it| *graph.path(it) < *prefix)..];
+            &rest[..rest.partition_point(|&it| graph.path(it).starts_with(&prefix))]
+        };
+        let own = files.binary_search(&from).is_ok().then_some(from);
+        let near = ancestors(paths::parent(graph.path(from))).flat_map(under);
+        own.into_iter().chain(near.copied()).find(|&file| {
+            let openings = self.in_namespace(&[file], namespace.join(name), name, from);
+            openings
+                .iter()
+                .map(|&it| self.definition(it))
+                .any(|it| !it.kind.is_function() && !it.modifiers.has(Modifiers::DECLARATION))
+        })
+    }
+
+    /// The definitions in some files that have a qualified name, ending in `name`, and that `from` can see.
+    pub(super) fn in_namespace(
+        &mut self,
+        files: &[FileId],
+        qualified: Name,
+        name: Name,
+        from: FileId,
+    ) -> Symbols {
         let mut symbols = Symbols::new();
-        for file in files {
+        for &file in files {
+            let table = self.table(file);
             let facts = self.facts(file);
             let is_hidden = |index: u32| {
                 let definition = facts.definition(index);
@@ -99,14 +143,10 @@ impl Resolver<'_> {
                         || definition.modifiers.has(hiding)
                         || definition.kind == Kind::Macro)
             };
-            let candidates = self
-                .graph
-                .table(file)
-                .anywhere(name)
-                .filter_map(Entry::definition);
+            let candidates = table.anywhere(name).filter_map(Entry::definition);
             let is_meant = |&index: &u32| {
                 (facts.definition(index).extension.is_none() || facts.language == Language::Kotlin)
-                    && facts.namespace(Scope::of(index)) == qualified
+                    && table.namespace(Scope::of(index)) == qualified
                     && !is_hidden(index)
             };
             symbols.extend(
@@ -131,6 +171,9 @@ impl Resolver<'_> {
 
     /// Of namesakes in several programs of one repository, keeps those closest to a file.
     pub(super) fn keep_nearest(&mut self, symbols: &mut Symbols, from: FileId) {
+        if symbols.len() < 2 {
+            return;
+        }
         let closeness =
             |symbol: &SymbolId| shared_depth(self.graph.path(symbol.file), self.graph.path(from));
         let closest = symbols.iter().map(closeness).max();
