@@ -246,7 +246,7 @@ impl Session {
     }
 
     fn path(&mut self) -> String {
-        match self.pick(["py", "py", "ts", "ts", "md"]) {
+        match self.pick(["py", "py", "ts", "ts", "rb", "rb", "md"]) {
             "md" => format!("docs/decisions/{}.md", self.pick(MODULES)),
             ending => format!("{}/{}.{ending}", self.pick(FOLDERS), self.pick(MODULES)),
         }
@@ -266,6 +266,13 @@ impl Session {
             format!(
                 "---\nstatus: {status}\nsymbols: [{class}.{method}, {folder}/{module}.py#{defined}]\napplies_to: ['{folder}/**']\n\
                  invariants:\n  - rule: Kept apart\n    forbid_import: ['two/**']\n---\n# About {defined}\n`{called}()` and [[{module}]].\n"
+            )
+        } else if path.ends_with(".rb") {
+            let mixin = self.pick(["Pay", "Ship"]);
+            format!(
+                "module {mixin}\n  include {}\n  def {defined}\n    @held = {base}.new\n  end\nend\n\
+                 class {class} < {base}\n  include {mixin}\n  def {method}\n    {called}\n    @held.{imported}\n  end\nend\n",
+                self.pick(["Pay", "Ship", "Other"])
             )
         } else if path.ends_with(".py") {
             let package = if self.random.bool() {
