@@ -73,7 +73,7 @@ impl Resolver<'_> {
             Value::Type(class, arguments) if arguments.is_empty() => (*class, true, name, want),
             _ => return self.search(object, search),
         };
-        if let Some(known) = self.members.get(&asked) {
+        if let Some(known) = self.members.get(&asked).filter(|_| !self.has_given_up()) {
             return known.clone();
         }
         let cycles = self.cycles;

@@ -115,13 +115,14 @@ impl<'g> Resolver<'g> {
     /// Answers a question once. An answer that rests on a cycle is not kept, since it depends on
     /// where the cycle was entered.
     fn answer(&mut self, question: Question, work: impl FnOnce(&mut Self) -> Value) -> Value {
-        match self.answers.get(&question) {
+        if self.has_given_up() { return Value::Unknown; }
+ match self.answers.get(&question) {
             Some(Some(known)) => return known.clone(),
             Some(None) => {
                 self.cycles += 1;
                 return Value::Unknown;
             }
-            None if self.cycles > MOST_CYCLES => return Value::Unknown,
+            
             None => self.answers.insert(question, None),
         };
         let cycles = self.cycles;
@@ -137,8 +138,10 @@ impl<'g> Resolver<'g> {
 
     /// Whether work that began with this many `cycles` met none, so that its result can be kept.
     fn is_settled(&self, cycles: u32) -> bool {
-        self.cycles == cycles && cycles <= MOST_CYCLES
-    }
+        self.cycles == cycles && !self.has_given_up() }
+
+    /// From then on even known answers are withheld, since which are known depends on what was asked.
+    fn has_given_up(&self) -> bool { self.cycles > MOST_CYCLES }
 
     fn facts(&mut self, file: FileId) -> &'g FileFacts {
         if file != self.file && file != self.last_read {
