@@ -2,10 +2,10 @@
 
 use super::heritage::class_of;
 use super::value::{Bindings, SELF, Symbols, Value, Values};
-use super::{Resolver, Want};
+use super::{Question, Resolver, Want};
 use crate::graph::table::{Entry, Holder, Table};
 use crate::graph::{FileId, SymbolId};
-use crate::syntax::{Key, Kind, List, Modifiers, Name, Scope, Term};
+use crate::syntax::{Key, Kind, List, Modifiers, Name, Scope, Term, TermId};
 
 /// How many wrappers, spreads and aliases one search passes through.
 const MOST_STEPS: u8 = 6;
@@ -152,7 +152,8 @@ impl Resolver<'_> {
     ) -> Option<Value> {
         let this = Value::Instance(class, arguments.clone());
         let definition = self.definition(class);
-        let is_own_final = !self.dialect.members.overloads && definition.kind != Kind::Variant;
+        let may_overload = self.dialect.members.overloads && search.want != Want::Type;
+        let is_own_final = !may_overload && definition.kind != Kind::Variant;
         if is_own_final
             && let Some(found) = self
                 .search_lineage(std::slice::from_ref(&this), receiver, search)
@@ -258,20 +259,25 @@ impl Resolver<'_> {
         };
         let mut values = Vec::new();
         for part in self.parts_with(class, name) {
-            let facts = self.facts(part.file);
-            for entry in self
-                .table(part.file)
-                .get(Holder::Scope(Scope::of(part.index)), name)
-                .take(MOST)
-            {
-                if let Entry::Field(index) = entry {
-                    let bindings = self.bind_parameters(class, instance.inner());
-                    values.push(
-                        self.value(part.file, facts.fields[index as usize].value)
-                            .substitute(&bindings)
-                            .indirect(),
-                    );
-                }
+            let (facts, holder) = (self.facts(part.file), Holder::Scope(Scope::of(part.index)));
+            let term = |entry| match entry {
+                Entry::Field(index) => Some(facts.fields[index as usize].value),
+                _ => None,
+            };
+            let entries = self.table(part.file).get(holder, name).take(MOST);
+            let terms: Vec<TermId> = entries.filter_map(term).collect();
+            if !terms.is_empty() {
+                // One question for all, or `a = a.next` would try them in every order.
+                let held = self.answer(Question::Assigned(part, name), |this| {
+                    Value::Tuple(this.each(part.file, &terms, Self::value))
+                });
+                let bindings = self.bind_parameters(class, instance.inner());
+                let each = if held.is_known() {
+                    held.inner()
+                } else {
+                    held.choices()
+                };
+                values.extend(each.iter().map(|it| it.substitute(&bindings).indirect()));
             }
         }
         values

@@ -65,6 +65,8 @@ enum Question {
     Type(FileId, TermId),
     /// What a variable or property holds.
     Held(SymbolId),
+    /// What one part of a class assigns to a field.
+    Assigned(SymbolId, Name),
     /// A member of what a CommonJS module exports as a whole.
     Exported(FileId, Name, Want),
     Lineage(SymbolId),
@@ -115,14 +117,16 @@ impl<'g> Resolver<'g> {
     /// Answers a question once. An answer that rests on a cycle is not kept, since it depends on
     /// where the cycle was entered.
     fn answer(&mut self, question: Question, work: impl FnOnce(&mut Self) -> Value) -> Value {
-        if self.has_given_up() { return Value::Unknown; }
- match self.answers.get(&question) {
+        if self.has_given_up() {
+            return Value::Unknown;
+        }
+        match self.answers.get(&question) {
             Some(Some(known)) => return known.clone(),
             Some(None) => {
                 self.cycles += 1;
                 return Value::Unknown;
             }
-            
+
             None => self.answers.insert(question, None),
         };
         let cycles = self.cycles;
@@ -138,10 +142,13 @@ impl<'g> Resolver<'g> {
 
     /// Whether work that began with this many `cycles` met none, so that its result can be kept.
     fn is_settled(&self, cycles: u32) -> bool {
-        self.cycles == cycles && !self.has_given_up() }
+        self.cycles == cycles && !self.has_given_up()
+    }
 
     /// From then on even known answers are withheld, since which are known depends on what was asked.
-    fn has_given_up(&self) -> bool { self.cycles > MOST_CYCLES }
+    fn has_given_up(&self) -> bool {
+        self.cycles > MOST_CYCLES
+    }
 
     fn facts(&mut self, file: FileId) -> &'g FileFacts {
         if file != self.file && file != self.last_read {

@@ -63,8 +63,7 @@ impl Resolver<'_> {
             .any(|import| import.is_exported && import.kind != ImportKind::Submodule);
         imports.retain(|import| match lookup.written {
             Some(name) => import.kind != ImportKind::Alias && facts.root(import.target) != name,
-            // A Rust module's private imports are there for the modules inside it.
-            None => import.is_exported || (self.language == Language::Rust && !is_published),
+            None => import.is_exported || (self.shows_private(lookup) && !is_published),
         });
         // `mod run; pub use run::run;` declares a module and a function.
         let is_submodule = |import: &&Import| import.kind == ImportKind::Submodule;
@@ -79,6 +78,10 @@ impl Resolver<'_> {
         );
         let is_meant = found.is_known() || (!imports.is_empty() && self.language != Language::Rust);
         is_meant.then_some(found)
+    }
+
+    fn shows_private(&self, lookup: Lookup) -> bool {
+        lookup.sees_private && self.language == Language::Rust
     }
 
     /// `from . import child` in a package's own `__init__.py`.
@@ -212,14 +215,21 @@ impl Resolver<'_> {
         self.table(file)
             .get(Holder::Scope(scope), Table::WILDCARD)
             .next()?;
-        let mut visited = vec![(file, scope)];
+        if lookup.is_import_root && self.crate_named(file, lookup).is_some() {
+            return None;
+        }
+        let mut visited = vec![(file, scope, lookup.sees_private)];
         let mut level = 0..1;
         while !level.is_empty() {
             let mut found = Vec::new();
             for index in level.clone() {
-                let (file, scope) = visited[index];
+                let (file, scope, sees_private) = visited[index];
+                let lookup = Lookup {
+                    sees_private,
+                    ..lookup
+                };
                 for target in self.wildcards(file, scope, lookup, index == 0) {
-                    found.extend(self.search_wildcard(&target, lookup, &mut visited));
+                    found.extend(self.search_wildcard(file, &target, lookup, &mut visited));
                 }
             }
             if !found.is_empty() {
@@ -240,18 +250,22 @@ impl Resolver<'_> {
         let facts = self.facts(file);
         let is_inside = is_own && lookup.written.is_some();
         // The first word of an import's path is not itself looked up through wildcards that start
-        // with a word, or each would wait for all the others.
+        // with a word other than a crate, or each would wait for all the others.
         let mut targets = Vec::new();
         for entry in self.table(file).get(Holder::Scope(scope), Table::WILDCARD) {
             let Entry::Import(index) = entry else {
                 continue;
             };
             let import = &facts.imports[index as usize];
-            let starts_with_word =
-                matches!(facts.term(facts.root(import.target)), Term::Name { .. });
-            if (is_inside || import.is_exported || self.language == Language::Rust)
-                && !(starts_with_word && lookup.is_import_root)
-            {
+            let may_wait = lookup.is_import_root
+                && match facts.term(facts.root(import.target)) {
+                    Term::Name { name, .. } => {
+                        let word = Lookup::from_outside(facts.name(name), Want::Type);
+                        self.crate_named(file, word).is_none()
+                    }
+                    _ => false,
+                };
+            if (is_inside || import.is_exported || self.shows_private(lookup)) && !may_wait {
                 let target = self.follow(file, import.target, Want::Type);
                 targets.extend_from_slice(self.load(target).choices());
             }
@@ -261,9 +275,10 @@ impl Resolver<'_> {
 
     fn search_wildcard(
         &mut self,
+        importer: FileId,
         target: &Value,
         lookup: Lookup,
-        visited: &mut Vec<(FileId, Scope)>,
+        visited: &mut Vec<(FileId, Scope, bool)>,
     ) -> Option<Value> {
         let holder = match *target {
             Value::Module(Module::File(file)) => (file, Scope::FILE),
@@ -285,15 +300,17 @@ impl Resolver<'_> {
             }
             _ => return None,
         };
-        if visited.contains(&holder) || lookup.name == Name::DEFAULT {
+        let (file, scope) = holder;
+        if visited.iter().any(|it| (it.0, it.1) == holder) || lookup.name == Name::DEFAULT {
             return None;
         }
-        visited.push(holder);
-        self.declared(
-            holder.0,
-            holder.1,
-            Lookup::from_outside(lookup.name, lookup.want),
-        )
+        let sees_private = self.shows_private(lookup) && self.lies_within(importer, file);
+        visited.push((file, scope, sees_private));
+        let lookup = Lookup {
+            sees_private,
+            ..Lookup::from_outside(lookup.name, lookup.want)
+        };
+        self.declared(file, scope, lookup)
     }
 
     /// What calling a required CommonJS module calls; any other value is itself.

@@ -19,6 +19,8 @@ pub struct Lookup {
     pub excluded: Option<u32>,
     /// Whether it is the first word of an import's path.
     pub is_import_root: bool,
+    /// A Rust module's private imports are there for the modules inside it.
+    pub sees_private: bool,
 }
 
 impl Lookup {
@@ -29,6 +31,7 @@ impl Lookup {
             written: None,
             excluded: None,
             is_import_root: false,
+            sees_private: true,
         }
     }
 }
@@ -55,6 +58,7 @@ impl Resolver<'_> {
             written: Some(term),
             excluded,
             is_import_root: self.is_import_root(file, term),
+            sees_private: true,
         };
         let mut is_in_function = false;
         for index in facts.ancestry(scope) {
@@ -106,6 +110,10 @@ impl Resolver<'_> {
     ) -> Option<Value> {
         let (facts, definition) = (self.facts(symbol.file), self.definition(symbol));
         let (scope, members) = (Scope::of(symbol.index), &self.dialect.members);
+        if definition.kind == Kind::Type && members.implicit_this {
+            // An alias has the members of what it names, which is the very name being looked up.
+            return None;
+        }
         let is_class = definition.kind.is_type()
             || definition.kind == Kind::Variant
             || (definition.kind == Kind::Module && members.open_classes);

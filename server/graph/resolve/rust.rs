@@ -31,16 +31,23 @@ impl Resolver<'_> {
             "self" => return Some(module(inline.next())),
             "super" if inline.next().is_some() => return Some(module(inline.next())),
             "super" => self.parent_module(file)?,
-            "crate" | "$crate" => {
-                let above = std::iter::successors(Some(file), |&it| self.parent_module(it));
-                above.take(DEEPEST).last()?
-            }
+            "crate" | "$crate" => self.modules_around(file).last()?,
             _ => match specifier.strip_prefix("./") {
                 Some(name) => self.child_module(file, scope, name)?,
                 None => self.library_root(file, specifier)?,
             },
         };
         Some(Value::Module(Module::File(file)))
+    }
+
+    /// Whether a file's module is that of `outer`, or one inside it.
+    pub(super) fn lies_within(&mut self, file: FileId, outer: FileId) -> bool {
+        self.modules_around(file).any(|it| it == outer)
+    }
+
+    /// A file, and those of the modules around it, innermost first.
+    fn modules_around(&mut self, file: FileId) -> impl Iterator<Item = FileId> {
+        std::iter::successors(Some(file), |&it| self.parent_module(it)).take(DEEPEST)
     }
 
     /// `super` in the middle of a path.

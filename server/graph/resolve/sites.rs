@@ -122,6 +122,7 @@ impl Resolver<'_> {
             }
         }
         if !callee.is_known() && !is_keyword {
+            self.cycles = 0;
             match self.guess(facts.name(reference.name), call) {
                 Some(only) => outcome.add(only, EdgeKind::Calls, false),
                 None => outcome.is_undetermined = true,
