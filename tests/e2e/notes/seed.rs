@@ -159,6 +159,40 @@ fn a_fix_is_told_in_its_own_words_without_labels_lists_or_shop_talk() {
 }
 
 #[test]
+fn a_fix_is_not_pinned_on_what_it_changed_in_passing() {
+    let project = history();
+    let door = |name: &str, fix: &str, aside: &str| {
+        let text = format!("def {name}():\n    open_wide()\n{fix}\ndef bell():\n    {aside}()\n");
+        project.write("door.py", text);
+    };
+    let fix = "    wait_a_moment()\n    restart_motor()\n    check_the_rail()\n";
+    door("slide", "", "ring_once");
+    project.commit("Add the door");
+    door("slide", fix, "ring_twice");
+    commit_on(
+        &project,
+        "02-01",
+        &format!("Fix the motor after a jam\n\n{STORY}"),
+    );
+    assert!(drafts_about(&project, "door").contains("motor"));
+
+    door("glide", fix, "ring_twice");
+    project.commit("Rename");
+    assert_eq!(drafts_about(&project, "door"), "");
+}
+
+#[test]
+fn copies_of_other_projects_give_no_drafts() {
+    let code = "def unlock(door):\n    # The alarm must be off before opening, otherwise it rings.\n    door.open()\n";
+    let drafts = |path: &str| {
+        let project = Project::new(&format!("//- /{path}\n{code}"));
+        column(&project.json("seed --dry-run")["drafts"], "title").len()
+    };
+    let counts = ["deps/lock/a.py", "src/3rdparty/a.py", "api/deps/a.py"].map(drafts);
+    assert_eq!(counts, [0, 0, 1]);
+}
+
+#[test]
 fn chores_slips_and_fixes_that_tell_no_failure_are_no_incidents() {
     let project = history();
     let messages = [

@@ -106,11 +106,18 @@ fn edits(
     paths: &[Arc<str>],
     age: Age,
 ) -> BTreeMap<String, Edit> {
+    let mut changed_lines = 0;
     let in_file = |(change, now): (&Change, &Arc<str>)| {
         let before = functions_at(snapshot, commit.parents.first()?, change.old.as_ref()?)?;
         let after = functions_at(snapshot, &commit.id, change.new.as_ref()?)?;
         let today = Functions::of(snapshot, now, &snapshot.source().read(now).ok()?)?;
         let graph = snapshot.graph();
+        let edit_of = |(name, function): (&String, &Function)| {
+            function
+                .edit(before.0.get(name)?, function)
+                .map(|it| it.lines)
+        };
+        changed_lines += after.0.iter().filter_map(edit_of).sum::<usize>();
         let edits = graph.symbols(graph.file(now)?).filter_map(|symbol| {
             let name = symbol.qualified_name();
             let edit = (after.0.get(&name)?).edit(before.0.get(&name)?, today.0.get(&name)?)?;
@@ -120,7 +127,12 @@ fn edits(
         Some(edits.collect::<Vec<_>>())
     };
     let files = commit.changes.iter().zip(paths);
-    files.filter_map(in_file).flatten().collect()
+    let mut edits: BTreeMap<_, Edit> = files.filter_map(in_file).flatten().collect();
+    // With the heart of a change gone, what is left is not what its message speaks of.
+    if edits.values().map(|it| it.lines).sum::<usize>() * 2 < changed_lines {
+        edits.clear();
+    }
+    edits
 }
 
 /// The anchors of `edits`, the largest first; only those that the message names, if it names any.

@@ -12,11 +12,11 @@ static FIX: Sign = Sign::new(
 );
 /// Work that mends no behaviour, even where it is labelled a fix.
 static CHORE: Sign = Sign::new(
-    r"^\W?(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|^\S*!:|(^|: |-- )(add(ed|s)?|allow|support|implement|introduce|refactor|rename|move|simplify|improve|optimi[sz]e|update|bump|remove|show)(e?d)?\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint\w*|clippy|mypy|typing|annotations?|warnings?|formatting|style|tests?|test_\w+|ci|builds?|compil\w+|deprecat\w+|logs?|logging|wording|hints?|suggest\w*|diagnostics?|nits?|rewrite|flak\w+|(error|help) messages?|clean ?up)\b",
+    r"^\W?(feat|docs?|chore|style|test|ci|build|refactor|perf)\b|^\S*!:|(^|: |-- )(add(ed|s)?|allow|support|implement|introduce|refactor|rename|move|simplify|improve|optimi[sz]e|update|bump|remove|show)(e?d)?\b|\b(typos?|spelling|docs?|javadoc|docstrings?|comments?|lint\w*|clippy|mypy|typing|annotations?|warnings?|formatting|style|tests?|test_\w+|ci|builds?|compil\w+|deprecat\w+|logs?|logging|wording|hints?|suggest\w*|diagnostics?|nits?|rewrite|flak\w+|(error|help) messages?|clean ?up|tidy\w*)\b",
 );
 /// Oversights that any code can have, and that teach nothing about this code.
 static SLIP: Sign = Sign::new(
-    r"\b((null|nil)( pointer)? (check|guard|deref)\w*|(error|failure) (paths?|handling)|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|unnecessary|misleading|memory leaks? (on|in|when)|minor|trivial|typos?|forg[eo]t\w*|oversight|copy.?paste\w*|coverity|static analy\w+|compiler|breaking change|harmless|theoretical\w*)\b",
+    r"\b((null|nil)( pointer)? (check|guard|deref)\w*|(error|failure) (paths?|handling)|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|unnecessary|misleading|memory leaks? (on|in|when)|minor|trivial|unimportant|typos?|forg[eo]t\w*|oversight|copy.?paste\w*|coverity|static analy\w+|compiler|breaking change|harmless|theoretical\w*)\b",
 );
 static POSTPONEMENT: Sign = Sign::new(
     r"\b(temporar\w+|for now|until|more time|re-?land\w*|re-?appl\w+|by (mistake|accident))\b",
@@ -26,7 +26,7 @@ static TRIGGER: Sign = Sign::new(r"\b(when(ever)?|if|while|after|before|during|u
 static PAST: Sign = Sign::new(r"\b(was|were|did|had|could|previously|used to)\b");
 /// Sends the reader to another commit or a ticket.
 static REFERENCE: Sign = Sign::new(
-    r"\b[0-9a-f]{7,40}\b|#\d+|https?:|\b(previous|earlier|last|prior|that|original|same) (commit|fix|change|patch|pr)\b|\bfollow.?up\b|\b(in|as) the (issue|ticket)\b|\bthe following\b",
+    r"\b[0-9a-f]{7,40}\b|#\d+|https?:|:ticket:|\b(previous|earlier|last|prior|that|original|same) (commit|fix|change|patch|pr)\b|\bfollow.?up\b|\b(in|as) the (issue|ticket)\b|\bthe following\b",
 );
 /// Opens with what was done, not with what was wrong.
 static CHANGE: Sign = Sign::new(
@@ -34,7 +34,7 @@ static CHANGE: Sign = Sign::new(
 );
 /// About the work rather than the code.
 static SHOP_TALK: Sign = Sign::new(
-    r"\b(tests?|my|changelog|benchmarks?|ci|thanks)\b|(^| )i[ ']|^fixes:|^(this (should )?)?(fix|close|address)e?s? (\w+ )?(issue )?#?\d",
+    r"\b(tests?|my|changelog|benchmarks?|ci|thanks|courtesy)\b|(^| )i[ ']|^fixes:|^(this (should )?)?(fix|close|address)e?s? (\w+ )?(issue )?#?\d",
 );
 /// `Signed-off-by: ...` and the like.
 static TRAILER: Sign = Sign::new(
@@ -144,7 +144,9 @@ impl Message {
             + REFERENCE.worth(1, story)
             + CHANGE.worth(2, opening)
             + CONTINUATION.worth(3, opening)
-            + 2 * i32::from(story.len() < 160)
+            // A lesser fault is seldom worth a warning once it is mended.
+ + i32::from(!DISASTER.is_in(&whole))
+ + 2 * i32::from(story.len() < 160)
             + 2 * i32::from(title.len() > MAX_TITLE)
             + 3 * i32::from(topics(&title).is_disjoint(&topics(story)))
             + haste(story);

@@ -36,8 +36,7 @@ const GOOD: i32 = 7;
 /// The score that will do in a young repository with only a `FEW` drafts.
 const WEAK: i32 = 3;
 const FEW: usize = 10;
-/// Beyond this many, a draft must be better than `GOOD`.
-const ENOUGH: usize = 15;
+
 const MAX_TITLE: usize = 120;
 const MAX_SUMMARY: usize = 560;
 
@@ -51,7 +50,7 @@ pub struct Seed {
     #[arg(long, value_name = "COUNT", default_value_t = 3000)]
     max_commits: usize,
     /// The most drafts
-    #[arg(long, value_name = "COUNT", default_value_t = 20)]
+    #[arg(long, value_name = "COUNT", default_value_t = 15)]
     limit: usize,
 }
 
@@ -149,11 +148,8 @@ fn best(mut candidates: Vec<Candidate>, age: Age, limit: usize) -> Vec<Candidate
     candidates.sort_by_key(|it| std::cmp::Reverse(it.score));
     let mut chosen: Vec<Candidate> = Vec::new();
     for candidate in candidates {
-        let least = match chosen.len() {
-            ..FEW if age == Age::Young => WEAK,
-            ..ENOUGH => GOOD,
-            _ => GOOD + 1,
-        };
+        let is_scarce = age == Age::Young && chosen.len() < FEW;
+        let least = if is_scarce { WEAK } else { GOOD };
         if candidate.score < least || chosen.len() >= limit {
             break;
         }
