@@ -325,7 +325,14 @@ fn the_limit_keeps_the_best_and_a_pasted_rule_is_one_draft() {
             format!("def {name}():\n    # {rule}\n    pass\n"),
         );
     }
-    let drafts = &project.json("seed --limit 1")["drafts"];
+    let best = |flags: &str| project.json(&format!("seed --limit 1 {flags}"))["drafts"].clone();
+    // While nothing uses the two files, they may be demos.
+    assert_eq!(best("--dry-run")[0]["symbols"], json!(["shop.py#ship"]));
+    project.write(
+        "desk.py",
+        "from left import left\nfrom right import right\n",
+    );
+    let drafts = &best("");
     assert_eq!(drafts.as_array().unwrap().len(), 1);
     assert_eq!(
         drafts[0]["symbols"],

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::prose::capitalised;
 use super::rule::Rule;
-use super::{Candidate, WEAK, anchor, is_product_code, quoted};
+use super::{Candidate, STRONG, WEAK, anchor, is_product_code, quoted};
 use crate::graph::{FileId, Graph, Symbol};
 use crate::notes::{Kind, one_line};
 use crate::syntax::{self, Parsed, Span};
@@ -45,10 +45,25 @@ fn in_file(snapshot: &Snapshot, file: FileId) -> Option<Vec<Candidate>> {
     let has_marks = comments
         .iter()
         .any(|it| is_marked_as_documentation(it.slice(&text)));
-    let found = blocks(&text, comments)
+    let mut found: Vec<_> = blocks(&text, comments)
         .into_iter()
-        .filter_map(|block| candidate(graph, file, &text, block, has_marks));
-    Some(found.collect())
+        .filter_map(|block| candidate(graph, file, &text, block, has_marks))
+        .collect();
+    if found.iter().any(|it| it.score >= STRONG) && !is_used_elsewhere(graph, file) {
+        found
+            .iter_mut()
+            .for_each(|it| it.score = it.score.min(STRONG - 1));
+    }
+    Some(found)
+}
+
+/// A file that no other uses, not even a test, is mostly a demo or a tool.
+fn is_used_elsewhere(graph: &Graph, file: FileId) -> bool {
+    let is_used = |symbol: Symbol| graph.edges_to(symbol.id).iter().any(|it| it.file != file);
+    (graph
+        .symbols(file)
+        .filter(|it| it.kind() != syntax::Kind::Module))
+    .any(|it| is_used(it) || it.definition.extension.is_some())
 }
 
 fn candidate(
@@ -76,7 +91,7 @@ fn candidate(
     let hash = blake3::hash(one_line(&words).as_bytes()).to_hex();
     Some(Candidate {
         kind: Kind::Invariant,
-        title: format!("{}: {}", symbol.qualified_name(), capitalised(&rule.title)),
+        title: format!("{}: {}", short_name(symbol), capitalised(&rule.title)),
         summary,
         gist: rule.text,
         evidence: format!("A comment in {}:\n\n{}", symbol.path, quoted(&words)),
@@ -84,6 +99,18 @@ fn candidate(
         provenance: format!("comment {}", &hash[..12]),
         score,
     })
+}
+
+/// `Class.method`, without the namespaces around it.
+fn short_name(symbol: Symbol) -> String {
+    let modules = (symbol.facts.ancestry(symbol.definition.parent))
+        .filter(|&it| symbol.facts.definition(it).kind == syntax::Kind::Module);
+    let namespace = modules
+        .map(|it| symbol.facts.qualified_name(it) + ".")
+        .next();
+    let name = symbol.qualified_name();
+    let inner = namespace.and_then(|it| name.strip_prefix(&it));
+    inner.unwrap_or(&name).to_owned()
 }
 
 fn is_generated(text: &str) -> bool {

@@ -48,8 +48,8 @@ fn single(event: &Event) -> Option<Candidate> {
             message.score_as_revert(),
         ),
         _ => {
-            // A regression test or a new comment shows that its author feared a relapse.
-            let care = i32::from(event.has_test) + i32::from(event.has_comment);
+            // A new comment shows that its author feared a relapse. Most fixes bring a test.
+            let care = i32::from(event.has_test) + i32::from(event.has_comment) - 1;
             let score = message.score_as_fix()? + care - 2 * i32::from(event.symbols.len() > 2);
             (title, story, format!("fix {id}"), score)
         }

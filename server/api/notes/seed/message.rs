@@ -16,7 +16,7 @@ static CHORE: Sign = Sign::new(
 );
 /// Oversights that any code can have, and that teach nothing about this code.
 static SLIP: Sign = Sign::new(
-    r"\b((null|nil)( pointer)? (check|guard|deref)\w*|(error|failure) (paths?|handling)|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|unnecessary|misleading|memory leaks? (on|in|when)|minor|trivial|unimportant|typos?|forg[eo]t\w*|oversight|copy.?paste\w*|coverity|static analy\w+|compiler|breaking change|harmless|theoretical\w*)\b",
+    r"\b((null|nil)( pointer)? (check|guard|deref)\w*|(error|failure) (paths?|handling)|assert\w*|off[ -]by[ -]one|uninitiali[sz]ed|unused|unnecessary|misleading|memory leaks?|fix\w* (\w+ )?leak\w*|unlikely|minor|trivial|unimportant|typos?|forg[eo]t\w*|oversight|copy.?paste\w*|coverity|static analy\w+|compiler|breaking change|harmless|theoretical\w*)\b",
 );
 static POSTPONEMENT: Sign = Sign::new(
     r"\b(temporar\w+|for now|until|more time|re-?land\w*|re-?appl\w+|by (mistake|accident))\b",
@@ -26,7 +26,7 @@ static TRIGGER: Sign = Sign::new(r"\b(when(ever)?|if|while|after|before|during|u
 static PAST: Sign = Sign::new(r"\b(was|were|did|had|could|previously|used to)\b");
 /// Sends the reader to another commit or a ticket.
 static REFERENCE: Sign = Sign::new(
-    r"\b[0-9a-f]{7,40}\b|#\d+|https?:|:ticket:|\b(previous|earlier|last|prior|that|original|same) (commit|fix|change|patch|pr)\b|\bfollow.?up\b|\b(in|as) the (issue|ticket)\b|\bthe following\b",
+    r"\b[0-9a-f]{7,40}\b|#\d+|https?:|:ticket:|\b(previous|preceding|earlier|last|prior|that|original|same) (commit|fix|change|patch|pr)\b|\bfollow.?up\b|\b(in|as) the (issue|ticket)\b|\bthe following\b",
 );
 /// Opens with what was done, not with what was wrong.
 static CHANGE: Sign = Sign::new(
@@ -109,7 +109,7 @@ impl Message {
     pub fn is_telling(&self) -> bool {
         match self.purpose {
             Purpose::Revert => self.score_as_revert() >= GOOD,
-            _ => self.names_failure() || self.score_as_fix().is_some_and(|it| it + 2 >= GOOD),
+            _ => self.names_failure() || self.score_as_fix().is_some_and(|it| it + 1 >= GOOD),
         }
     }
 

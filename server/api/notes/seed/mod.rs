@@ -36,6 +36,9 @@ const GOOD: i32 = 7;
 /// The score that will do in a young repository with only a `FEW` drafts.
 const WEAK: i32 = 3;
 const FEW: usize = 10;
+/// Beyond a `HANDFUL`, a draft needs this score: below it, about half are not worth keeping.
+const STRONG: i32 = 9;
+const HANDFUL: usize = 5;
 
 const MAX_TITLE: usize = 120;
 const MAX_SUMMARY: usize = 560;
@@ -50,7 +53,7 @@ pub struct Seed {
     #[arg(long, value_name = "COUNT", default_value_t = 3000)]
     max_commits: usize,
     /// The most drafts
-    #[arg(long, value_name = "COUNT", default_value_t = 15)]
+    #[arg(long, value_name = "COUNT", default_value_t = 20)]
     limit: usize,
 }
 
@@ -148,8 +151,11 @@ fn best(mut candidates: Vec<Candidate>, age: Age, limit: usize) -> Vec<Candidate
     candidates.sort_by_key(|it| std::cmp::Reverse(it.score));
     let mut chosen: Vec<Candidate> = Vec::new();
     for candidate in candidates {
-        let is_scarce = age == Age::Young && chosen.len() < FEW;
-        let least = if is_scarce { WEAK } else { GOOD };
+        let least = match chosen.len() {
+            ..FEW if age == Age::Young => WEAK,
+            ..HANDFUL => GOOD,
+            _ => STRONG,
+        };
         if candidate.score < least || chosen.len() >= limit {
             break;
         }
