@@ -48,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--corpora", type=absolute, metavar="DIR", help="where the corpora are (default: WORK/corpora)")
     add("--runs", type=int, default=3, metavar="N", help="runs of each slow step; quick ones get five times as many")
     add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="another peer, and how it indexes")
+    add("--large", action="append", type=absolute, default=[], metavar="DIR", help="another project for `large`")
     add("--smoke", action="store_true", help="use small corpora, to test the benchmark itself")
     args = parser.parse_args()
     if unknown := set(args.sections) - {*GROUPS, *SECTIONS}:
@@ -104,6 +105,7 @@ def main() -> int:
             runs=args.runs,
             is_smoke=args.smoke,
             other_peers={name: shlex.split(command) for name, _, command in (p.partition("=") for p in args.peer)},
+            other_projects={folder.name: folder for folder in args.large},
         )
         results = print_report([section for section in SECTIONS if section in chosen], bench)
     return 2 if results["failed"] else int(results["missed"] > 0)

@@ -55,6 +55,7 @@ class Bench:
     runs: int
     is_smoke: bool
     other_peers: dict[str, list[str]]
+    other_projects: dict[str, Path]
     floors: dict[str, Floor] = field(default_factory=dict)
     latencies: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)
 
@@ -134,6 +135,8 @@ class Bench:
     def corpus(self, name: str) -> Path:
         if name == projects.EXAMPLE.name:
             return REPOSITORY / "examples" / name
+        if name in self.other_projects:
+            return self.other_projects[name]
         if not (self.corpora / name).exists():
             print(f"fetching {name}", file=sys.stderr)
             self.corpora.mkdir(parents=True, exist_ok=True)

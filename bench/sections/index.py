@@ -25,7 +25,7 @@ def speed_corpora(bench: Bench) -> Iterator[Row]:
 
 
 def large_corpora(bench: Bench) -> Iterator[Row]:
-    for name in ["gin"] if bench.is_smoke else manifest("large"):
+    for name in [*(["gin"] if bench.is_smoke else manifest("large")), *bench.other_projects]:
         yield from compare(bench, plain(name))
 
 

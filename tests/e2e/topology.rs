@@ -61,7 +61,7 @@ edges: {depends_on: [0001-pool]}
 #[test]
 fn the_map_names_communities_and_what_stands_out() {
     expect![[r#"
-        7 files, 12 symbols outside tests
+        7 files (1 of tests), 12 symbols outside tests
         communities; map NUMBER opens one (2):
           1 db: query, pool, rows (3 files, cohesion 0.81)
           2 web: views, html, app (3 files, cohesion 0.81)

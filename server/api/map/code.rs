@@ -205,9 +205,12 @@ impl Answer for CodeMap {
             .as_ref()
             .map(|scope| format!("{scope}: "))
             .unwrap_or_default();
+        let tests: usize = self.communities.iter().map(|it| it.test_files).sum();
+        let of_tests = (tests > 0).then(|| format!(" ({tests} of tests)"));
         page.line(format!(
-            "{scope}{}, {} outside tests",
+            "{scope}{}{}, {} outside tests",
             counted(self.files, "file"),
+            of_tests.unwrap_or_default(),
             counted(self.symbols, "symbol")
         ));
         page.list(

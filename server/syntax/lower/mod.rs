@@ -12,6 +12,7 @@ mod generics;
 mod imports;
 mod moves;
 mod narrowing;
+mod output;
 mod parameters;
 mod qualified;
 mod records;
@@ -21,7 +22,7 @@ mod tags;
 mod types;
 mod unparsed;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::bodies::Body;
@@ -32,10 +33,7 @@ use self::tags::{Match, Role, Slot};
 use super::grammar::Grammar;
 use super::tokens::Tokens;
 use super::tree::{NodeId, Tree};
-use super::{
-    Dialect, Field, FileFacts, Language, List, Name, NameId, Reference, Scope, Span, Term, TermId,
-    Usage, with_stack,
-};
+use super::{Dialect, FileFacts, Language, List, Name, NameId, Scope, Term, TermId, with_stack};
 
 type Nodes = SmallVec<[NodeId; 8]>;
 type Terms = SmallVec<[TermId; 8]>;
@@ -362,121 +360,4 @@ impl<'a> Lowering<'a> {
         self.close_frame();
         result
     }
-
-    fn intern(&mut self, text: &str) -> NameId {
-        let name = Name::of(text);
-        *self
-            .interned
-            .entry(name)
-            .or_insert_with(|| self.facts.names.push(text, name))
-    }
-
-    /// The name in a node, without the quotes or sigil of a string, symbol or escaped word.
-    fn name_of(&mut self, node: NodeId) -> NameId {
-        let text = self.tree.text(node);
-        match text.as_bytes() {
-            [b'"' | b'\'' | b'`', .., b'"' | b'\'' | b'`']
-            | [b'<', b'a'..=b'z' | b'A'..=b'Z', .., b'>'] => self.intern(&text[1..text.len() - 1]),
-            [b':', second, ..] if *second != b':' => self.intern(&text[1..]),
-            _ => self.intern(text),
-        }
-    }
-
-    fn push(&mut self, term: Term) -> TermId {
-        self.facts.terms.push(term);
-        TermId(self.facts.terms.len() as u32 - 1)
-    }
-
-    /// Wraps a term, unless it is unknown.
-    fn wrap(&mut self, inner: TermId, wrapper: impl FnOnce(TermId) -> Term) -> TermId {
-        if inner.is_known() {
-            self.push(wrapper(inner))
-        } else {
-            inner
-        }
-    }
-
-    fn list(&mut self, terms: &[TermId]) -> List {
-        if terms.is_empty() {
-            return List::EMPTY;
-        }
-        let list = List(self.facts.lists.len() as u32);
-        self.facts.lists.push(TermId(terms.len() as u32));
-        self.facts.lists.extend_from_slice(terms);
-        list
-    }
-
-    /// Joins the known terms; one alone is itself.
-    fn join(&mut self, terms: &[TermId], joiner: fn(List) -> Term) -> TermId {
-        /// More choices than this say too little to be worth keeping.
-        const MOST: usize = 8;
-        let known: Terms = terms
-            .iter()
-            .copied()
-            .filter(|term| term.is_known())
-            .take(MOST)
-            .collect();
-        match known[..] {
-            [] => TermId::UNKNOWN,
-            [only] => only,
-            _ => {
-                let list = self.list(&known);
-                self.push(joiner(list))
-            }
-        }
-    }
-
-    fn refer(&mut self, name: NameId, span: Span, term: TermId) {
-        let usage = if self.context.is_type {
-            Usage::Type
-        } else {
-            Usage::Value
-        };
-        self.refer_as(usage, name, span, term);
-    }
-
-    fn refer_as(&mut self, usage: Usage, name: NameId, span: Span, term: TermId) {
-        let is_conditional = self.context.branch != Tree::ROOT;
-        self.facts.references.push(Reference {
-            usage,
-            name,
-            span,
-            is_conditional,
-            term,
-        });
-    }
-
-    fn finish(&mut self) -> FileFacts {
-        self.facts.remarks = self.remarks();
-        self.fingerprint_file();
-        let empty = FileFacts::empty(self.facts.language);
-        let mut facts = std::mem::replace(&mut self.facts, empty);
-        drop_outranked(&mut facts.fields);
-        let terms = &facts.terms;
-        facts
-            .references
-            .retain(|it| !matches!(terms[it.term.0 as usize], Term::Variable(_)));
-        facts.references.sort_by_key(|it| it.span.start);
-        facts.syntax_errors = self.tree.errors;
-        facts.line_starts.extend(
-            memchr::memchr_iter(b'\n', self.tree.source.as_bytes()).map(|at| at as u32 + 1),
-        );
-        facts.references.shrink_to_fit();
-        facts.definitions.shrink_to_fit();
-        facts.terms.shrink_to_fit();
-        facts.lists.shrink_to_fit();
-        facts.line_starts.shrink_to_fit();
-        facts
-    }
-}
-
-/// Drops the values that a field is given above its written type.
-fn drop_outranked(fields: &mut Vec<Field>) {
-    let mut annotated = FxHashSet::default();
-    fields.reverse();
-    fields.retain(|it| match it.is_annotated {
-        true => annotated.insert((it.owner, it.name)),
-        false => !annotated.contains(&(it.owner, it.name)),
-    });
-    fields.reverse();
 }
