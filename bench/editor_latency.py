@@ -142,13 +142,17 @@ def first_hover(tool: Path, root: Path, file: Path, subject: Subject) -> float:
             return (time.perf_counter() - start) * 1000
 
 
-def browse(editor: Editor, uri: str, subject: Subject) -> None:
+def hover(editor: Editor, uri: str, subject: Subject) -> None:
     calls = editor.places(uri, subject.name, "callers")[:CALL_SITES]
     sites = [(uri, subject.name), *((call["uri"], call["range"]["start"]) for call in calls)]
     for number in range(HOVERS):
         where, position = sites[number % len(sites)]
         with editor.timing("hover"):
             editor.ask("hover", where, position=position)
+
+
+def browse(editor: Editor, uri: str, subject: Subject) -> None:
+    hover(editor, uri, subject)
     for _ in range(REPEATS):
         with editor.timing("code_lens"):
             editor.ask("codeLens", uri)
@@ -196,6 +200,23 @@ def type_in_note(editor: Editor, uri: str, name: str) -> None:
         raise Failure(f"`{name}` was not completed")
 
 
+def percentiles(editor: Editor) -> dict[str, float]:
+    return {
+        f"{request}_p{rank}": sorted(waits)[math.ceil(len(waits) * rank / 100) - 1]
+        for request, waits in editor.waits.items()
+        for rank in (50, 95)
+    }
+
+
+def measure_hover(tool: Path, root: Path, file: Path) -> dict[str, float]:
+    """With the usual cache, so that a second run is quick."""
+    with closing(Editor(tool, root, os.environ.get("PRECEDENT_CACHE_DIR", ""))) as editor:
+        subject = find_subject(editor, root, file)
+        editor.open(file.as_uri(), file.read_text())
+        hover(editor, file.as_uri(), subject)
+    return percentiles(editor)
+
+
 def measure(tool: Path, root: Path, file: Path) -> dict[str, float]:
     uri, text = file.as_uri(), file.read_text()
     with tempfile.TemporaryDirectory() as cache:
@@ -215,10 +236,7 @@ def measure(tool: Path, root: Path, file: Path) -> dict[str, float]:
             time.sleep(IDLE_SECONDS)
             figures = {"idle_cpu_ms": editor.cpu_ms() - before}
     figures["first_hover_no_cache"] = sorted(first_hover(tool, root, file, subject) for _ in range(5))[2]
-    for request, waits in editor.waits.items():
-        for rank in (50, 95):
-            figures[f"{request}_p{rank}"] = sorted(waits)[math.ceil(len(waits) * rank / 100) - 1]
-    return figures
+    return figures | percentiles(editor)
 
 
 def main() -> int:
@@ -226,6 +244,7 @@ def main() -> int:
     parser.add_argument("--tool", type=Path, required=True, help="the precedent binary")
     parser.add_argument("--project", type=Path, required=True, help="a git repository, which may be changed")
     parser.add_argument("--file", help="where to type, from the project's root (default: the largest source file)")
+    parser.add_argument("--hover-only", action="store_true", help="time nothing else")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
 
@@ -233,7 +252,7 @@ def main() -> int:
     sources = (root / path for path in git(root, "ls-files").splitlines() if path.endswith(SOURCES))
     file = root / args.file if args.file else max(sources, key=lambda path: path.stat().st_size)
     try:
-        figures = measure(args.tool.resolve(), root, file)
+        figures = (measure_hover if args.hover_only else measure)(args.tool.resolve(), root, file)
     except Failure as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from statistics import median
 
 from harness.bench import Bench
 from harness.projects import EXAMPLE, MANY_NOTES, plain
@@ -28,6 +29,14 @@ def latency(bench: Bench) -> Iterator[Row]:
     measure = f"{project.name}: key press in its largest file, p95"
     yield within(measure, key_press, "ms", "one full parse", floor.largest_seconds * 1000, "under", 1)
 
-    few, many = (bench.latency(bench.main.with_notes(notes))["hover_p95"] for notes in (FEW_NOTES, MANY_NOTES))
+    # At this scale one session differs from the next by more than the two projects do.
+    turns = [[hover_p95(bench, notes) for notes in (FEW_NOTES, MANY_NOTES)] for _ in range(bench.quick_runs)]
+    few, many = map(median, zip(*turns, strict=True))
     measure = f"{name} with {MANY_NOTES:,} notes: hover, p95"
     yield within(measure, many, "ms", f"{FEW_NOTES} notes", few, "at most", 1)
+
+
+def hover_p95(bench: Bench, notes: int) -> float:
+    project = bench.main.with_notes(notes)
+    place = ["--project", str(bench.checkout(project, "editor")), "--file", project.asked.file]
+    return float(bench.script("editor_latency.py", "--tool", bench.binary, *place, "--hover-only")["hover_p95"])

@@ -93,8 +93,7 @@ impl Lowering<'_> {
     pub(super) fn finish(&mut self) -> FileFacts {
         self.facts.remarks = self.remarks();
         self.fingerprint_file();
-        let empty = FileFacts::empty(self.facts.language);
-        let mut facts = std::mem::replace(&mut self.facts, empty);
+        let facts = &mut self.facts;
         drop_outranked(&mut facts.fields);
         let terms = &facts.terms;
         facts
@@ -105,12 +104,8 @@ impl Lowering<'_> {
         facts.line_starts.extend(
             memchr::memchr_iter(b'\n', self.tree.source.as_bytes()).map(|at| at as u32 + 1),
         );
-        facts.references.shrink_to_fit();
-        facts.definitions.shrink_to_fit();
-        facts.terms.shrink_to_fit();
-        facts.lists.shrink_to_fit();
-        facts.line_starts.shrink_to_fit();
-        facts
+        // A copy has no spare capacity; shrinking in place gives none back to the allocator.
+        facts.clone()
     }
 }
 
