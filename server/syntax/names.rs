@@ -69,6 +69,11 @@ impl Key {
         Self::salted(2, name)
     }
 
+    /// A field of this name, that a method declares by assigning to it.
+    pub fn field(name: Name) -> Self {
+        Self::salted(11, name)
+    }
+
     /// A property of this name, which is called by being read.
     pub fn property(name: Name) -> Self {
         Self::salted(9, name)

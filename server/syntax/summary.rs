@@ -72,7 +72,7 @@ fn defined_keys(facts: &FileFacts) -> Vec<Key> {
     }
     for field in &facts.fields {
         let name = facts.name(field.name);
-        keys.push(Key::method(name));
+        keys.extend([Key::method(name), Key::field(name)]);
         keys.extend(part_key(facts, Scope::of(field.owner), name));
     }
     keys.extend(

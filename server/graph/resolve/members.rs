@@ -203,11 +203,8 @@ impl Resolver<'_> {
         receiver: &Value,
         search: Search,
     ) -> Option<Value> {
-        if lineage.len() > 2 && self.is_defined_nowhere(search.name) {
-            return None;
-        }
         let (mut symbols, mut bindings) = (Symbols::new(), Bindings::new());
-        for instance in lineage {
+        for instance in self.worth_searching(lineage, Key::name(search.name)) {
             let (own, own_bindings) = self.own_members(instance, search.name, search.want);
             symbols.extend(
                 own.into_iter()
@@ -237,7 +234,8 @@ impl Resolver<'_> {
         if defined.as_ref().is_some_and(|it| self.is_definite(it)) {
             return defined;
         }
-        let assigned: Vec<Value> = lineage
+        let assigned: Vec<Value> = self
+            .worth_searching(lineage, Key::field(search.name))
             .iter()
             .flat_map(|it| self.assigned(it, search.name))
             .collect();
@@ -245,9 +243,10 @@ impl Resolver<'_> {
             .then(|| Value::union(defined.into_iter().chain(assigned)))
     }
 
-    fn is_defined_nowhere(&mut self, member: Name) -> bool {
-        let keys = [Key::name(member), Key::method(member)];
-        self.graph.is_complete() && !keys.into_iter().any(|key| self.is_defined(key))
+    /// None of a long lineage, if no file has the key at all.
+    fn worth_searching<'v>(&mut self, lineage: &'v [Value], key: Key) -> &'v [Value] {
+        let is_in_vain = lineage.len() > 2 && self.graph.is_complete() && !self.is_defined(key);
+        if is_in_vain { &[] } else { lineage }
     }
 
     /// The values that a class's methods assign to a field.
