@@ -107,7 +107,7 @@ impl<'g> Resolver<'g> {
 
     /// Makes room for the answers that this many sites usually need.
     pub fn expect_sites(&mut self, count: usize) {
-        self.answers.reserve(count * 2);
+        self.answers.reserve(count.min(4096) * 2);
     }
 
     pub fn into_reads(self) -> (FxHashSet<FileId>, FxHashSet<Key>) {
