@@ -3,7 +3,7 @@
 use super::value::{Bindings, Module, Symbols, Value};
 use super::{Question, Resolver, Want};
 use crate::files::paths;
-use crate::graph::modules::ancestors;
+
 use crate::graph::table::{Entry, Holder};
 use crate::graph::{FileId, SymbolId};
 use crate::syntax::{Key, Kind, Modifiers, Name, Scope, TermId};
@@ -361,7 +361,7 @@ impl Resolver<'_> {
             written: Some(TermId::UNKNOWN),
             ..Lookup::from_outside(name, Want::Callable)
         };
-        let conftests = ancestors(paths::parent(self.graph.path(file)))
+        let conftests = paths::folders_above(self.graph.path(file))
             .filter_map(|folder| self.graph.file(&paths::child(folder, "conftest.py")));
         let mut scopes = own_class
             .into_iter()

@@ -4,7 +4,7 @@ use super::value::{Bindings, Module, Symbols, Value};
 use super::{Resolver, Want};
 use crate::files::paths;
 use crate::graph::index::FileIds;
-use crate::graph::modules::{ancestors, shared_depth};
+use crate::graph::modules::shared_depth;
 use crate::graph::table::{Entry, Holder};
 use crate::graph::{FileId, SymbolId};
 use crate::syntax::{Key, Kind, Language, Modifiers, Name, Scope};
@@ -98,7 +98,7 @@ impl Resolver<'_> {
             &rest[..rest.partition_point(|&it| graph.path(it).starts_with(&prefix))]
         };
         let own = files.binary_search(&from).is_ok().then_some(from);
-        let near = ancestors(paths::parent(graph.path(from))).flat_map(under);
+        let near = paths::folders_above(graph.path(from)).flat_map(under);
         own.into_iter().chain(near.copied()).find(|&file| {
             let openings = self.in_namespace(&[file], namespace.join(name), name, from);
             openings

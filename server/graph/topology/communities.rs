@@ -10,7 +10,6 @@ use leiden_rs::{GraphDataBuilder, Leiden, LeidenConfig};
 
 use super::Network;
 use crate::files::paths;
-use crate::graph::modules::ancestors;
 use crate::graph::{FileId, Graph};
 
 const SEED: u64 = 1;
@@ -168,7 +167,7 @@ fn follow_folders(graph: &Graph, labels: &mut Labels) {
     let mut votes: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for file in graph.files() {
         if let Some(label) = labels[file.0 as usize] {
-            folders(graph.path(file))
+            paths::folders_above(graph.path(file))
                 .for_each(|folder| votes.entry(folder).or_default().push(label));
         }
     }
@@ -178,14 +177,10 @@ fn follow_folders(graph: &Graph, labels: &mut Labels) {
         .collect();
     for file in graph.files() {
         let label = &mut labels[file.0 as usize];
-        *label =
-            label.or_else(|| folders(graph.path(file)).find_map(|folder| *winners.get(folder)?));
+        *label = label.or_else(|| {
+            paths::folders_above(graph.path(file)).find_map(|folder| *winners.get(folder)?)
+        });
     }
-}
-
-/// The folders that hold a path, innermost first, down to the root's empty one.
-fn folders(path: &str) -> impl Iterator<Item = &str> {
-    ancestors(paths::parent(path))
 }
 
 fn commonest(mut labels: Vec<usize>) -> Option<usize> {
@@ -224,7 +219,7 @@ fn name(network: &Network, files: &[FileId], ranks: &[f32]) -> String {
         let functions = graph.symbols(file).filter(|it| it.kind().is_function());
         let weight = ranks[file.0 as usize].sqrt() - 0.99 + functions.count() as f32;
         let path = graph.path(file);
-        folders(path)
+        paths::folders_above(path)
             .chain([path])
             .for_each(|holder| *weights.entry(holder).or_default() += weight);
     }
