@@ -77,6 +77,11 @@ class Bench:
         seconds = [seconds_of_run(number) for number in range((runs or self.quick_runs) + 1)]
         return statistics.median(seconds[1:]) * 1000
 
+    def medians_in_turns(self, *steps: Callable[[], float]) -> list[float]:
+        """A slow spell of the machine then falls on all. The first turn warms up, and is left out."""
+        turns = [[step() for step in steps] for _ in range(self.quick_runs + 1)]
+        return [statistics.median(figures) for figures in zip(*turns[1:], strict=True)]
+
     def precedent(self, project: Project, purpose: str = "precedent") -> tools.Precedent:
         return tools.Precedent(self.binary, self.checkout(project, purpose))
 

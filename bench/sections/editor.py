@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from statistics import median
 
 from harness.bench import Bench
 from harness.projects import EXAMPLE, MANY_NOTES, plain
@@ -29,9 +28,7 @@ def latency(bench: Bench) -> Iterator[Row]:
     measure = f"{project.name}: key press in its largest file, p95"
     yield within(measure, key_press, "ms", "one full parse", floor.largest_seconds * 1000, "under", 1)
 
-    # At this scale one session differs from the next by more than the two projects do.
-    turns = [[hover_p95(bench, notes) for notes in (FEW_NOTES, MANY_NOTES)] for _ in range(bench.quick_runs)]
-    few, many = map(median, zip(*turns, strict=True))
+    few, many = bench.medians_in_turns(lambda: hover_p95(bench, FEW_NOTES), lambda: hover_p95(bench, MANY_NOTES))
     measure = f"{name} with {MANY_NOTES:,} notes: hover, p95"
     yield within(measure, many, "ms", f"{FEW_NOTES} notes", few, "at most", 1)
 

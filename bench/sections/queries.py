@@ -24,7 +24,7 @@ def warm_queries(bench: Bench) -> Iterator[Row]:
         require_answer(run.head, subject)
         return run.seconds
 
-    ours, theirs = bench.median_ms(lambda _: callers(precedent)), bench.median_ms(lambda _: callers(codegraph))
+    ours, theirs = bench.medians_in_turns(lambda: callers(precedent) * 1000, lambda: callers(codegraph) * 1000)
     yield beats(f"{project.name}: CLI `callers`, warm", ours, "ms", "CodeGraph", theirs, 7)
 
     def callers_after_edit(number: int) -> float:
