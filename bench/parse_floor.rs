@@ -8,8 +8,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-use precedent::files::SOURCE_LIMIT;
-use precedent::syntax::Language;
+use precedent::internals::Language;
+use precedent::internals::SOURCE_LIMIT;
 use tree_sitter::{Allocator, Parser};
 
 const RUNS: usize = 3;

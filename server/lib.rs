@@ -2,17 +2,33 @@
 //!
 //! `docs/architecture.md` describes the layers; each folder imports only from those below it.
 
-pub mod api;
-pub mod cli;
-pub mod files;
-pub mod govern;
-pub mod graph;
-pub mod hooks;
-pub mod lsp;
-pub mod mcp;
-pub mod notes;
-pub mod search;
-pub mod setup;
-pub mod store;
-pub mod syntax;
-pub mod workspace;
+#![warn(unreachable_pub)]
+
+mod api;
+mod cli;
+mod files;
+mod govern;
+mod graph;
+mod hooks;
+mod lsp;
+mod mcp;
+mod notes;
+mod search;
+mod setup;
+mod store;
+mod syntax;
+mod workspace;
+
+pub use cli::run;
+
+/// The few internals that this package's own tests and benchmark call. They may change at any time.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::api::tokens;
+    pub use crate::cli::command;
+    pub use crate::files::{Disk, SOURCE_LIMIT};
+    pub use crate::notes::edit::{Draft, RootCause};
+    pub use crate::notes::{Note, NoteSet, Settings, lint, today};
+    pub use crate::syntax::Language;
+    pub use crate::workspace::editor_socket::address as editor_socket_address;
+}

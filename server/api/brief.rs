@@ -19,7 +19,7 @@ const INVARIANTS: usize = 5;
 const NEAREST_SCOPES: usize = 3;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct NoteBrief {
+pub(crate) struct NoteBrief {
     pub id: String,
     /// It governs what the code calls, not the code itself.
     pub indirect: bool,
@@ -45,7 +45,7 @@ pub struct NoteBrief {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct InvariantBrief {
+pub(crate) struct InvariantBrief {
     pub rule: String,
     pub severity: Severity,
 }
@@ -53,14 +53,17 @@ pub struct InvariantBrief {
 impl NoteBrief {
     /// Each note once: direct before indirect, then recurring incidents, blocking notes and other
     /// incidents, and otherwise the closest first.
-    pub fn all(snapshot: &Snapshot, governing: impl IntoIterator<Item = Governing>) -> Vec<Self> {
+    pub(crate) fn all(
+        snapshot: &Snapshot,
+        governing: impl IntoIterator<Item = Governing>,
+    ) -> Vec<Self> {
         Self::gather(snapshot, governing, &|it| {
             snapshot.governance().review_of(it)
         })
     }
 
     /// As [`Self::all`], without asking git whether the notes need review.
-    pub fn all_without_review(
+    pub(crate) fn all_without_review(
         snapshot: &Snapshot,
         governing: impl IntoIterator<Item = Governing>,
     ) -> Vec<Self> {
@@ -106,7 +109,7 @@ impl NoteBrief {
     }
 
     /// Each note once, in the order of [`Self::all`].
-    pub fn ranked(mut briefs: Vec<Self>) -> Vec<Self> {
+    pub(crate) fn ranked(mut briefs: Vec<Self>) -> Vec<Self> {
         briefs.sort_by_key(|it| {
             (
                 it.indirect,
@@ -122,25 +125,25 @@ impl NoteBrief {
 
     /// How many of some ranked notes to put above an answer that is about something else: a few,
     /// and all up to the last that names the code itself.
-    pub fn worth_listing(briefs: &[Self]) -> usize {
+    pub(crate) fn worth_listing(briefs: &[Self]) -> usize {
         let last_close = briefs
             .iter()
             .rposition(|it| !it.indirect && it.anchor < AnchorKind::File);
         last_close.map_or(0, |at| at + 1).max(NEAREST_SCOPES)
     }
 
-    pub fn is_blocking(&self) -> bool {
+    pub(crate) fn is_blocking(&self) -> bool {
         self.invariants
             .iter()
             .any(|it| it.severity == Severity::Blocking)
     }
 
-    pub fn is_recurring(&self) -> bool {
+    pub(crate) fn is_recurring(&self) -> bool {
         self.recurrence_mark.is_some()
     }
 
     /// Whether it is one of many that only cover a folder that the code is in, and asks nothing definite.
-    pub fn is_background(&self) -> bool {
+    pub(crate) fn is_background(&self) -> bool {
         !self.is_near && self.is_plain()
     }
 
@@ -149,7 +152,7 @@ impl NoteBrief {
     }
 
     /// What sets it apart from an accepted, current decision, as ` [incident, needs review]`.
-    pub fn marks(&self) -> String {
+    pub(crate) fn marks(&self) -> String {
         let marks = [
             self.indirect.then(|| "indirect".to_owned()),
             (self.kind != Kind::Decision).then(|| self.kind.to_string()),
@@ -166,7 +169,7 @@ impl NoteBrief {
     }
 
     /// The summary and the invariants, a line each.
-    pub fn details(&self) -> Vec<String> {
+    pub(crate) fn details(&self) -> Vec<String> {
         let is_remote = self.is_plain() && (self.indirect || !self.is_near);
         let has_summary = !self.summary.is_empty() && !is_remote;
         let summary = has_summary.then(|| one_line(&self.summary, SENTENCE));

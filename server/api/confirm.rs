@@ -16,7 +16,7 @@ use crate::workspace::Snapshot;
 ///
 /// Writes one review record for each note, under .precedent/reviewed, to be committed with the code.
 #[derive(Debug, clap::Args)]
-pub struct Confirm {
+pub(crate) struct Confirm {
     /// Ids, numbers or paths of notes
     #[arg(
         value_name = "NOTE",
@@ -36,7 +36,7 @@ pub struct Confirm {
 ///
 /// An agent must not be able to silence a finding unseen, so it names each note and gives a reason.
 #[derive(Debug, Deserialize, JsonSchema)]
-pub struct ConfirmNamed {
+pub(crate) struct ConfirmNamed {
     /// Note ids
     notes: Vec<String>,
     /// Why they still hold; reviewers see it
@@ -44,7 +44,7 @@ pub struct ConfirmNamed {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct ConfirmAnswer {
+pub(crate) struct ConfirmAnswer {
     confirmed: Vec<Confirmed>,
     /// With `--all`, why each of the others could not be confirmed.
     skipped: Vec<String>,

@@ -8,17 +8,17 @@ use super::tokens;
 use crate::syntax::Span;
 
 /// Ends a line after which others are left out.
-pub const OMISSION: &str = " …";
+pub(crate) const OMISSION: &str = " …";
 
 /// A file's text by line; lines start at 1.
 #[derive(Clone)]
-pub struct Lines {
+pub(crate) struct Lines {
     text: Arc<str>,
     spans: Arc<[Span]>,
 }
 
 impl Lines {
-    pub fn new(text: Arc<str>) -> Self {
+    pub(crate) fn new(text: Arc<str>) -> Self {
         let mut start = 0;
         let span = |line: &str| {
             start += line.len();
@@ -30,29 +30,29 @@ impl Lines {
         }
     }
 
-    pub fn count(&self) -> u32 {
+    pub(crate) fn count(&self) -> u32 {
         self.spans.len() as u32
     }
 
     /// Without its line end; empty past the end of the file.
-    pub fn get(&self, number: u32) -> &str {
+    pub(crate) fn get(&self, number: u32) -> &str {
         let span = self.spans.get((number as usize).wrapping_sub(1));
         span.map_or("", |span| {
             span.slice(&self.text).trim_end_matches(['\r', '\n'])
         })
     }
 
-    pub fn is_blank(&self, number: u32) -> bool {
+    pub(crate) fn is_blank(&self, number: u32) -> bool {
         self.get(number).trim().is_empty()
     }
 
     /// Whether a reader who skips these lines misses anything.
-    pub fn has_text(&self, mut numbers: RangeInclusive<u32>) -> bool {
+    pub(crate) fn has_text(&self, mut numbers: RangeInclusive<u32>) -> bool {
         numbers.any(|number| !self.is_blank(number))
     }
 
     /// `12\tcode`, cut to `width` characters.
-    pub fn numbered(&self, number: u32, width: usize) -> String {
+    pub(crate) fn numbered(&self, number: u32, width: usize) -> String {
         let line = self.get(number);
         match line.char_indices().nth(width) {
             None => format!("{number}\t{line}"),
@@ -65,7 +65,7 @@ impl Lines {
     }
 
     /// The ascending `numbers` as rows, marking each omission up to the line `last`.
-    pub fn rows(&self, numbers: &[u32], last: u32, width: usize) -> Vec<String> {
+    pub(crate) fn rows(&self, numbers: &[u32], last: u32, width: usize) -> Vec<String> {
         let nexts = numbers.iter().skip(1).copied().chain([last + 1]);
         let row = |(&number, next): (&u32, u32)| {
             let mark = if self.has_text(number + 1..=next - 1) {
@@ -80,7 +80,7 @@ impl Lines {
 }
 
 /// Lines picked from several files within a budget. Files keep the order of their first pick.
-pub struct Excerpts<'a> {
+pub(crate) struct Excerpts<'a> {
     files: Vec<(&'a str, &'a Lines, BTreeSet<u32>)>,
     left: usize,
 }
@@ -88,25 +88,25 @@ pub struct Excerpts<'a> {
 impl<'a> Excerpts<'a> {
     const WIDTH: usize = 200;
 
-    pub fn new(budget: usize) -> Self {
+    pub(crate) fn new(budget: usize) -> Self {
         Self {
             files: Vec::new(),
             left: budget,
         }
     }
 
-    pub fn left(&self) -> usize {
+    pub(crate) fn left(&self) -> usize {
         self.left
     }
 
-    pub fn has(&self, path: &str, number: u32) -> bool {
+    pub(crate) fn has(&self, path: &str, number: u32) -> bool {
         self.files
             .iter()
             .any(|(known, _, picked)| *known == path && picked.contains(&number))
     }
 
     /// Picks all of the lines, unless that would leave fewer tokens than `reserve`.
-    pub fn pick(
+    pub(crate) fn pick(
         &mut self,
         path: &'a str,
         lines: &'a Lines,
@@ -141,7 +141,7 @@ impl<'a> Excerpts<'a> {
     }
 
     /// Each file's path, then its rows.
-    pub fn rows(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = String> {
         self.files.iter().flat_map(|(path, lines, picked)| {
             let numbers: Vec<u32> = picked.iter().copied().collect();
             std::iter::once((*path).to_owned()).chain(lines.rows(

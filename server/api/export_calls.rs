@@ -11,7 +11,7 @@ use crate::graph::{FileId, Graph};
 const FILES_AT_ONCE: usize = 256;
 
 /// Hands `write` the rows, some files at a time, in path order.
-pub fn write_rows<E>(graph: &Graph, write: impl Fn(&str) -> Result<(), E>) -> Result<(), E> {
+pub(crate) fn write_rows<E>(graph: &Graph, write: impl Fn(&str) -> Result<(), E>) -> Result<(), E> {
     let files: Vec<_> = graph.files().collect();
     files.chunks(FILES_AT_ONCE).try_for_each(|files| {
         let rows = files

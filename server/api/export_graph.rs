@@ -13,7 +13,7 @@ use crate::graph::topology::{Node, Topology};
 use crate::workspace::Snapshot;
 
 #[derive(Debug, clap::Args)]
-pub struct ExportGraph {
+pub(crate) struct ExportGraph {
     /// Only the code in these files and folders, and the notes on it
     paths: Vec<String>,
     #[arg(long, value_enum, default_value_t)]
@@ -73,7 +73,7 @@ fn spelt((sort, number): Id) -> String {
 }
 
 impl ExportGraph {
-    pub fn text(&self, snapshot: &Snapshot) -> Result<String> {
+    pub(crate) fn text(&self, snapshot: &Snapshot) -> Result<String> {
         let drawing = self.drawing(snapshot, &self.scopes(snapshot)?);
         Ok(match self.format {
             Format::Cytoscape => drawing.cytoscape(),

@@ -10,14 +10,14 @@ use crate::workspace::{Reading, Snapshot};
 
 /// Bring the index up to date now; every other command does so by itself
 #[derive(Debug, clap::Args)]
-pub struct Index {
+pub(crate) struct Index {
     /// Empty the cache and read every file again
     #[arg(long)]
     force: bool,
 }
 
 #[derive(Debug, Serialize)]
-pub struct IndexSize {
+pub(crate) struct IndexSize {
     files: usize,
     symbols: usize,
     lines: usize,

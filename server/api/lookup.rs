@@ -18,7 +18,7 @@ const NAMED: usize = 8;
 const ALIKE: f64 = 0.65;
 
 /// One symbol as a user sees it: a definition with its overloads. Never empty.
-pub type Candidate = Vec<SymbolId>;
+pub(crate) type Candidate = Vec<SymbolId>;
 
 /// How a name matches a partial one, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,12 +30,12 @@ enum Match {
 }
 
 /// The one symbol that `written` names.
-pub fn one(snapshot: &Snapshot, written: &str) -> Result<Candidate> {
+pub(crate) fn one(snapshot: &Snapshot, written: &str) -> Result<Candidate> {
     Ok(at_most(snapshot, written, 1)?.remove(0))
 }
 
 /// The symbols that `written` names, given that there are some and no more than `limit`.
-pub fn at_most(snapshot: &Snapshot, written: &str, limit: usize) -> Result<Vec<Candidate>> {
+pub(crate) fn at_most(snapshot: &Snapshot, written: &str, limit: usize) -> Result<Vec<Candidate>> {
     let found = candidates(snapshot, written);
     if found.is_empty() {
         bail!(not_found(snapshot, written));
@@ -52,7 +52,7 @@ pub fn at_most(snapshot: &Snapshot, written: &str, limit: usize) -> Result<Vec<C
 }
 
 /// Every symbol that `written` names, those outside tests first.
-pub fn candidates(snapshot: &Snapshot, written: &str) -> Vec<Candidate> {
+pub(crate) fn candidates(snapshot: &Snapshot, written: &str) -> Vec<Candidate> {
     let graph = snapshot.graph();
     let written = bare(written);
     let mut found = graph.find(written);
@@ -78,7 +78,7 @@ pub fn candidates(snapshot: &Snapshot, written: &str) -> Vec<Candidate> {
 }
 
 /// The symbols whose names hold `partial`, or all its words, in any letter case. Best first.
-pub fn search(graph: &Graph, partial: &str) -> Vec<SymbolId> {
+pub(crate) fn search(graph: &Graph, partial: &str) -> Vec<SymbolId> {
     let partial = partial.trim().replace("::", ".").to_lowercase();
     let words: Vec<_> = words::parts(&partial).collect();
     if words.is_empty() {
@@ -101,7 +101,7 @@ pub fn search(graph: &Graph, partial: &str) -> Vec<SymbolId> {
 }
 
 /// Why `written` names nothing, with the nearest names that there are.
-pub fn not_found(snapshot: &Snapshot, written: &str) -> String {
+pub(crate) fn not_found(snapshot: &Snapshot, written: &str) -> String {
     let (graph, written) = (snapshot.graph(), bare(written));
     if snapshot
         .locate(written)
@@ -135,7 +135,7 @@ pub fn not_found(snapshot: &Snapshot, written: &str) -> String {
 }
 
 /// `path#Class.name` for each symbol, or `path:line` where two would be the same.
-pub fn addresses(graph: &Graph, symbols: impl Iterator<Item = SymbolId>) -> Vec<String> {
+pub(crate) fn addresses(graph: &Graph, symbols: impl Iterator<Item = SymbolId>) -> Vec<String> {
     let sites: Vec<_> = symbols
         .map(|it| Site::of_symbol(graph.symbol(it)))
         .collect();

@@ -1,7 +1,7 @@
 //! Puts users' text into Markdown so that it stays text.
 
 /// `text` on one line, with no markup, link, HTML or mention of a person left in it.
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for char in text.chars() {
         match char {
@@ -18,7 +18,7 @@ pub fn escape(text: &str) -> String {
 }
 
 /// `text` as a code span on one line.
-pub fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let ticks = "`".repeat(longest_tick_run(text) + 1);
     let padding = if ticks.len() > 1 { " " } else { "" };
     format!(
@@ -28,13 +28,13 @@ pub fn code(text: &str) -> String {
 }
 
 /// `text` as a fenced block that nothing in it can close.
-pub fn fence(language: &str, text: &str) -> String {
+pub(crate) fn fence(language: &str, text: &str) -> String {
     let ticks = "`".repeat(longest_tick_run(text).max(2) + 1);
     format!("{ticks}{language}\n{}\n{ticks}", text.trim_end())
 }
 
 /// A sentence whose code spans are kept, with everything else escaped.
-pub fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     if text.matches('`').count() % 2 == 1 || text.contains("``") {
         return escape(text);
     }

@@ -15,7 +15,7 @@ const ROUNDS: [usize; 4] = [3, 10, 30, usize::MAX];
 const CUT_TOKENS: usize = 6;
 const CUT_NOTICE: &str = "[cut to fit; raise budget to see more]";
 
-pub struct Page {
+pub(crate) struct Page {
     budget: usize,
     parts: Vec<Part>,
 }
@@ -31,7 +31,7 @@ enum Part {
 }
 
 impl Page {
-    pub fn new(budget: usize) -> Self {
+    pub(crate) fn new(budget: usize) -> Self {
         Self {
             budget,
             parts: Vec::new(),
@@ -39,7 +39,7 @@ impl Page {
     }
 
     /// The tokens left if all that was added so far is shown whole.
-    pub fn remaining(&self) -> usize {
+    pub(crate) fn remaining(&self) -> usize {
         let used = self.parts.iter().map(|part| {
             part.fixed_tokens()
                 + part
@@ -53,18 +53,22 @@ impl Page {
     }
 
     /// Text that is kept before any item of any list.
-    pub fn line(&mut self, text: impl Display) {
+    pub(crate) fn line(&mut self, text: impl Display) {
         self.parts.push(Part::Line(text.to_string()));
     }
 
     /// `title (total):` and as many items as fit, indented. An item may have several lines. An
     /// empty list adds nothing.
-    pub fn list(&mut self, title: impl Display, items: impl IntoIterator<Item = impl Display>) {
+    pub(crate) fn list(
+        &mut self,
+        title: impl Display,
+        items: impl IntoIterator<Item = impl Display>,
+    ) {
         self.list_first(title, items, usize::MAX);
     }
 
     /// As [`Self::list`], with no more than `limit` of the items.
-    pub fn list_first(
+    pub(crate) fn list_first(
         &mut self,
         title: impl Display,
         items: impl IntoIterator<Item = impl Display>,
@@ -85,7 +89,7 @@ impl Page {
     }
 
     /// Items with no heading or indent, as many as fit.
-    pub fn items(&mut self, items: impl IntoIterator<Item = impl Display>) {
+    pub(crate) fn items(&mut self, items: impl IntoIterator<Item = impl Display>) {
         let (items, total) = self.fitting(items, |item| item.to_string());
         self.parts.push(Part::List {
             heading: None,
@@ -96,7 +100,7 @@ impl Page {
     }
 
     /// Source or prose, as many of its lines as fit.
-    pub fn text(&mut self, text: &str) {
+    pub(crate) fn text(&mut self, text: &str) {
         let (items, total) = self.fitting(text.lines(), str::to_owned);
         self.parts.push(Part::List {
             heading: None,
@@ -106,7 +110,7 @@ impl Page {
         });
     }
 
-    pub fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         let whole: usize = self.parts.iter().map(Part::whole_tokens).sum();
         let is_whole = whole <= self.budget;
         let mut left = if is_whole {

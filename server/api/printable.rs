@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 /// `text` with nothing left in it that a terminal would obey.
-pub fn printable(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(is_command) {
         text.replace("\r\n", "\n")
             .replace(is_command, "\u{fffd}")
@@ -16,7 +16,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// One line of JSON that has every character, and none that a terminal would obey unescaped.
-pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
+pub(crate) fn json(value: &impl Serialize) -> serde_json::Result<String> {
     let mut line = String::new();
     for char in serde_json::to_string(value)?.chars() {
         if is_command(char) {

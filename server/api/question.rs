@@ -9,7 +9,7 @@ use crate::workspace::{Reading, Snapshot};
 
 /// A request. Derive `clap::Args` for the CLI, and `Deserialize` and `JsonSchema` for MCP; the doc
 /// comments of the struct and its fields are the help and the tool's description.
-pub trait Question: Sized {
+pub(crate) trait Question: Sized {
     type Answer: Answer;
 
     /// The tokens that the text may take, unless the asker says otherwise.
@@ -29,7 +29,7 @@ pub trait Question: Sized {
 }
 
 /// A whole answer. Its JSON is never cut; its text keeps to a budget.
-pub trait Answer: Serialize {
+pub(crate) trait Answer: Serialize {
     /// Lays out the compact text, most important first.
     fn render(&self, page: &mut Page);
 
@@ -46,7 +46,7 @@ pub trait Answer: Serialize {
 }
 
 /// The compact text of `answer` within `budget` tokens, led by `caveats`.
-pub fn render(answer: &impl Answer, caveats: &[String], budget: usize) -> String {
+pub(crate) fn render(answer: &impl Answer, caveats: &[String], budget: usize) -> String {
     let mut page = Page::new(budget);
     caveats
         .iter()
@@ -56,7 +56,7 @@ pub fn render(answer: &impl Answer, caveats: &[String], budget: usize) -> String
 }
 
 /// What a reader must know about where any answer from this snapshot comes from.
-pub fn caveats(snapshot: &Snapshot) -> Vec<String> {
+pub(crate) fn caveats(snapshot: &Snapshot) -> Vec<String> {
     let mut caveats = Vec::new();
     let mut note = |lead: &str, paths: Vec<String>| {
         if !paths.is_empty() {

@@ -16,11 +16,11 @@ use crate::workspace::Snapshot;
 /// How many of the most central symbols are expected to have a note and a test.
 const EXPECTED_COVERED: usize = 20;
 
-pub fn topology(snapshot: &Snapshot) -> Arc<Topology> {
+pub(crate) fn topology(snapshot: &Snapshot) -> Arc<Topology> {
     snapshot.memo(|| Topology::of(snapshot.graph()))
 }
 
-pub fn site(network: &Network, node: Node) -> Site {
+pub(crate) fn site(network: &Network, node: Node) -> Site {
     network.symbol(node).map_or_else(
         || Site {
             path: network.graph().path(network.file(node)).to_owned(),
@@ -32,13 +32,13 @@ pub fn site(network: &Network, node: Node) -> Site {
 }
 
 /// A note, and the nodes that it governs, each with whether it has drifted.
-pub struct PlacedNote {
+pub(crate) struct PlacedNote {
     pub note: Arc<Note>,
     pub governs: BTreeMap<Node, bool>,
 }
 
 /// Every note, in the order of the note set.
-pub fn placed_notes(snapshot: &Snapshot, network: &Network) -> Vec<PlacedNote> {
+pub(crate) fn placed_notes(snapshot: &Snapshot, network: &Network) -> Vec<PlacedNote> {
     let (graph, governance) = (network.graph(), snapshot.governance());
     let mut by_key: FxHashMap<String, BTreeMap<Node, bool>> = FxHashMap::default();
     for file in graph.files() {
@@ -67,13 +67,13 @@ pub fn placed_notes(snapshot: &Snapshot, network: &Network) -> Vec<PlacedNote> {
 }
 
 /// The most central code that lacks something.
-pub struct Gaps {
+pub(crate) struct Gaps {
     /// No note names it or its file; a folder's scope is too wide to count.
     pub unnoted: Vec<Node>,
     pub untested: Vec<Node>,
 }
 
-pub fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> Gaps {
+pub(crate) fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> Gaps {
     let mut gaps = Gaps {
         unnoted: Vec::new(),
         untested: Vec::new(),
@@ -109,7 +109,7 @@ pub fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> Gaps {
 }
 
 /// Each relation between two notes, by their places in the note set.
-pub fn note_links(snapshot: &Snapshot) -> Vec<(u32, u32, &str)> {
+pub(crate) fn note_links(snapshot: &Snapshot) -> Vec<(u32, u32, &str)> {
     let notes = snapshot.notes();
     let places: FxHashMap<&str, u32> = notes
         .iter()

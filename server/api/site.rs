@@ -8,10 +8,10 @@ use crate::graph::reach::ReachingTest;
 use crate::graph::{Confidence, Edge, FileId, Graph, Symbol, SymbolId};
 
 /// Stands for the symbol where code is outside every definition.
-pub const TOP_LEVEL: &str = "(top level)";
+pub(crate) const TOP_LEVEL: &str = "(top level)";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Site {
+pub(crate) struct Site {
     pub path: String,
     pub line: u32,
     /// The qualified name of the symbol that is defined here, or that the place is in.
@@ -20,7 +20,7 @@ pub struct Site {
 
 /// A test that reaches some code.
 #[derive(Clone, Debug, Serialize)]
-pub struct TestSite {
+pub(crate) struct TestSite {
     #[serde(flatten)]
     pub site: Site,
     pub confidence: Confidence,
@@ -32,7 +32,7 @@ pub struct TestSite {
 }
 
 impl Site {
-    pub fn of_symbol(symbol: Symbol<'_>) -> Self {
+    pub(crate) fn of_symbol(symbol: Symbol<'_>) -> Self {
         Self {
             path: symbol.path.to_owned(),
             line: symbol.line(),
@@ -41,12 +41,12 @@ impl Site {
     }
 
     /// Where an edge starts.
-    pub fn of_edge(graph: &Graph, edge: &Edge) -> Self {
+    pub(crate) fn of_edge(graph: &Graph, edge: &Edge) -> Self {
         Self::within(graph, edge.file, edge.line, edge.from)
     }
 
     /// A line of a symbol, or with none of a file's top level.
-    pub fn within(graph: &Graph, file: FileId, line: u32, symbol: Option<SymbolId>) -> Self {
+    pub(crate) fn within(graph: &Graph, file: FileId, line: u32, symbol: Option<SymbolId>) -> Self {
         let name = symbol.map(|it| graph.symbol(it).qualified_name());
         Self {
             path: graph.path(file).to_owned(),
@@ -58,13 +58,13 @@ impl Site {
     }
 
     /// `path#Class.name`.
-    pub fn address(&self) -> String {
+    pub(crate) fn address(&self) -> String {
         format!("{}#{}", self.path, self.symbol)
     }
 }
 
 impl TestSite {
-    pub fn new(graph: &Graph, test: &ReachingTest) -> Self {
+    pub(crate) fn new(graph: &Graph, test: &ReachingTest) -> Self {
         let through = test.through.map(|it| graph.symbol(it).qualified_name());
         Self {
             site: Site::of_symbol(graph.symbol(test.symbol)),
@@ -75,7 +75,7 @@ impl TestSite {
     }
 
     /// How the test gets to the code, to follow its site.
-    pub fn remark(&self) -> String {
+    pub(crate) fn remark(&self) -> String {
         let through = self
             .through
             .as_ref()
@@ -91,7 +91,7 @@ impl fmt::Display for Site {
 }
 
 /// What to put after anything that rests on an uncertain edge.
-pub fn doubt(confidence: Confidence) -> &'static str {
+pub(crate) fn doubt(confidence: Confidence) -> &'static str {
     match confidence {
         Confidence::Exact => "",
         Confidence::Likely => " (likely)",

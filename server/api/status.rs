@@ -14,10 +14,10 @@ use crate::workspace::{Reading, Snapshot, editor_socket};
 
 /// Index size, skipped files, note health, and whether an editor is attached
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
-pub struct Status {}
+pub(crate) struct Status {}
 
 #[derive(Debug, Serialize)]
-pub struct StatusAnswer {
+pub(crate) struct StatusAnswer {
     root: PathBuf,
     git: bool,
     head: Option<CommitId>,

@@ -12,7 +12,7 @@ use crate::workspace::Snapshot;
 const ALIKE: f64 = 0.75;
 const NEAR_FILES: usize = 5;
 
-pub enum Target {
+pub(crate) enum Target {
     File(String),
     Folder(String),
     /// As the note commands take it.
@@ -21,7 +21,7 @@ pub enum Target {
 }
 
 /// A file's path wins, then a note's exact id, a symbol, any other name of a note, and a folder.
-pub fn resolve(snapshot: &Snapshot, written: &str) -> Result<Target> {
+pub(crate) fn resolve(snapshot: &Snapshot, written: &str) -> Result<Target> {
     let path = snapshot
         .locate(written)
         .ok_or(ReadError::Outside)

@@ -1,7 +1,7 @@
 //! Fills in the texts that ship in the binary.
 
 /// Replaces each `{{key}}` in one pass, so that a value is never taken for a key.
-pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
+pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
     let mut pieces = template.split("{{");
     let mut filled = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

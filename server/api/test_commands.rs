@@ -45,7 +45,7 @@ enum Selection {
 }
 
 /// The commands that run the first of `tests`.
-pub fn to_run(snapshot: &Snapshot, tests: impl Iterator<Item = SymbolId>) -> Vec<String> {
+pub(crate) fn to_run(snapshot: &Snapshot, tests: impl Iterator<Item = SymbolId>) -> Vec<String> {
     let mut groups: Vec<(Runner, Vec<String>)> = Vec::new();
     let mut scripts = FxHashSet::default();
     // A JavaScript runner is given whole files.

@@ -4,12 +4,12 @@
 const QUOTED: usize = 100;
 
 /// `1 caller`, `2 callers`.
-pub fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `text` on one line of at most `limit` characters.
-pub fn one_line(text: &str, limit: usize) -> String {
+pub(crate) fn one_line(text: &str, limit: usize) -> String {
     let mut line = String::new();
     for word in text.split_whitespace() {
         line.push_str(if line.is_empty() { "" } else { " " });
@@ -23,7 +23,7 @@ pub fn one_line(text: &str, limit: usize) -> String {
 }
 
 /// The first few of some names, and how many more there are.
-pub fn some_of(names: &[impl AsRef<str>], shown: usize) -> String {
+pub(crate) fn some_of(names: &[impl AsRef<str>], shown: usize) -> String {
     let first: Vec<_> = names.iter().take(shown).map(AsRef::as_ref).collect();
     match names.len() - first.len() {
         0 => first.join(", "),
@@ -32,7 +32,7 @@ pub fn some_of(names: &[impl AsRef<str>], shown: usize) -> String {
 }
 
 /// The line that holds an offset or, if that is long, the part of it around the offset.
-pub fn line_around(text: &str, offset: usize) -> String {
+pub(crate) fn line_around(text: &str, offset: usize) -> String {
     let Some((before, after)) = text.split_at_checked(offset) else {
         return String::new();
     };

@@ -16,5 +16,5 @@ fn main() -> ExitCode {
     };
     // SAFETY: no other thread exists yet, and tree-sitter has allocated nothing.
     unsafe { tree_sitter::set_allocator(Some(allocator)) };
-    precedent::cli::run()
+    precedent::run()
 }

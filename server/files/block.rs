@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 /// The kind of file, whose comments the markers are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
+pub(crate) enum Syntax {
     Markdown,
     Shell,
 }
@@ -17,11 +17,11 @@ struct Found {
     inner: Range<usize>,
 }
 
-pub fn get(text: &str, syntax: Syntax) -> Result<Option<&str>> {
+pub(crate) fn get(text: &str, syntax: Syntax) -> Result<Option<&str>> {
     Ok(find(text, syntax)?.map(|found| &text[found.inner]))
 }
 
-pub fn set(text: &str, lines: &str, syntax: Syntax) -> Result<String> {
+pub(crate) fn set(text: &str, lines: &str, syntax: Syntax) -> Result<String> {
     let (begin, end) = markers(syntax);
     let block = format!("{begin}\n{}\n{end}\n", lines.trim_end());
     let place = match find(text, syntax)? {
@@ -38,7 +38,7 @@ pub fn set(text: &str, lines: &str, syntax: Syntax) -> Result<String> {
     Ok(changed)
 }
 
-pub fn remove(text: &str, syntax: Syntax) -> Result<String> {
+pub(crate) fn remove(text: &str, syntax: Syntax) -> Result<String> {
     Ok(match find(text, syntax)? {
         None => text.to_owned(),
         Some(Found { outer, .. }) if syntax == Syntax::Shell => {
@@ -100,13 +100,13 @@ fn with_line_ends_of(text: &str, addition: &str) -> String {
 }
 
 /// Adds a paragraph after a line break, which [`cut_paragraph`] takes back.
-pub fn append_paragraph(text: &str, paragraph: &str) -> String {
+pub(crate) fn append_paragraph(text: &str, paragraph: &str) -> String {
     let gap = if text.is_empty() { "" } else { "\n" };
     text.to_owned() + &with_line_ends_of(text, &format!("{gap}{paragraph}"))
 }
 
 /// Takes out a paragraph, with the line break that [`append_paragraph`] put before it.
-pub fn cut_paragraph(text: &str, paragraph: Range<usize>) -> String {
+pub(crate) fn cut_paragraph(text: &str, paragraph: Range<usize>) -> String {
     let (before, after) = (&text[..paragraph.start], &text[paragraph.end..]);
     let shorter = before
         .strip_suffix("\r\n")

@@ -14,7 +14,7 @@ use super::{Ignores, Stamp, paths};
 
 /// The result of a walk, with what is needed to repeat it cheaply.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Listing {
+pub(crate) struct Listing {
     folders: FxHashMap<Arc<str>, Arc<Folder>>,
     exclude: Vec<String>,
     outer_rules: Vec<Stamp>,
@@ -33,7 +33,7 @@ struct Folder {
 
 impl Listing {
     /// Walks the disk, taking from `self` each folder that is as it was.
-    pub fn refreshed(&self, ignores: &Ignores) -> Self {
+    pub(crate) fn refreshed(&self, ignores: &Ignores) -> Self {
         let mut next = Self {
             folders: FxHashMap::with_capacity_and_hasher(self.folders.len(), Default::default()),
             exclude: ignores.exclude().to_vec(),
@@ -68,7 +68,7 @@ impl Listing {
     }
 
     /// Every file, sorted.
-    pub fn files(&self) -> Arc<[Arc<str>]> {
+    pub(crate) fn files(&self) -> Arc<[Arc<str>]> {
         let mut files: Vec<_> = self
             .folders
             .values()
@@ -80,11 +80,11 @@ impl Listing {
     }
 
     /// Every folder, the root included, in no order.
-    pub fn folders(&self) -> impl Iterator<Item = &Arc<str>> {
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Arc<str>> {
         self.folders.keys()
     }
 
-    pub fn has_folder(&self, path: &str) -> bool {
+    pub(crate) fn has_folder(&self, path: &str) -> bool {
         self.folders.contains_key(path)
     }
 

@@ -4,26 +4,27 @@
 //! open buffers, a proposed edit and a git revision. Paths are relative to the workspace root and
 //! use `/`.
 
-pub mod block;
+pub(crate) mod block;
 mod disk;
-pub mod git;
+pub(crate) mod git;
 mod ignores;
 mod listing;
 mod overlay;
-pub mod paths;
+pub(crate) mod paths;
 
 mod source;
 mod stamp;
 mod write;
 
 pub use disk::Disk;
-pub use git::{BlobId, Change, Commit, CommitId, Git, Side};
-pub use ignores::Ignores;
-pub use listing::Listing;
-pub use overlay::{Edits, Overlay};
+pub(crate) use git::{BlobId, Change, Commit, CommitId, Git, Side};
+pub(crate) use ignores::Ignores;
+pub(crate) use listing::Listing;
+pub(crate) use overlay::{Edits, Overlay};
 
-pub use source::{NOTE_LIMIT, ReadError, SOURCE_LIMIT, Source, Text};
-pub use stamp::Stamp;
-pub use write::{Writer, write_atomic};
+pub(crate) use source::{NOTE_LIMIT, ReadError, Source, Text};
+pub(crate) use stamp::Stamp;
+pub(crate) use write::{Writer, write_atomic};
 
-pub const CONFIG_PATH: &str = ".precedent/config.toml";
+pub(crate) const CONFIG_PATH: &str = ".precedent/config.toml";
+pub use source::SOURCE_LIMIT;

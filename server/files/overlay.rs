@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 use super::{ReadError, Source, paths};
 
 /// New text by path; `None` deletes the file.
-pub type Edits = BTreeMap<Arc<str>, Option<Arc<str>>>;
+pub(crate) type Edits = BTreeMap<Arc<str>, Option<Arc<str>>>;
 
 type Reader = Box<dyn Fn(&str, u64) -> Result<Vec<u8>, ReadError> + Send + Sync>;
 
-pub struct Overlay {
+pub(crate) struct Overlay {
     base: Arc<dyn Source>,
     /// The replaced paths, and whether each exists.
     replaced: BTreeMap<Arc<str>, bool>,
@@ -20,7 +20,7 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    pub fn new(base: Arc<dyn Source>, edits: Edits) -> Self {
+    pub(crate) fn new(base: Arc<dyn Source>, edits: Edits) -> Self {
         let replaced = edits
             .iter()
             .map(|(path, text)| (path.clone(), text.is_some()))
@@ -33,7 +33,7 @@ impl Overlay {
     }
 
     /// `base`, except that each `replaced` path comes from `read` if true and is gone if false.
-    pub fn reading(
+    pub(crate) fn reading(
         base: Arc<dyn Source>,
         replaced: BTreeMap<Arc<str>, bool>,
         read: impl Fn(&str, u64) -> Result<Vec<u8>, ReadError> + Send + Sync + 'static,

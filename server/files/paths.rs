@@ -7,7 +7,7 @@ use super::ReadError;
 
 /// Resolves `.`, `..` and backslashes. `None` if the path is absolute or climbs above the root,
 /// which is itself the empty string.
-pub fn normalize(path: &str) -> Option<String> {
+pub(crate) fn normalize(path: &str) -> Option<String> {
     if path.starts_with(['/', '\\']) || path.contains('\0') || (cfg!(windows) && path.contains(':'))
     {
         return None;
@@ -24,17 +24,17 @@ pub fn normalize(path: &str) -> Option<String> {
 }
 
 /// The folder that holds `path`; the root is the empty string.
-pub fn parent(path: &str) -> &str {
+pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The last part of `path`.
-pub fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// The path of `name` in `folder`.
-pub fn child(folder: &str, name: &str) -> String {
+pub(crate) fn child(folder: &str, name: &str) -> String {
     if folder.is_empty() {
         name.to_owned()
     } else {
@@ -43,19 +43,19 @@ pub fn child(folder: &str, name: &str) -> String {
 }
 
 /// The folders around a path, from the nearest to the root, which is the empty string.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/')
         .map(|(end, _)| &path[..end])
         .chain([""])
 }
 
 /// Whether `path` is the file `scope`, or lies in that folder.
-pub fn is_within(path: &str, scope: &str) -> bool {
+pub(crate) fn is_within(path: &str, scope: &str) -> bool {
     path == scope || is_under(path, scope)
 }
 
 /// Whether `path` lies at any depth below `folder`.
-pub fn is_under(path: &str, folder: &str) -> bool {
+pub(crate) fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty()
         || path
             .strip_prefix(folder)
@@ -64,7 +64,7 @@ pub fn is_under(path: &str, folder: &str) -> bool {
 
 /// Where `path` really is under the canonical `root`, symlinks resolved. It need not exist.
 /// Refuses whatever leads out of `root` or into `.git`.
-pub fn safe_join(root: &Path, path: &str) -> Result<PathBuf, ReadError> {
+pub(crate) fn safe_join(root: &Path, path: &str) -> Result<PathBuf, ReadError> {
     let real = resolve(&root.join(normalize(path).ok_or(ReadError::Outside)?))?;
     let inside = real.strip_prefix(root).map_err(|_| ReadError::Outside)?;
     if inside.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
@@ -74,7 +74,7 @@ pub fn safe_join(root: &Path, path: &str) -> Result<PathBuf, ReadError> {
 }
 
 /// The workspace path of an absolute path, which need not exist; `None` if it is outside `root`.
-pub fn relative(root: &Path, absolute: &Path) -> Option<String> {
+pub(crate) fn relative(root: &Path, absolute: &Path) -> Option<String> {
     let slashed = |inside: &Path| {
         let names = inside.components().map(|part| match part {
             Component::Normal(name) => name.to_str(),

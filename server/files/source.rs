@@ -6,7 +6,7 @@ use std::{fmt, io};
 /// The largest source file that is read, in bytes.
 pub const SOURCE_LIMIT: u64 = 4 << 20;
 /// The largest note, review record or config file that is read, in bytes.
-pub const NOTE_LIMIT: u64 = 1 << 20;
+pub(crate) const NOTE_LIMIT: u64 = 1 << 20;
 
 /// A tree of files. No method reads outside the tree, through `..` or a symlink.
 pub trait Source: Send + Sync {

@@ -13,14 +13,14 @@ use super::{Disk, ReadError, SOURCE_LIMIT, paths};
 ///
 /// Read what you are about to change through the writer: a snapshot may be older than the lock.
 /// It is not reentrant, so pass it down rather than taking it twice.
-pub struct Writer {
+pub(crate) struct Writer {
     root: PathBuf,
     _lock: File,
 }
 
 impl Writer {
     /// Waits for the lock of the workspace at the canonical `root`.
-    pub fn lock(root: &Path) -> Result<Self> {
+    pub(crate) fn lock(root: &Path) -> Result<Self> {
         let lock = lock_file(root).and_then(|file| file.lock().map(|()| file));
         let lock = lock.with_context(|| format!("cannot lock {} for writing", root.display()))?;
         Ok(Self {
@@ -30,7 +30,7 @@ impl Writer {
     }
 
     /// The file's bytes as they are now, or `None` if it does not exist.
-    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+    pub(crate) fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         match Disk::read_file(&self.locate(path)?, SOURCE_LIMIT) {
             Err(ReadError::NotFound) => Ok(None),
             bytes => bytes
@@ -40,13 +40,13 @@ impl Writer {
     }
 
     /// Replaces or creates the file, and its folders.
-    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+    pub(crate) fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
         replace(&self.locate(path)?, bytes.as_ref(), true)
             .with_context(|| format!("cannot write {path}"))
     }
 
     /// Deletes the file if it exists.
-    pub fn remove(&self, path: &str) -> Result<()> {
+    pub(crate) fn remove(&self, path: &str) -> Result<()> {
         match fs::remove_file(self.locate(path)?) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed.with_context(|| format!("cannot remove {path}")),
@@ -65,7 +65,7 @@ impl Writer {
 }
 
 /// Replaces the file at `location` whole or not at all, and keeps its permissions.
-pub fn write_atomic(location: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_atomic(location: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(location, bytes, false)
 }
 

@@ -14,7 +14,7 @@ use crate::syntax::Span;
 
 impl Governance {
     /// The findings in one file of code or notes. A note also gets its drift, on its anchors.
-    pub fn findings_in(&self, path: &str) -> Vec<Finding> {
+    pub(crate) fn findings_in(&self, path: &str) -> Vec<Finding> {
         let mut findings = Vec::new();
         for note in self.notes().in_file(path) {
             findings.extend(self.note_findings(note));
@@ -39,7 +39,7 @@ impl Governance {
     }
 
     /// Every finding, the most severe first. Drift is given once, on the code.
-    pub fn findings(&self) -> &[Finding] {
+    pub(crate) fn findings(&self) -> &[Finding] {
         once(&self.known.findings, || {
             let notes: Vec<_> = self.notes().iter().collect();
             let drift =

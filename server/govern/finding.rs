@@ -9,7 +9,7 @@ use crate::notes::{self, Located, Note};
 use crate::syntax::Span;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
+pub(crate) struct Finding {
     pub code: Code,
     pub severity: Severity,
     /// The note's id.
@@ -43,7 +43,7 @@ pub struct Finding {
 
 /// What kind of finding it is: the same word in JSON, SARIF and LSP diagnostics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Code {
+pub(crate) enum Code {
     Violation,
     InvalidNote,
     NeedsReview,
@@ -63,7 +63,7 @@ pub enum Code {
 /// Least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Severity {
+pub(crate) enum Severity {
     Hint,
     Info,
     Warning,
@@ -72,7 +72,7 @@ pub enum Severity {
 
 /// A labelled range in a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
+pub(crate) struct Place {
     pub path: Arc<str>,
     #[serde(skip)]
     pub span: Span,
@@ -82,7 +82,7 @@ pub struct Place {
 
 /// Text to put in place of a span of the finding's own file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix {
+pub(crate) struct Fix {
     pub title: String,
     pub span: Span,
     pub text: String,
@@ -90,7 +90,7 @@ pub struct Fix {
 
 impl Finding {
     /// A finding at `place`, whose label is the message.
-    pub fn new(code: Code, severity: Severity, place: Place) -> Self {
+    pub(crate) fn new(code: Code, severity: Severity, place: Place) -> Self {
         Self {
             code,
             severity,
@@ -110,7 +110,7 @@ impl Finding {
     }
 
     /// Names the note that it comes from. A proposed note never fails a check.
-    pub fn of_note(mut self, note: &Note) -> Self {
+    pub(crate) fn of_note(mut self, note: &Note) -> Self {
         self.note = Some(note.id.clone());
         self.note_key = Some(note.key.clone());
         if note.status == notes::Status::Proposed {
@@ -119,13 +119,13 @@ impl Finding {
         self
     }
 
-    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
     }
 
     /// The same drift, shown on the anchor in its note and pointing back at the code.
-    pub fn at_anchor(&self) -> Option<Self> {
+    pub(crate) fn at_anchor(&self) -> Option<Self> {
         let is_drift = matches!(self.code, Code::NeedsReview | Code::Unconfirmed);
         let anchor = self.related.first().filter(|_| is_drift)?;
         let code = Place {
@@ -144,7 +144,7 @@ impl Finding {
     }
 
     /// Puts the most severe first, then orders by place.
-    pub fn sort(findings: &mut [Self]) {
+    pub(crate) fn sort(findings: &mut [Self]) {
         findings.sort_by(|a, b| {
             (b.severity, &a.path, a.span, a.code, &a.note_key).cmp(&(
                 a.severity,
@@ -159,7 +159,7 @@ impl Finding {
 
 impl Place {
     /// Where something is written in a note.
-    pub fn in_note(note: &Note, written: &Located, label: impl Into<String>) -> Self {
+    pub(crate) fn in_note(note: &Note, written: &Located, label: impl Into<String>) -> Self {
         Self {
             path: note.path.as_str().into(),
             span: written.span,
@@ -170,7 +170,7 @@ impl Place {
 }
 
 impl Code {
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Violation => "violation",
             Self::InvalidNote => "invalid_note",
@@ -189,7 +189,7 @@ impl Code {
 }
 
 impl Severity {
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Hint => "hint",
             Self::Info => "info",

@@ -17,7 +17,7 @@ use crate::syntax::{FileFacts, Name};
 
 /// Everything that the answers depend on, review records aside: those are read from `source`.
 #[derive(Clone)]
-pub struct Inputs {
+pub(crate) struct Inputs {
     /// Canonical.
     pub root: PathBuf,
     pub graph: Graph,
@@ -37,7 +37,7 @@ pub struct Inputs {
 }
 
 /// What the workspace already keeps, and shares.
-pub trait Host: Send + Sync {
+pub(crate) trait Host: Send + Sync {
     fn store(&self) -> &Store;
     /// The patterns by which the config leaves files out.
     fn exclusions(&self) -> &[String];
@@ -52,7 +52,7 @@ pub trait Host: Send + Sync {
 }
 
 /// Costs nothing to make; each answer is worked out when first asked for, and remembered.
-pub struct Governance {
+pub(crate) struct Governance {
     pub(super) inputs: Inputs,
     pub(super) known: Known,
 }
@@ -78,12 +78,12 @@ pub(super) struct Known {
 }
 
 impl Governance {
-    pub fn new(inputs: Inputs) -> Self {
+    pub(crate) fn new(inputs: Inputs) -> Self {
         let known = Known::default();
         Self { inputs, known }
     }
 
-    pub fn head(&self) -> Option<&CommitId> {
+    pub(crate) fn head(&self) -> Option<&CommitId> {
         self.inputs.head.as_ref()
     }
 

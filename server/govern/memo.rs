@@ -27,7 +27,7 @@ pub(super) type Shared<T> = Arc<OnceLock<T>>;
 
 /// Shared by all the snapshots of one workspace.
 #[derive(Default)]
-pub struct Memo {
+pub(crate) struct Memo {
     /// The latest first: a snapshot's, and that of a base or a proposed edit.
     catalogs: Mutex<Vec<Arc<Catalog>>>,
     pub(super) answers: Table<CommitId, Arc<Mutex<Answers>>, 20_000>,
@@ -69,7 +69,7 @@ impl<K, V, const LIMIT: usize> Default for Table<K, V, LIMIT> {
 }
 
 impl<K: Hash + Eq, V: Clone, const LIMIT: usize> Table<K, V, LIMIT> {
-    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
+    pub(crate) fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
     where
         K: Borrow<Q>,
     {
@@ -81,7 +81,7 @@ impl<K: Hash + Eq, V: Clone, const LIMIT: usize> Table<K, V, LIMIT> {
     }
 
     /// Every asker gets the same value, so it can be a cell that only one of them fills.
-    pub fn get_or_insert(&self, key: K) -> V
+    pub(crate) fn get_or_insert(&self, key: K) -> V
     where
         V: Default,
     {
@@ -89,7 +89,7 @@ impl<K: Hash + Eq, V: Clone, const LIMIT: usize> Table<K, V, LIMIT> {
             .unwrap_or_else(|| self.with_room().entry(key).or_default().clone())
     }
 
-    pub fn entries(&self) -> Vec<(K, V)>
+    pub(crate) fn entries(&self) -> Vec<(K, V)>
     where
         K: Clone,
     {
@@ -108,7 +108,7 @@ impl<K: Hash + Eq, V: Clone, const LIMIT: usize> Table<K, V, LIMIT> {
         map
     }
 
-    pub fn get_or(&self, key: K, work: impl FnOnce() -> V) -> V {
+    pub(crate) fn get_or(&self, key: K, work: impl FnOnce() -> V) -> V {
         self.get(&key).unwrap_or_else(|| {
             let value = work();
             self.insert(key, value.clone());
@@ -116,7 +116,11 @@ impl<K: Hash + Eq, V: Clone, const LIMIT: usize> Table<K, V, LIMIT> {
         })
     }
 
-    pub fn try_get_or<E>(&self, key: K, work: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
+    pub(crate) fn try_get_or<E>(
+        &self,
+        key: K,
+        work: impl FnOnce() -> Result<V, E>,
+    ) -> Result<V, E> {
         if let Some(value) = self.get(&key) {
             return Ok(value);
         }

@@ -24,13 +24,13 @@ pub(super) struct Unit {
 }
 
 impl Print {
-    pub fn of_file(fingerprint: Fingerprint) -> Self {
+    pub(crate) fn of_file(fingerprint: Fingerprint) -> Self {
         let shape = fingerprint;
         Self { fingerprint, shape }
     }
 
     /// For a file with no grammar.
-    pub fn of_bytes(bytes: &[u8]) -> Self {
+    pub(crate) fn of_bytes(bytes: &[u8]) -> Self {
         Self::of_file(match Text::decode(bytes) {
             Ok(Text { text, lossy: false }) => Fingerprint::of_plain_text(&text),
             // Decoding would make different bytes alike, so each byte stands for itself.
@@ -39,7 +39,7 @@ impl Print {
     }
 
     /// Of the symbol `name`, or with no name of the file.
-    pub fn of(facts: &FileFacts, name: Option<&str>, kind: AnchorKind) -> Option<Self> {
+    pub(crate) fn of(facts: &FileFacts, name: Option<&str>, kind: AnchorKind) -> Option<Self> {
         match name {
             Some(name) => Some(Unit::named(facts, name)?.print(facts, kind)),
             None => Some(Self::of_file(facts.fingerprint)),
@@ -48,7 +48,7 @@ impl Print {
 }
 
 impl Unit {
-    pub fn named(facts: &FileFacts, name: &str) -> Option<Self> {
+    pub(crate) fn named(facts: &FileFacts, name: &str) -> Option<Self> {
         let mut unit = Self::default();
         for (index, definition) in (0..).zip(&facts.definitions) {
             let extended = definition
@@ -69,7 +69,7 @@ impl Unit {
     }
 
     /// Every unit that the file defines, in source order.
-    pub fn all(facts: &FileFacts) -> Vec<(String, Self)> {
+    pub(crate) fn all(facts: &FileFacts) -> Vec<(String, Self)> {
         let mut units: FxHashMap<String, Self> = FxHashMap::default();
         for (index, definition) in (0..).zip(&facts.definitions) {
             if facts.is_named(index) {
@@ -95,7 +95,7 @@ impl Unit {
         units
     }
 
-    pub fn print(&self, facts: &FileFacts, kind: AnchorKind) -> Print {
+    pub(crate) fn print(&self, facts: &FileFacts, kind: AnchorKind) -> Print {
         let definitions = || {
             self.definitions
                 .iter()
@@ -123,7 +123,7 @@ impl Unit {
     }
 
     /// From the start of its first part to the end of its last.
-    pub fn span(&self, facts: &FileFacts) -> Span {
+    pub(crate) fn span(&self, facts: &FileFacts) -> Span {
         let parts = || {
             self.definitions
                 .iter()

@@ -16,7 +16,7 @@ use crate::syntax::{FileFacts, Key, Language};
 
 /// Immutable and cheap to clone. Edges are resolved when first asked for, and remembered.
 #[derive(Clone)]
-pub struct Graph(Arc<Inner>);
+pub(crate) struct Graph(Arc<Inner>);
 
 struct Inner {
     /// In path order.
@@ -31,7 +31,7 @@ struct Inner {
 }
 
 impl Graph {
-    pub fn new(
+    pub(crate) fn new(
         mut files: Vec<Arc<SourceFile>>,
         manifests: Manifests,
         loader: Arc<dyn FactsLoader>,
@@ -53,7 +53,7 @@ impl Graph {
     }
 
     /// The graph after some changes, keeping every resolved edge that they cannot affect.
-    pub fn update(&self, changes: Changes) -> Self {
+    pub(crate) fn update(&self, changes: Changes) -> Self {
         let loader = changes.loader.unwrap_or_else(|| self.0.loader.clone());
         let ids: Option<Vec<FileId>> = changes
             .written
@@ -131,28 +131,28 @@ impl Graph {
     }
 
     /// False while some files are pending.
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.0.pending == 0
     }
 
     /// In path order.
-    pub fn files(&self) -> impl ExactSizeIterator<Item = FileId> + use<> {
+    pub(crate) fn files(&self) -> impl ExactSizeIterator<Item = FileId> + use<> {
         (0..self.0.files.len() as u32).map(FileId)
     }
 
-    pub fn file(&self, path: &str) -> Option<FileId> {
+    pub(crate) fn file(&self, path: &str) -> Option<FileId> {
         self.0.layout.file(path)
     }
 
-    pub fn source_file(&self, file: FileId) -> &Arc<SourceFile> {
+    pub(crate) fn source_file(&self, file: FileId) -> &Arc<SourceFile> {
         &self.0.files[file.0 as usize]
     }
 
-    pub fn path(&self, file: FileId) -> &str {
+    pub(crate) fn path(&self, file: FileId) -> &str {
         &self.source_file(file).path
     }
 
-    pub fn facts(&self, file: FileId) -> &Arc<FileFacts> {
+    pub(crate) fn facts(&self, file: FileId) -> &Arc<FileFacts> {
         self.source_file(file).facts(&*self.0.loader)
     }
 

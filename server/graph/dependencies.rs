@@ -9,7 +9,7 @@ use crate::syntax::{FileFacts, ImportKind, Key, Name, Scope, Span, Term, TermId,
 
 impl Graph {
     /// Every import, and in Rust every path such as `std::fs::read` that needs none.
-    pub fn dependencies(&self, file: FileId) -> Vec<Dependency> {
+    pub(crate) fn dependencies(&self, file: FileId) -> Vec<Dependency> {
         let facts = self.facts(file);
         let mut resolver = Resolver::new(self, file);
         let mut dependency = |target: TermId, span: Span, is_type_only: bool| {
@@ -43,13 +43,8 @@ impl Graph {
         found
     }
 
-    /// The files that import this one directly.
-    pub fn importers(&self, file: FileId) -> Vec<FileId> {
-        self.importers_among(&[file], |_| true)
-    }
-
     /// The wanted files that import any of `files`, which are sorted. Each is resolved once.
-    pub fn importers_among(
+    pub(crate) fn importers_among(
         &self,
         files: &[FileId],
         is_wanted: impl Fn(FileId) -> bool,

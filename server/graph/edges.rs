@@ -28,12 +28,12 @@ type Asker = (usize, Option<EdgeKind>);
 
 impl Graph {
     /// Every edge that starts in a file, in source order. Safe to call for many files in parallel.
-    pub fn edges_in(&self, file: FileId) -> Vec<Edge> {
+    pub(crate) fn edges_in(&self, file: FileId) -> Vec<Edge> {
         self.edges_where(file, |_, _| true)
     }
 
     /// Only the calls among [`Self::edges_in`], which is quicker.
-    pub fn calls_in(&self, file: FileId) -> Vec<Edge> {
+    pub(crate) fn calls_in(&self, file: FileId) -> Vec<Edge> {
         let facts = self.facts(file);
 
         let mut is_property = vec![None; facts.names.count()];
@@ -57,27 +57,27 @@ impl Graph {
     }
 
     /// The edges that start within a span of a file.
-    pub fn edges_within(&self, file: FileId, span: Span) -> Vec<Edge> {
+    pub(crate) fn edges_within(&self, file: FileId, span: Span) -> Vec<Edge> {
         self.edges_where(file, |_, reference| span.contains(reference.span))
     }
 
     /// The edges that start in a symbol or in those nested in it.
-    pub fn edges_from(&self, symbol: SymbolId) -> Vec<Edge> {
+    pub(crate) fn edges_from(&self, symbol: SymbolId) -> Vec<Edge> {
         self.edges_within(symbol.file, self.symbol(symbol).definition.span)
     }
 
     /// The edges of the name under a cursor.
-    pub fn edges_at(&self, file: FileId, offset: u32) -> Vec<Edge> {
+    pub(crate) fn edges_at(&self, file: FileId, offset: u32) -> Vec<Edge> {
         self.edges_where(file, |_, reference| reference.span.touches(offset))
     }
 
     /// Every edge to a symbol, by path and position. Calls to a class count for its constructors.
-    pub fn edges_to(&self, symbol: SymbolId) -> Vec<Edge> {
+    pub(crate) fn edges_to(&self, symbol: SymbolId) -> Vec<Edge> {
         self.edges_to_each(&[symbol]).concat()
     }
 
     /// [`Self::edges_to`] for several symbols in one parallel pass, in the order given.
-    pub fn edges_to_each(&self, symbols: &[SymbolId]) -> Vec<Vec<Edge>> {
+    pub(crate) fn edges_to_each(&self, symbols: &[SymbolId]) -> Vec<Vec<Edge>> {
         let stand_ins: Vec<_> = symbols
             .par_iter()
             .with_min_len(8)
@@ -244,7 +244,7 @@ impl Graph {
     }
 
     /// The sites in a file that call `name` on something unknown.
-    pub fn unresolved_calls(&self, file: FileId, name: &str) -> Vec<Span> {
+    pub(crate) fn unresolved_calls(&self, file: FileId, name: &str) -> Vec<Span> {
         let (facts, name) = (self.facts(file), Name::of(name));
         let is_call = |&index: &usize| {
             facts.references[index].usage == Usage::Call
@@ -260,7 +260,7 @@ impl Graph {
     }
 
     /// About how many files use a symbol, going by its name alone: namesakes share their users.
-    pub fn estimated_users(&self, symbol: Symbol<'_>) -> f32 {
+    pub(crate) fn estimated_users(&self, symbol: Symbol<'_>) -> f32 {
         let key = Key::name(Name::of(symbol.name()));
         let count = |files: FileIds| {
             files
@@ -272,7 +272,7 @@ impl Graph {
     }
 
     /// The files that may use this name; for callers that remain after a symbol has gone.
-    pub fn files_mentioning(&self, name: &str) -> Vec<FileId> {
+    pub(crate) fn files_mentioning(&self, name: &str) -> Vec<FileId> {
         self.files_using(Key::name(Name::of(name))).into_vec()
     }
 }

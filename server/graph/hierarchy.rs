@@ -18,7 +18,7 @@ type Derivations = Arc<[(SymbolId, SymbolId)]>;
 
 /// Answers that hold until some file's interface changes.
 #[derive(Default)]
-pub struct Hierarchy {
+pub(crate) struct Hierarchy {
     supertypes: Memo,
     subtypes: Memo,
     overridden: Memo,
@@ -43,12 +43,12 @@ fn remembered(
 
 impl Graph {
     /// The type that a symbol is a member of, wherever that is defined.
-    pub fn owner(&self, symbol: SymbolId) -> Option<SymbolId> {
+    pub(crate) fn owner(&self, symbol: SymbolId) -> Option<SymbolId> {
         Resolver::new(self, symbol.file).owner(symbol)
     }
 
     /// A type's own members, those in `impl` blocks, extensions and partial classes included.
-    pub fn members(&self, owner: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn members(&self, owner: SymbolId) -> Vec<SymbolId> {
         let mut resolver = Resolver::new(self, owner.file);
         let mut members = Vec::new();
         for part in resolver.parts(owner) {
@@ -67,7 +67,7 @@ impl Graph {
         members
     }
 
-    pub fn supertypes(&self, symbol: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn supertypes(&self, symbol: SymbolId) -> Vec<SymbolId> {
         remembered(&self.hierarchy().supertypes, symbol, || {
             let mut found = Resolver::new(self, symbol.file).supertypes(symbol);
             if self.is_structural(symbol) && self.symbol(symbol).kind() != Kind::Interface {
@@ -88,7 +88,7 @@ impl Graph {
     }
 
     /// The types that directly extend or implement this one, implicitly too in Go.
-    pub fn subtypes(&self, symbol: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn subtypes(&self, symbol: SymbolId) -> Vec<SymbolId> {
         remembered(&self.hierarchy().subtypes, symbol, || {
             let parts = LazyCell::new(|| Resolver::new(self, symbol.file).parts(symbol));
             let mut found = Vec::new();
@@ -111,7 +111,7 @@ impl Graph {
     }
 
     /// The methods that this one overrides or implements, at any depth.
-    pub fn overridden(&self, method: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn overridden(&self, method: SymbolId) -> Vec<SymbolId> {
         if !self.can_override(method) {
             return Vec::new();
         }
@@ -131,7 +131,7 @@ impl Graph {
     }
 
     /// The methods that override or implement this one, at any depth.
-    pub fn overriders(&self, method: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn overriders(&self, method: SymbolId) -> Vec<SymbolId> {
         if !self.can_override(method) {
             return Vec::new();
         }
@@ -153,7 +153,7 @@ impl Graph {
     }
 
     /// What runs when a class is called: its constructors, or else the inherited ones.
-    pub fn constructors(&self, class: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn constructors(&self, class: SymbolId) -> Vec<SymbolId> {
         let own = |class: SymbolId| -> Vec<SymbolId> {
             self.members(class)
                 .into_iter()

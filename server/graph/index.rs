@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 use super::{FileId, SourceFile};
 use crate::syntax::{Key, Keys, Summary};
 
-pub type FileIds = SmallVec<[FileId; 8]>;
+pub(crate) type FileIds = SmallVec<[FileId; 8]>;
 
 /// Building the table costs about as much as this many scans, so a short command never builds it.
 const SCANS_BEFORE_BUILDING: u32 = 8;
 /// More changed files than this, and a new table is cheaper than scanning them.
 const MOST_CHANGED: usize = 64;
 
-pub struct KeyIndex {
+pub(crate) struct KeyIndex {
     keys: fn(&Summary) -> &Keys,
     table: OnceLock<Arc<Buckets>>,
     /// Files whose keys the table has wrong.
@@ -31,7 +31,7 @@ struct Buckets {
 }
 
 impl KeyIndex {
-    pub fn new(keys: fn(&Summary) -> &Keys) -> Self {
+    pub(crate) fn new(keys: fn(&Summary) -> &Keys) -> Self {
         Self {
             keys,
             table: OnceLock::new(),
@@ -41,7 +41,7 @@ impl KeyIndex {
     }
 
     /// The index after these files got new versions.
-    pub fn after(&self, written: &[FileId]) -> Self {
+    pub(crate) fn after(&self, written: &[FileId]) -> Self {
         let mut changed = [&self.changed, written].concat();
         changed.sort_unstable();
         changed.dedup();
@@ -59,7 +59,7 @@ impl KeyIndex {
     }
 
     /// In path order.
-    pub fn files(&self, files: &[Arc<SourceFile>], key: Key) -> FileIds {
+    pub(crate) fn files(&self, files: &[Arc<SourceFile>], key: Key) -> FileIds {
         let mut found = FileIds::new();
         self.find(files, key).for_each(|file| found.push(file));
         found.sort_unstable();
@@ -67,7 +67,7 @@ impl KeyIndex {
     }
 
     /// In no order.
-    pub fn find<'a>(
+    pub(crate) fn find<'a>(
         &'a self,
         files: &'a [Arc<SourceFile>],
         key: Key,

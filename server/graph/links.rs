@@ -9,7 +9,7 @@ use super::{Edge, FileId, Graph, SymbolId};
 use crate::syntax::{FileFacts, Key, Reference};
 
 #[derive(Clone)]
-pub struct Links {
+pub(crate) struct Links {
     /// One for each of the file's references.
     slots: Vec<Slot>,
     targets: Vec<Target>,
@@ -27,13 +27,13 @@ struct Slot {
 }
 
 impl Links {
-    pub fn depends_on(&self, files: &FxHashSet<FileId>, keys: &FxHashSet<Key>) -> bool {
+    pub(crate) fn depends_on(&self, files: &FxHashSet<FileId>, keys: &FxHashSet<Key>) -> bool {
         self.read_files.iter().any(|file| files.contains(file))
             || self.read_keys.iter().any(|key| keys.contains(key))
     }
 
     /// Whether nothing tells where a reference leads, not even that it leaves the project.
-    pub fn is_undetermined(&self, reference: usize) -> bool {
+    pub(crate) fn is_undetermined(&self, reference: usize) -> bool {
         self.slots[reference].is_undetermined
     }
 
@@ -100,7 +100,7 @@ impl Graph {
     }
 
     /// Frees what is remembered of a file's edges, for a caller that will not ask again.
-    pub fn forget_edges(&self, file: FileId) {
+    pub(crate) fn forget_edges(&self, file: FileId) {
         *self.links(file).lock() = None;
     }
 

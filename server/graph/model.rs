@@ -6,18 +6,18 @@ use crate::syntax::Span;
 
 /// A source file. Ids hold for one graph, and for its successors until a file is added or removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(pub u32);
+pub(crate) struct FileId(pub u32);
 
 /// A definition, by its index in its file's facts. Ordered by path, then position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SymbolId {
+pub(crate) struct SymbolId {
     pub file: FileId,
     pub index: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum EdgeKind {
+pub(crate) enum EdgeKind {
     /// Includes constructing a class, applying a decorator and reading a property.
     Calls,
     /// A use as a value, such as a function passed to another, or a fixture asked for by a test.
@@ -30,14 +30,14 @@ pub enum EdgeKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Confidence {
+pub(crate) enum Confidence {
     Exact,
     /// Only a unique, plausible name supports it.
     Likely,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Edge {
+pub(crate) struct Edge {
     pub file: FileId,
     /// The name at the site, which may be an alias.
     pub span: Span,
@@ -53,7 +53,7 @@ pub struct Edge {
 
 /// One import, and where it leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Dependency {
+pub(crate) struct Dependency {
     pub span: Span,
     pub line: u32,
     /// As written, with the imported name where that is part of the path: `os.path`, `@a/b/c`,

@@ -6,12 +6,12 @@ use super::table::Table;
 use crate::syntax::{FileFacts, Language, Summary};
 
 /// Gives a file's facts when they are first needed. `None` reads as an empty file.
-pub trait FactsLoader: Send + Sync {
+pub(crate) trait FactsLoader: Send + Sync {
     fn load(&self, file: &SourceFile) -> Option<Arc<FileFacts>>;
 }
 
 /// One version of a source file, shared by every graph that has that version.
-pub struct SourceFile {
+pub(crate) struct SourceFile {
     pub path: Arc<str>,
     pub language: Language,
     /// The blake3 of the content; zero while the file is pending.
@@ -24,7 +24,7 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    pub fn loaded(path: Arc<str>, hash: [u8; 32], facts: Arc<FileFacts>) -> Self {
+    pub(crate) fn loaded(path: Arc<str>, hash: [u8; 32], facts: Arc<FileFacts>) -> Self {
         let known = Self::summarised(path, facts.language, hash, Arc::new(Summary::of(&facts)));
         Self {
             facts: facts.into(),
@@ -33,7 +33,7 @@ impl SourceFile {
     }
 
     /// A file whose facts are in the cache.
-    pub fn summarised(
+    pub(crate) fn summarised(
         path: Arc<str>,
         language: Language,
         hash: [u8; 32],
@@ -47,7 +47,7 @@ impl SourceFile {
     }
 
     /// A file that has not been read yet.
-    pub fn pending(path: Arc<str>, language: Language) -> Self {
+    pub(crate) fn pending(path: Arc<str>, language: Language) -> Self {
         let (facts, table, interface) = Default::default();
         Self {
             path,
@@ -61,7 +61,7 @@ impl SourceFile {
     }
 
     /// The facts, if they are in memory.
-    pub fn loaded_facts(&self) -> Option<&Arc<FileFacts>> {
+    pub(crate) fn loaded_facts(&self) -> Option<&Arc<FileFacts>> {
         self.facts.get()
     }
 
@@ -89,10 +89,10 @@ impl SourceFile {
 
 /// Gives the text of module configuration, such as `tsconfig.json`, by path from the root. The
 /// path may name an ignored file, or none.
-pub type ManifestReader = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
+pub(crate) type ManifestReader = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
 
 #[derive(Clone)]
-pub struct Manifests {
+pub(crate) struct Manifests {
     /// Every listed file for which [`is_manifest`](super::is_manifest) holds.
     pub paths: Vec<Arc<str>>,
     pub read: ManifestReader,
@@ -100,7 +100,7 @@ pub struct Manifests {
 
 /// What differs between a graph and its successor.
 #[derive(Default)]
-pub struct Changes {
+pub(crate) struct Changes {
     /// New files, and new versions of files.
     pub written: Vec<Arc<SourceFile>>,
     pub removed: Vec<Arc<str>>,

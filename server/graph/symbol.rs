@@ -6,7 +6,7 @@ use crate::syntax::{Definition, FileFacts, Key, Kind, Language, Modifiers, Name,
 
 /// A definition together with its file.
 #[derive(Clone, Copy)]
-pub struct Symbol<'g> {
+pub(crate) struct Symbol<'g> {
     pub id: SymbolId,
     pub path: &'g str,
     pub facts: &'g FileFacts,
@@ -14,26 +14,26 @@ pub struct Symbol<'g> {
 }
 
 impl<'g> Symbol<'g> {
-    pub fn name(self) -> &'g str {
+    pub(crate) fn name(self) -> &'g str {
         self.facts.text(self.definition.name)
     }
 
     /// `Class.name`.
-    pub fn qualified_name(self) -> String {
+    pub(crate) fn qualified_name(self) -> String {
         self.facts.qualified_name(self.id.index)
     }
 
-    pub fn kind(self) -> Kind {
+    pub(crate) fn kind(self) -> Kind {
         self.definition.kind
     }
 
     /// The line of the name.
-    pub fn line(self) -> u32 {
+    pub(crate) fn line(self) -> u32 {
         self.facts.line(self.definition.name_span.start)
     }
 
     /// The named definition that this one is written inside.
-    pub fn parent(self) -> Option<SymbolId> {
+    pub(crate) fn parent(self) -> Option<SymbolId> {
         let mut around = self.facts.ancestry(self.definition.parent);
         around
             .find(|&index| self.facts.is_named(index))
@@ -41,7 +41,7 @@ impl<'g> Symbol<'g> {
     }
 
     /// A test that a framework runs.
-    pub fn is_test(self) -> bool {
+    pub(crate) fn is_test(self) -> bool {
         let is_callable = self.kind().is_function();
         let is_named_so =
             self.has(Modifiers::TEST_NAME) && !self.has(Modifiers::LOCAL.with(Modifiers::FIXTURE));
@@ -49,7 +49,7 @@ impl<'g> Symbol<'g> {
     }
 
     /// Anything in a test file or a test-only module.
-    pub fn is_test_code(self) -> bool {
+    pub(crate) fn is_test_code(self) -> bool {
         let is_for_tests = |index: u32| {
             let definition = self.facts.definition(index);
             definition.kind == Kind::Suite
@@ -64,13 +64,13 @@ impl<'g> Symbol<'g> {
                 .any(is_for_tests)
     }
 
-    pub fn is_entry_point(self) -> bool {
+    pub(crate) fn is_entry_point(self) -> bool {
         self.has(Modifiers::ENTRY) && !self.is_test_code()
     }
 
     /// Whether one anchor names both: overloads, a getter and its setter, a prototype and its
     /// definition, or one function for several platforms in one file.
-    pub fn is_overload_of(self, other: Symbol<'_>) -> bool {
+    pub(crate) fn is_overload_of(self, other: Symbol<'_>) -> bool {
         let is_split = |it: Symbol| {
             it.facts.has_parts(it.definition)
                 || (it.has(Modifiers::DECLARATION) && it.facts.language.family() == Language::C)
@@ -81,7 +81,7 @@ impl<'g> Symbol<'g> {
     }
 
     /// Groups those that are [overloads](Self::is_overload_of) of one another, keeping their order.
-    pub fn by_overloads(symbols: impl IntoIterator<Item = Self>) -> Vec<Vec<Self>> {
+    pub(crate) fn by_overloads(symbols: impl IntoIterator<Item = Self>) -> Vec<Vec<Self>> {
         /// The parts of one symbol lie close in the list; looking further back would be quadratic.
         const REACH: usize = 64;
         let mut groups: Vec<Vec<Self>> = Vec::new();
@@ -108,11 +108,11 @@ impl<'g> Symbol<'g> {
 }
 
 impl Graph {
-    pub fn is_test_file(&self, file: FileId) -> bool {
+    pub(crate) fn is_test_file(&self, file: FileId) -> bool {
         is_test_path(self.path(file))
     }
 
-    pub fn symbol(&self, id: SymbolId) -> Symbol<'_> {
+    pub(crate) fn symbol(&self, id: SymbolId) -> Symbol<'_> {
         let facts = self.facts(id.file);
         Symbol {
             id,
@@ -123,21 +123,21 @@ impl Graph {
     }
 
     /// The named definitions of a file, in source order.
-    pub fn symbols(&self, file: FileId) -> impl Iterator<Item = Symbol<'_>> {
+    pub(crate) fn symbols(&self, file: FileId) -> impl Iterator<Item = Symbol<'_>> {
         let facts = self.facts(file);
         let named = (0..facts.definitions.len() as u32).filter(|&index| facts.is_named(index));
         named.map(move |index| self.symbol(SymbolId { file, index }))
     }
 
     /// The innermost named definition around an offset.
-    pub fn symbol_at(&self, file: FileId, offset: u32) -> Option<SymbolId> {
+    pub(crate) fn symbol_at(&self, file: FileId, offset: u32) -> Option<SymbolId> {
         self.facts(file)
             .named_definition_at(offset)
             .map(|index| SymbolId { file, index })
     }
 
     /// Every definition with this unqualified name.
-    pub fn named(&self, name: &str) -> Vec<SymbolId> {
+    pub(crate) fn named(&self, name: &str) -> Vec<SymbolId> {
         let files = self.files_defining(Key::name(Name::of(name)));
         files
             .into_iter()
@@ -150,7 +150,7 @@ impl Graph {
     /// The symbols that `name`, `Class.name`, `Class::name`, `path#Class.name` or `path:line`
     /// names. Overloads and a prototype with its definition are each listed: see
     /// [`Symbol::is_overload_of`].
-    pub fn find(&self, written: &str) -> Vec<SymbolId> {
+    pub(crate) fn find(&self, written: &str) -> Vec<SymbolId> {
         let file_at = |path: &str| self.file(&paths::normalize(path)?);
         let splits = written
             .match_indices(['#', ':'])

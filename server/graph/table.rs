@@ -4,21 +4,21 @@ use crate::syntax::{FileFacts, ImportKind, Modifiers, Name, Scope};
 
 /// Where something is declared.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Holder {
+pub(crate) enum Holder {
     Scope(Scope),
     Extension(u32),
 }
 
 /// An index into the file's definitions, imports, fields or extensions.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Entry {
+pub(crate) enum Entry {
     Definition(u32),
     Import(u32),
     Field(u32),
     Extension(u32),
 }
 
-pub struct Table {
+pub(crate) struct Table {
     rows: Vec<(Name, Holder, Entry)>,
     /// The qualified name of the file and of each definition, in a language with namespaces.
     namespaces: Vec<Name>,
@@ -26,13 +26,13 @@ pub struct Table {
 
 impl Table {
     /// The name under which a scope lists its wildcard imports.
-    pub const WILDCARD: Name = Name::known("*");
+    pub(crate) const WILDCARD: Name = Name::known("*");
     /// Lists the nested types whose members their parent shares, such as a companion object.
-    pub const SHARED: Name = Name::known("&");
+    pub(crate) const SHARED: Name = Name::known("&");
     /// Holds the file's extensions, by the name of the type that they extend.
-    pub const EXTENSIONS: Holder = Holder::Extension(u32::MAX);
+    pub(crate) const EXTENSIONS: Holder = Holder::Extension(u32::MAX);
 
-    pub fn of(facts: &FileFacts) -> Self {
+    pub(crate) fn of(facts: &FileFacts) -> Self {
         let mut rows =
             Vec::with_capacity(facts.definitions.len() + facts.imports.len() + facts.fields.len());
         for (index, definition) in (0..).zip(&facts.definitions) {
@@ -79,13 +79,13 @@ impl Table {
     }
 
     /// [`FileFacts::namespace`], worked out once.
-    pub fn namespace(&self, scope: Scope) -> Name {
+    pub(crate) fn namespace(&self, scope: Scope) -> Name {
         let position = scope.definition().map_or(0, |index| index as usize + 1);
         self.namespaces.get(position).copied().unwrap_or_default()
     }
 
     /// The extensions that have a member of this name, in order.
-    pub fn extensions_with(&self, name: Name) -> impl Iterator<Item = u32> + '_ {
+    pub(crate) fn extensions_with(&self, name: Name) -> impl Iterator<Item = u32> + '_ {
         let first = self
             .rows
             .partition_point(|row| (row.0, row.1) < (name, Holder::Extension(0)));
@@ -97,7 +97,7 @@ impl Table {
     }
 
     /// In source order, definitions first.
-    pub fn get(&self, holder: Holder, name: Name) -> impl Iterator<Item = Entry> + '_ {
+    pub(crate) fn get(&self, holder: Holder, name: Name) -> impl Iterator<Item = Entry> + '_ {
         let first = self
             .rows
             .partition_point(|row| (row.0, row.1) < (name, holder));
@@ -108,7 +108,7 @@ impl Table {
     }
 
     /// The entries of this name in every scope.
-    pub fn anywhere(&self, name: Name) -> impl Iterator<Item = Entry> + '_ {
+    pub(crate) fn anywhere(&self, name: Name) -> impl Iterator<Item = Entry> + '_ {
         let first = self.rows.partition_point(|row| row.0 < name);
         self.rows[first..]
             .iter()
@@ -118,7 +118,7 @@ impl Table {
 }
 
 impl Entry {
-    pub fn definition(self) -> Option<u32> {
+    pub(crate) fn definition(self) -> Option<u32> {
         if let Self::Definition(index) = self {
             Some(index)
         } else {

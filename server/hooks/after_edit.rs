@@ -14,7 +14,7 @@ use crate::files::{SOURCE_LIMIT, Text};
 use crate::govern::{Code, Finding, Severity};
 use crate::workspace::Snapshot;
 
-pub fn report(call: &Call<'_>, after: &Snapshot, targets: &[Target]) -> Result<Verdict> {
+pub(crate) fn report(call: &Call<'_>, after: &Snapshot, targets: &[Target]) -> Result<Verdict> {
     let paths = targets
         .iter()
         .flat_map(|it| [Some(&it.path), it.destination.as_ref()])

@@ -16,7 +16,7 @@ use crate::workspace::{CONFIG_PATH, Snapshot};
 
 const QUOTE_CHARACTERS: usize = 400;
 
-pub fn judge(call: &Call<'_>, before: &Snapshot, targets: &[Target]) -> Result<Verdict> {
+pub(crate) fn judge(call: &Call<'_>, before: &Snapshot, targets: &[Target]) -> Result<Verdict> {
     let (edits, unchecked) = proposed_texts(before, targets);
     let edited: Vec<Arc<str>> = edits.keys().cloned().collect();
     let after = before.with_edits(edits);

@@ -14,19 +14,19 @@ use crate::store::cache_folder;
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 const TOLD: &str = "told";
 
-pub struct Conversation(Option<PathBuf>);
+pub(crate) struct Conversation(Option<PathBuf>);
 
 impl Conversation {
-    pub fn new(id: Option<&str>) -> Self {
+    pub(crate) fn new(id: Option<&str>) -> Self {
         Self(id.map(|id| all_conversations().join(file_name(id))))
     }
 
-    pub fn was_told(&self, fact: &str) -> bool {
+    pub(crate) fn was_told(&self, fact: &str) -> bool {
         self.told(fact).is_some_and(|file| file.exists())
     }
 
     /// Records that the agent is being told `fact`, and says whether that is the first time.
-    pub fn tell(&self, fact: &str) -> bool {
+    pub(crate) fn tell(&self, fact: &str) -> bool {
         let Some(file) = self.told(fact) else {
             return true;
         };
@@ -38,24 +38,24 @@ impl Conversation {
     }
 
     /// For when the agent's context was cleared or compacted.
-    pub fn forget_what_was_told(&self) {
+    pub(crate) fn forget_what_was_told(&self) {
         if let Some(folder) = &self.0 {
             fs::remove_dir_all(folder.join(TOLD)).ok();
         }
     }
 
-    pub fn recall(&self, key: &str) -> Option<Vec<u8>> {
+    pub(crate) fn recall(&self, key: &str) -> Option<Vec<u8>> {
         fs::read(self.0.as_ref()?.join(file_name(key))).ok()
     }
 
-    pub fn keep(&self, key: &str, value: &[u8]) {
+    pub(crate) fn keep(&self, key: &str, value: &[u8]) {
         if let Some(folder) = &self.0 {
             write_atomic(&folder.join(file_name(key)), value).ok();
         }
     }
 
     /// Removes the conversations that began long ago.
-    pub fn prune() {
+    pub(crate) fn prune() {
         for folder in fs::read_dir(all_conversations())
             .into_iter()
             .flatten()

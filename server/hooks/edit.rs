@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 use super::lines::Lines;
 use super::patch::{self, Hunk};
 
-pub struct FileEdit {
+pub(crate) struct FileEdit {
     /// As the client wrote it: absolute, or from the agent's folder.
     pub path: String,
     pub moved_to: Option<String>,
     pub operation: Operation,
 }
 
-pub enum Operation {
+pub(crate) enum Operation {
     Write(String),
     Replace(Replacement),
     Patch(Vec<Hunk>),
@@ -23,14 +23,14 @@ pub enum Operation {
     Opaque,
 }
 
-pub struct Replacement {
+pub(crate) struct Replacement {
     pub old: String,
     pub new: String,
     pub everywhere: bool,
 }
 
 impl FileEdit {
-    pub fn new(path: &str, operation: Operation) -> Self {
+    pub(crate) fn new(path: &str, operation: Operation) -> Self {
         Self {
             path: path.to_owned(),
             moved_to: None,
@@ -41,7 +41,7 @@ impl FileEdit {
 
 impl Operation {
     /// The file's text afterwards. `None` stands for no file, on both sides.
-    pub fn apply(&self, before: Option<&str>) -> Result<Option<String>> {
+    pub(crate) fn apply(&self, before: Option<&str>) -> Result<Option<String>> {
         let before = unix_lines(before.unwrap_or_default());
         Ok(Some(match self {
             Self::Write(text) => unix_lines(text),

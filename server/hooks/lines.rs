@@ -13,7 +13,7 @@ const SPELLINGS: [Spelling; 4] = [
     |line| line.trim().chars().map(plain_punctuation).collect(),
 ];
 
-pub struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     pub all: Vec<&'a str>,
     joined: [OnceCell<Joined>; SPELLINGS.len()],
 }
@@ -27,7 +27,7 @@ struct Joined {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self {
             all: text.lines().collect(),
             joined: Default::default(),
@@ -35,7 +35,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The index of the first line, at or after `from`, where `wanted` begins.
-    pub fn find(&self, wanted: &[&str], from: usize) -> Option<usize> {
+    pub(crate) fn find(&self, wanted: &[&str], from: usize) -> Option<usize> {
         SPELLINGS
             .iter()
             .zip(&self.joined)

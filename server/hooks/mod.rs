@@ -27,7 +27,7 @@ use crate::api::printable;
 use crate::workspace::Snapshot;
 use conversation::Conversation;
 use payload::Payload;
-pub use reply::Reply;
+pub(crate) use reply::Reply;
 use reply::{Dialect, Event, Verdict};
 
 /// Room for the old and the new text of the largest source file, escaped.
@@ -35,7 +35,7 @@ const PAYLOAD_LIMIT: u64 = 32 << 20;
 
 /// Answer an agent client's hook, with its JSON on stdin; `init` sets this up
 #[derive(clap::Args)]
-pub struct Hook {
+pub(crate) struct Hook {
     // Any words are accepted, since a usage error exits with 2, which clients take for a denial.
     /// start, pre-edit, post-edit, pre-shell or stop
     #[arg(default_value = "", hide_default_value = true)]
@@ -57,7 +57,7 @@ struct Call<'a> {
 }
 
 impl Hook {
-    pub fn run(&self, start: &Path) -> Reply {
+    pub(crate) fn run(&self, start: &Path) -> Reply {
         let payload = read_payload();
         let named = self
             .client

@@ -15,7 +15,7 @@ const END: &str = "*** End Patch";
 const END_OF_FILE: &str = "*** End of File";
 
 #[derive(Default)]
-pub struct Hunk {
+pub(crate) struct Hunk {
     /// Lines to pass, one after the other, before looking for `old`.
     headings: Vec<String>,
     old: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Hunk {
 }
 
 /// Reads a patch. Whatever surrounds it, such as a here-document's markers, is passed over.
-pub fn parse(text: &str) -> Result<Vec<FileEdit>> {
+pub(crate) fn parse(text: &str) -> Result<Vec<FileEdit>> {
     let (_, body) = text
         .split_once(BEGIN)
         .with_context(|| format!("the patch has no `{BEGIN}`"))?;
@@ -57,7 +57,7 @@ pub fn parse(text: &str) -> Result<Vec<FileEdit>> {
 
 /// Reads the patch in `[cd FOLDER &&] apply_patch <<EOF`, which Codex applies itself. Any other
 /// command has none.
-pub fn parse_command(command: &str) -> Result<Vec<FileEdit>> {
+pub(crate) fn parse_command(command: &str) -> Result<Vec<FileEdit>> {
     let Some((head, _)) = command.split_once(BEGIN) else {
         return Ok(Vec::new());
     };
@@ -80,7 +80,7 @@ pub fn parse_command(command: &str) -> Result<Vec<FileEdit>> {
     Ok(edits)
 }
 
-pub fn apply(hunks: &[Hunk], text: &str) -> Result<String> {
+pub(crate) fn apply(hunks: &[Hunk], text: &str) -> Result<String> {
     let lines = Lines::new(text);
     let (mut result, mut appended) = (Vec::new(), Vec::new());
     let (mut copied, mut cursor) = (0, 0);

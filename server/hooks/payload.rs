@@ -12,7 +12,7 @@ use super::edit::{FileEdit, Operation, Replacement};
 use super::patch;
 use super::reply::Dialect;
 
-pub struct Payload(Value);
+pub(crate) struct Payload(Value);
 
 /// Tools that write files, in lower case.
 const EDIT_TOOLS: &[&str] = &[
@@ -48,14 +48,14 @@ const SHELL_TOOLS: &[&str] = &[
 ];
 
 impl Payload {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let value: Value = serde_json::from_str(&text).context("the payload is not JSON")?;
         ensure!(value.is_object(), "the payload is not a JSON object");
         Ok(Self(value))
     }
 
-    pub fn dialect(&self) -> Dialect {
+    pub(crate) fn dialect(&self) -> Dialect {
         let has = |key: &str| self.0.get(key).is_some();
         let event = text(&self.0, &["hook_event_name"]).unwrap_or_default();
         if has("agent_action_name") {
@@ -74,7 +74,7 @@ impl Payload {
     }
 
     /// The folder that the agent works in, from which relative paths start.
-    pub fn folder(&self) -> Option<PathBuf> {
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
         let first_root = self.0["workspace_roots"][0].as_str();
         let candidates = [
             text(&self.0, &["cwd"]),
@@ -86,7 +86,7 @@ impl Payload {
     }
 
     /// Names the conversation. A subagent has one of its own, since it saw nothing of its parent's.
-    pub fn conversation(&self) -> Option<String> {
+    pub(crate) fn conversation(&self) -> Option<String> {
         let keys = [
             "conversation_id",
             "session_id",
@@ -98,14 +98,14 @@ impl Payload {
     }
 
     /// Whether the agent stops after a stop hook sent it back, or because the user stopped it.
-    pub fn is_final_stop(&self) -> bool {
+    pub(crate) fn is_final_stop(&self) -> bool {
         self.0["stop_hook_active"] == true
             || self.0["loop_count"].as_u64().is_some_and(|count| count > 0)
             || text(&self.0, &["status"]).is_some_and(|status| status != "completed")
     }
 
     /// The command line, if the tool runs one.
-    pub fn command(&self) -> Option<String> {
+    pub(crate) fn command(&self) -> Option<String> {
         if !self.is_tool(SHELL_TOOLS) {
             return None;
         }
@@ -116,7 +116,7 @@ impl Payload {
     }
 
     /// What the tool does to files, in order; nothing if it does not edit.
-    pub fn edits(&self) -> Result<Vec<FileEdit>> {
+    pub(crate) fn edits(&self) -> Result<Vec<FileEdit>> {
         if let Some(command) = self.command() {
             return patch::parse_command(&command);
         }

@@ -13,12 +13,12 @@ use crate::notes::Kind;
 use crate::workspace::Snapshot;
 
 /// Tokens for one reply, which keeps it within the 10,000 characters that Claude Code passes on.
-pub const BUDGET: usize = 1_500;
+pub(crate) const BUDGET: usize = 1_500;
 /// The rest wait for the next edit, so that a dozen notes on `src/**` are no wall of text.
 const NOTES_AT_ONCE: usize = 5;
 
 /// Adds the notes on the code that differs between two snapshots, but for those given before.
-pub fn add(
+pub(crate) fn add(
     page: &mut Page,
     conversation: &Conversation,
     before: &Snapshot,
@@ -93,7 +93,7 @@ fn symbols<'a>(snapshot: &'a Snapshot, path: &str) -> impl Iterator<Item = Symbo
         .flat_map(|file| graph.symbols(file))
 }
 
-pub fn finding(finding: &Finding) -> String {
+pub(crate) fn finding(finding: &Finding) -> String {
     let Finding {
         path,
         line,
@@ -106,7 +106,7 @@ pub fn finding(finding: &Finding) -> String {
 }
 
 /// What a finding is known by, wherever its line moves.
-pub fn identity(finding: &Finding) -> String {
+pub(crate) fn identity(finding: &Finding) -> String {
     let Finding {
         code,
         note_key,

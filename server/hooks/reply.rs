@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 /// When a hook runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Event {
+pub(crate) enum Event {
     Start,
     PreEdit,
     PostEdit,
@@ -18,7 +18,7 @@ pub enum Event {
 
 /// Whose protocol a hook speaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Dialect {
+pub(crate) enum Dialect {
     Claude,
     Codex,
     Copilot,
@@ -28,7 +28,7 @@ pub enum Dialect {
     Windsurf,
 }
 
-pub enum Verdict {
+pub(crate) enum Verdict {
     Neutral,
     /// Lets the agent go on, and tells it something.
     Inform(String),
@@ -40,7 +40,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// Informs, if there is anything to say.
-    pub fn from_text(text: String) -> Self {
+    pub(crate) fn from_text(text: String) -> Self {
         if text.trim().is_empty() {
             Self::Neutral
         } else {
@@ -51,7 +51,7 @@ impl Verdict {
 
 /// What the process prints, and its exit status.
 #[derive(Default)]
-pub struct Reply {
+pub(crate) struct Reply {
     pub stdout: String,
     pub stderr: String,
     pub status: u8,
@@ -59,11 +59,11 @@ pub struct Reply {
 
 impl Dialect {
     /// Whether text given before an edit reaches the agent. If not, it is given afterwards.
-    pub fn informs_before_edits(self) -> bool {
+    pub(crate) fn informs_before_edits(self) -> bool {
         matches!(self, Self::Claude | Self::Codex | Self::Copilot)
     }
 
-    pub fn reply(self, event: Event, verdict: Verdict) -> Reply {
+    pub(crate) fn reply(self, event: Event, verdict: Verdict) -> Reply {
         match verdict {
             Verdict::Neutral => self.neutral(),
             Verdict::Inform(text) => self.inform(event, text),
@@ -131,7 +131,7 @@ impl Dialect {
     }
 
     /// Lets the agent go on, and tells the user why the hook could not do its job.
-    pub fn failure(self, cause: &str) -> Reply {
+    pub(crate) fn failure(self, cause: &str) -> Reply {
         let message = format!("precedent checked nothing: {cause}");
         let reply = match self {
             Self::Cursor | Self::Windsurf => self.neutral(),

@@ -23,7 +23,7 @@ struct Outset {
     uncommitted: BTreeMap<String, String>,
 }
 
-pub fn start(call: &Call<'_>) -> Result<Verdict> {
+pub(crate) fn start(call: &Call<'_>) -> Result<Verdict> {
     Conversation::prune();
     call.conversation.forget_what_was_told();
     // Indexing now is what lets every edit hook check every rule.
@@ -38,7 +38,7 @@ pub fn start(call: &Call<'_>) -> Result<Verdict> {
     Ok(Verdict::from_text(api::notes::brief(&snapshot)))
 }
 
-pub fn stop(call: &Call<'_>) -> Result<Verdict> {
+pub(crate) fn stop(call: &Call<'_>) -> Result<Verdict> {
     if call.payload.is_final_stop() {
         return Ok(Verdict::Neutral);
     }

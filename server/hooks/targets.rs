@@ -15,7 +15,7 @@ use crate::files::{Git, paths};
 use crate::workspace::{Snapshot, find_root};
 
 /// An edit whose paths are the workspace's.
-pub struct Target {
+pub(crate) struct Target {
     pub path: Arc<str>,
     /// Where the result goes: `path`, unless the edit moves the file. `None` is out of the workspace.
     pub destination: Option<Arc<str>>,
@@ -23,7 +23,7 @@ pub struct Target {
 }
 
 /// Runs `judge` on each workspace that the call edits, and keeps the most severe verdict.
-pub fn for_each_workspace(
+pub(crate) fn for_each_workspace(
     call: &Call<'_>,
     open: fn(&Path) -> Result<Snapshot>,
     judge: fn(&Call<'_>, &Snapshot, &[Target]) -> Result<Verdict>,

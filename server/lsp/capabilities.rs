@@ -21,44 +21,44 @@ pub(super) struct Abilities {
 }
 
 impl Abilities {
-    pub fn of(params: &InitializeParams) -> Self {
+    pub(crate) fn of(params: &InitializeParams) -> Self {
         Self {
             declared: json!(params.capabilities),
             options: params.initialization_options.clone().unwrap_or_default(),
         }
     }
 
-    pub fn has_command(&self, name: &str) -> bool {
+    pub(crate) fn has_command(&self, name: &str) -> bool {
         self.options["clientCommands"]
             .as_array()
             .is_some_and(|names| names.iter().any(|it| it == name))
     }
 
-    pub fn wants_status(&self) -> bool {
+    pub(crate) fn wants_status(&self) -> bool {
         self.options["statusNotifications"] == true
     }
 
-    pub fn wants_hover_links(&self) -> bool {
+    pub(crate) fn wants_hover_links(&self) -> bool {
         self.options["hoverLinks"] != false
     }
 
-    pub fn shows_progress(&self) -> bool {
+    pub(crate) fn shows_progress(&self) -> bool {
         self.declared["window"]["workDoneProgress"] == true
     }
 
-    pub fn shows_documents(&self) -> bool {
+    pub(crate) fn shows_documents(&self) -> bool {
         self.declared["window"]["showDocument"]["support"] == true
     }
 
-    pub fn refreshes_lenses(&self) -> bool {
+    pub(crate) fn refreshes_lenses(&self) -> bool {
         self.declared["workspace"]["codeLens"]["refreshSupport"] == true
     }
 
-    pub fn gives_configuration(&self) -> bool {
+    pub(crate) fn gives_configuration(&self) -> bool {
         self.declared["workspace"]["configuration"] == true
     }
 
-    pub fn takes_links(&self) -> bool {
+    pub(crate) fn takes_links(&self) -> bool {
         self.declared["textDocument"]["definition"]["linkSupport"] == true
     }
 
@@ -67,7 +67,7 @@ impl Abilities {
     }
 
     /// What we announce in the answer to `initialize`.
-    pub fn offered(&self) -> ServerCapabilities {
+    pub(crate) fn offered(&self) -> ServerCapabilities {
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
             change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -114,7 +114,7 @@ impl Abilities {
     }
 
     /// The features that are announced later, for Markdown alone.
-    pub fn registrations(&self) -> Vec<Registration> {
+    pub(crate) fn registrations(&self) -> Vec<Registration> {
         let register = |feature: &str| {
             let mut options =
                 json!({"documentSelector": [{"scheme": "file", "language": "markdown"}]});

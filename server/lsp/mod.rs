@@ -30,7 +30,7 @@ use self::server::Server;
 use crate::workspace::Workspace;
 
 /// Starts whatever else serves a workspace, for as long as the value that it returns is kept.
-pub type OnOpen = fn(&Arc<Workspace>) -> Box<dyn Any + Send + Sync>;
+pub(crate) type OnOpen = fn(&Arc<Workspace>) -> Box<dyn Any + Send + Sync>;
 
 /// Edits wait in the same queue as requests, so no number of slow requests may fill it.
 const CONCURRENT_MESSAGES: usize = 1 << 16;
@@ -39,7 +39,7 @@ const INPUT_BYTES: usize = 64 << 10;
 const GRACE: Duration = Duration::from_millis(200);
 
 /// Serves until the client says `exit` or closes stdin.
-pub async fn serve(on_open: OnOpen) {
+pub(crate) async fn serve(on_open: OnOpen) {
     let (service, socket) = LspService::build(|client| Server::new(client, on_open))
         .custom_method("precedent/decisions", Server::decisions)
         .custom_method("precedent/diffSinceReview", Server::diff_since_review)

@@ -8,17 +8,17 @@ use crate::api::editor::{Count, Query};
 use crate::notes::{Kind, Severity, Status as NoteStatus};
 
 pub(super) mod command {
-    pub const CONFIRM: &str = "precedent.confirm";
-    pub const CREATE_NOTE: &str = "precedent.createNote";
-    pub const OPEN: &str = "precedent.open";
-    pub const OPEN_DIFF: &str = "precedent.openDiff";
-    pub const ON_SERVER: [&str; 4] = [CONFIRM, CREATE_NOTE, OPEN, OPEN_DIFF];
+    pub(crate) const CONFIRM: &str = "precedent.confirm";
+    pub(crate) const CREATE_NOTE: &str = "precedent.createNote";
+    pub(crate) const OPEN: &str = "precedent.open";
+    pub(crate) const OPEN_DIFF: &str = "precedent.openDiff";
+    pub(crate) const ON_SERVER: [&str; 4] = [CONFIRM, CREATE_NOTE, OPEN, OPEN_DIFF];
 
     // A client may implement these.
-    pub const SHOW_LOCATIONS: &str = "precedent.showLocations";
-    pub const SHOW_REFERENCES: &str = "editor.action.showReferences";
-    pub const SHOW_DIFF: &str = "precedent.showDiff";
-    pub const NEW_DECISION: &str = "precedent.newDecision";
+    pub(crate) const SHOW_LOCATIONS: &str = "precedent.showLocations";
+    pub(crate) const SHOW_REFERENCES: &str = "editor.action.showReferences";
+    pub(crate) const SHOW_DIFF: &str = "precedent.showDiff";
+    pub(crate) const NEW_DECISION: &str = "precedent.newDecision";
 }
 
 #[derive(Debug, Deserialize)]

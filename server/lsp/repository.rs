@@ -30,7 +30,7 @@ struct OpenFile {
 
 impl Repository {
     /// Opens the workspace at the canonical `root`, which the editor reached by the path `seen`.
-    pub fn open(root: &Path, seen: &Path) -> Result<Self> {
+    pub(crate) fn open(root: &Path, seen: &Path) -> Result<Self> {
         let is_root = |above: &&Path| dunce::canonicalize(above).is_ok_and(|real| real == root);
         Ok(Self {
             workspace: Arc::new(Workspace::open(root)?),
@@ -40,17 +40,17 @@ impl Repository {
         })
     }
 
-    pub fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> &Path {
         self.workspace.root()
     }
 
     /// The workspace path of a file or folder; empty for the root, and `None` outside it.
-    pub fn path_of(&self, file: &Path) -> Option<Arc<str>> {
+    pub(crate) fn path_of(&self, file: &Path) -> Option<Arc<str>> {
         paths::relative(self.root(), file).map(Arc::from)
     }
 
     /// The URI by which the editor knows a path, or would. A note's path may be absolute.
-    pub fn uri(&self, path: &str) -> Uri {
+    pub(crate) fn uri(&self, path: &str) -> Uri {
         if let Some(file) = self.open.lock().get(path) {
             return file.uri.clone();
         }
@@ -63,11 +63,11 @@ impl Repository {
     }
 
     /// `None` for a file that is not open.
-    pub fn version(&self, path: &str) -> Option<i32> {
+    pub(crate) fn version(&self, path: &str) -> Option<i32> {
         self.open.lock().get(path).map(|file| file.version)
     }
 
-    pub fn open_files(&self) -> Vec<(Arc<str>, i32)> {
+    pub(crate) fn open_files(&self) -> Vec<(Arc<str>, i32)> {
         self.open
             .lock()
             .iter()
@@ -76,7 +76,7 @@ impl Repository {
     }
 
     /// Opens or edits a buffer. A change that cannot be made is left out, and the first is reported.
-    pub fn edit(
+    pub(crate) fn edit(
         &self,
         path: &Arc<str>,
         uri: &Uri,
@@ -107,7 +107,7 @@ impl Repository {
         outcome
     }
 
-    pub fn close(&self, path: &str) {
+    pub(crate) fn close(&self, path: &str) {
         let mut open = self.open.lock();
         open.remove(path);
         self.workspace.close_buffer(path);

@@ -48,7 +48,7 @@ impl Deref for Server {
 }
 
 impl Server {
-    pub fn new(client: Client, on_open: OnOpen) -> Self {
+    pub(crate) fn new(client: Client, on_open: OnOpen) -> Self {
         Self(Arc::new(State {
             client,
             session: Mutex::default(),
@@ -62,26 +62,26 @@ impl Server {
     }
 
     /// Stops serving every workspace.
-    pub fn close(&self) {
+    pub(crate) fn close(&self) {
         drop(std::mem::take(&mut *self.session.lock()));
         self.scratch.lock().take();
     }
 
     /// Learns what the client can do.
-    pub fn meet(&self, abilities: Abilities) -> &Abilities {
+    pub(crate) fn meet(&self, abilities: Abilities) -> &Abilities {
         self.abilities.get_or_init(|| Arc::new(abilities))
     }
 
-    pub fn abilities(&self) -> &Arc<Abilities> {
+    pub(crate) fn abilities(&self) -> &Arc<Abilities> {
         self.abilities.get_or_init(Arc::default)
     }
 
-    pub fn settings(&self) -> Arc<Settings> {
+    pub(crate) fn settings(&self) -> Arc<Settings> {
         self.settings.lock().clone()
     }
 
     /// Runs `work` on the latest snapshot, off the thread that reads messages.
-    pub async fn ask<T: Send + 'static>(
+    pub(crate) async fn ask<T: Send + 'static>(
         &self,
         at: Located,
         work: impl FnOnce(&View, &str) -> anyhow::Result<T> + Send + 'static,
@@ -96,7 +96,7 @@ impl Server {
 
     /// As [`Self::ask`], for work on a whole repository. It has threads of its own, half as many as
     /// there are cores, so that a key press never queues behind it.
-    pub async fn ask_in_background<T: Send + 'static>(
+    pub(crate) async fn ask_in_background<T: Send + 'static>(
         &self,
         at: Located,
         work: impl FnOnce(&View) -> T + Send + 'static,
@@ -114,12 +114,15 @@ impl Server {
     }
 
     /// The place that a command's optional `uri` means.
-    pub fn require(&self, uri: Option<&Uri>) -> Result<Located> {
+    pub(crate) fn require(&self, uri: Option<&Uri>) -> Result<Located> {
         self.session.lock().require(uri).map_err(failure)
     }
 
     /// Changes the session at once, and then tells the user if that failed.
-    pub async fn update(&self, change: impl FnOnce(&mut Session, Start) -> anyhow::Result<()>) {
+    pub(crate) async fn update(
+        &self,
+        change: impl FnOnce(&mut Session, Start) -> anyhow::Result<()>,
+    ) {
         let start = |repository: &Arc<Repository>| -> Box<dyn Any + Send> {
             Box::new((
                 (self.on_open)(&repository.workspace),
@@ -134,7 +137,7 @@ impl Server {
         }
     }
 
-    pub async fn add_folders(&self, folders: Vec<Uri>) {
+    pub(crate) async fn add_folders(&self, folders: Vec<Uri>) {
         let add_all = |session: &mut Session, start: Start| {
             let outcomes: Vec<_> = folders
                 .iter()
@@ -145,7 +148,7 @@ impl Server {
         self.update(add_all).await;
     }
 
-    pub fn configure(&self, settings: Value) {
+    pub(crate) fn configure(&self, settings: Value) {
         *self.settings.lock() = Arc::new(Settings(settings));
         for repository in self.session.lock().repositories() {
             repository.restyled.send_replace(());

@@ -25,7 +25,7 @@ pub(super) struct Located {
 }
 
 impl Located {
-    pub fn root_of(repository: Arc<Repository>) -> Self {
+    pub(crate) fn root_of(repository: Arc<Repository>) -> Self {
         Self {
             repository,
             path: "".into(),
@@ -50,14 +50,14 @@ enum OpenFile {
 }
 
 impl Session {
-    pub fn repositories(&self) -> Vec<Arc<Repository>> {
+    pub(crate) fn repositories(&self) -> Vec<Arc<Repository>> {
         self.repositories
             .iter()
             .map(|(repository, _)| repository.clone())
             .collect()
     }
 
-    pub fn add_folder(&mut self, uri: &Uri, start: Start) -> Result<()> {
+    pub(crate) fn add_folder(&mut self, uri: &Uri, start: Start) -> Result<()> {
         let Some(folder) = file_path(uri) else {
             return Ok(());
         };
@@ -76,7 +76,7 @@ impl Session {
     }
 
     /// Closes the workspaces that no other folder needs.
-    pub fn remove_folder(&mut self, uri: &Uri) {
+    pub(crate) fn remove_folder(&mut self, uri: &Uri) {
         let removed = file_path(uri);
         self.folders
             .retain(|folder| Some(folder) != removed.as_ref());
@@ -103,7 +103,7 @@ impl Session {
             .retain(|(repository, _)| is_needed(repository));
     }
 
-    pub fn open(
+    pub(crate) fn open(
         &mut self,
         uri: Uri,
         version: i32,
@@ -127,7 +127,7 @@ impl Session {
         self.change(&uri, version, changes)
     }
 
-    pub fn change(
+    pub(crate) fn change(
         &mut self,
         uri: &Uri,
         new_version: i32,
@@ -151,13 +151,13 @@ impl Session {
         Ok(())
     }
 
-    pub fn close(&mut self, uri: &Uri) {
+    pub(crate) fn close(&mut self, uri: &Uri) {
         if let Some(OpenFile::Served(file)) = self.files.remove(uri) {
             file.repository.close(&file.path);
         }
     }
 
-    pub fn locate(&self, uri: &Uri) -> Option<Located> {
+    pub(crate) fn locate(&self, uri: &Uri) -> Option<Located> {
         match self.files.get(uri) {
             Some(OpenFile::Served(file)) => Some(file.clone()),
             Some(OpenFile::Stray { .. }) => None,
@@ -166,7 +166,7 @@ impl Session {
     }
 
     /// Where a command applies: at `uri`, or with none at the root of the only workspace.
-    pub fn require(&self, uri: Option<&Uri>) -> Result<Located> {
+    pub(crate) fn require(&self, uri: Option<&Uri>) -> Result<Located> {
         match (uri, &self.repositories[..]) {
             (Some(uri), _) => self.locate(uri).with_context(|| {
                 format!(

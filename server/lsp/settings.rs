@@ -9,23 +9,23 @@ use crate::govern::Code;
 pub(super) struct Settings(pub Value);
 
 impl Settings {
-    pub fn hover(&self) -> bool {
+    pub(crate) fn hover(&self) -> bool {
         self.is_on(&["hover"])
     }
 
-    pub fn code_actions(&self) -> bool {
+    pub(crate) fn code_actions(&self) -> bool {
         self.is_on(&["codeActions"])
     }
 
-    pub fn note_completion(&self) -> bool {
+    pub(crate) fn note_completion(&self) -> bool {
         self.is_on(&["noteCompletion"])
     }
 
-    pub fn note_navigation(&self) -> bool {
+    pub(crate) fn note_navigation(&self) -> bool {
         self.is_on(&["noteNavigation"])
     }
 
-    pub fn lenses(&self) -> LensKinds {
+    pub(crate) fn lenses(&self) -> LensKinds {
         let [callers, tests, notes] =
             ["callers", "tests", "notes"].map(|kind| self.is_on(&["lenses", kind]));
         LensKinds {
@@ -35,7 +35,7 @@ impl Settings {
         }
     }
 
-    pub fn shows(&self, code: Code) -> bool {
+    pub(crate) fn shows(&self, code: Code) -> bool {
         let switch = match code {
             Code::Violation | Code::Undetermined => "violations",
             Code::NeedsReview | Code::Unconfirmed => "drift",

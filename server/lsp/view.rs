@@ -32,7 +32,7 @@ pub(super) fn to_engine(position: Position) -> workspace::Position {
 
 impl View {
     /// Blocks to parse the edits made so far.
-    pub fn new(
+    pub(crate) fn new(
         repository: Arc<Repository>,
         abilities: Arc<Abilities>,
         settings: Arc<Settings>,
@@ -45,16 +45,16 @@ impl View {
         }
     }
 
-    pub fn uri(&self, path: &str) -> Uri {
+    pub(crate) fn uri(&self, path: &str) -> Uri {
         self.repository.uri(path)
     }
 
     /// `None` for a file that the workspace leaves alone.
-    pub fn offset(&self, path: &str, position: Position) -> Option<u32> {
+    pub(crate) fn offset(&self, path: &str, position: Position) -> Option<u32> {
         Some(self.snapshot.document(path)?.offset(to_engine(position)))
     }
 
-    pub fn range(&self, path: &str, span: Span) -> Range {
+    pub(crate) fn range(&self, path: &str, span: Span) -> Range {
         // Many places are the start of a file, which need not be read for that.
         let Some(document) = Some(path)
             .filter(|_| span.end > 0)
@@ -83,25 +83,25 @@ impl View {
         }
     }
 
-    pub fn location(&self, path: &str, span: Span) -> Location {
+    pub(crate) fn location(&self, path: &str, span: Span) -> Location {
         Location::new(self.uri(path), self.range(path, span))
     }
 
-    pub fn locations(&self, places: &[Place]) -> Vec<Location> {
+    pub(crate) fn locations(&self, places: &[Place]) -> Vec<Location> {
         places
             .iter()
             .map(|place| self.location(&place.path, place.span))
             .collect()
     }
 
-    pub fn place(&self, place: Place) -> protocol::Place {
+    pub(crate) fn place(&self, place: Place) -> protocol::Place {
         protocol::Place {
             location: self.location(&place.path, place.span),
             label: place.label,
         }
     }
 
-    pub fn target(&self, at: AnchorRef) -> protocol::Target {
+    pub(crate) fn target(&self, at: AnchorRef) -> protocol::Target {
         protocol::Target {
             uri: self.uri(&at.path),
             note: at.note,
@@ -109,7 +109,7 @@ impl View {
         }
     }
 
-    pub fn diagnostic(&self, finding: Finding) -> Diagnostic {
+    pub(crate) fn diagnostic(&self, finding: Finding) -> Diagnostic {
         let related = finding
             .related
             .into_iter()
@@ -135,7 +135,7 @@ impl View {
 
     /// The command for an offer made in the file `path`: the client's own where it has one.
     /// `None` for an edit, which needs no command.
-    pub fn command(&self, path: &str, Offer { title, action }: Offer) -> Option<Command> {
+    pub(crate) fn command(&self, path: &str, Offer { title, action }: Offer) -> Option<Command> {
         let either = |on_client, on_server| {
             if self.abilities.has_command(on_client) {
                 on_client

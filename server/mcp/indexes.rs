@@ -16,7 +16,7 @@ const MAX_OPEN: usize = 8;
 pub(super) struct Indexes(Mutex<Vec<Arc<Workspace>>>);
 
 impl Indexes {
-    pub fn open(&self, root: &Path) -> Result<Arc<Workspace>> {
+    pub(crate) fn open(&self, root: &Path) -> Result<Arc<Workspace>> {
         let mut open = self.0.lock();
         let workspace = match open.iter().position(|workspace| workspace.root() == root) {
             Some(known) => open.remove(known),
@@ -30,12 +30,12 @@ impl Indexes {
     }
 
     /// An editor's index serves `root` now, so a second one would only cost memory and time.
-    pub fn close(&self, root: &Path) {
+    pub(crate) fn close(&self, root: &Path) {
         self.0.lock().retain(|workspace| workspace.root() != root);
     }
 
     /// Saves their caches.
-    pub fn close_all(&self) {
+    pub(crate) fn close_all(&self) {
         self.0.lock().clear();
     }
 }

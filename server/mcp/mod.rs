@@ -13,5 +13,5 @@ mod stdio;
 mod tool;
 mod tools;
 
-pub use sidecar::Sidecar;
-pub use stdio::serve;
+pub(crate) use sidecar::Sidecar;
+pub(crate) use stdio::serve;

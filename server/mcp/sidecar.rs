@@ -21,11 +21,11 @@ use super::tool::Call;
 use crate::workspace::{Workspace, editor_socket};
 
 /// Serves until dropped.
-pub struct Sidecar(AbortHandle);
+pub(crate) struct Sidecar(AbortHandle);
 
 impl Sidecar {
     /// Must be called within a Tokio runtime.
-    pub fn start(workspace: &Arc<Workspace>) -> Self {
+    pub(crate) fn start(workspace: &Arc<Workspace>) -> Self {
         let (root, editor) = (
             workspace.root().to_owned(),
             Editor(Arc::downgrade(workspace)),

@@ -19,7 +19,7 @@ use crate::workspace::{editor_socket, find_root, is_marked_root};
 
 /// Serves on stdio until stdin closes. Besides the workspace that holds `start` and the client's
 /// roots, calls may name the `others`.
-pub async fn serve(start: &Path, others: &[PathBuf]) -> Result<()> {
+pub(crate) async fn serve(start: &Path, others: &[PathBuf]) -> Result<()> {
     let named = others
         .iter()
         .map(|folder| find_root(folder))

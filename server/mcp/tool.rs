@@ -44,7 +44,7 @@ fn ask<Q: Question + DeserializeOwned>(
 }
 
 impl Tool {
-    pub fn listing(&self) -> model::Tool {
+    pub(crate) fn listing(&self) -> model::Tool {
         let mut schema = (self.schema)();
         let description = schema.shift_remove("description");
         let description = description
@@ -73,7 +73,7 @@ pub(super) struct Call {
 }
 
 impl Call {
-    pub fn parse(name: &str, arguments: JsonObject) -> Result<Self> {
+    pub(crate) fn parse(name: &str, arguments: JsonObject) -> Result<Self> {
         let tool = TOOLS
             .iter()
             .find(|tool| tool.name == name)
@@ -97,7 +97,7 @@ impl Call {
     }
 
     /// Blocks until the workspace is up to date. A panic costs this reply and nothing else.
-    pub fn answer(mut self, workspace: &Workspace) -> Result<String> {
+    pub(crate) fn answer(mut self, workspace: &Workspace) -> Result<String> {
         let budget = self
             .arguments
             .shift_remove("budget")

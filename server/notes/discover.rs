@@ -66,7 +66,10 @@ impl Settings {
 }
 
 /// The folders that are named, in the config or the environment, and cannot be read; with why.
-pub fn unread_folders<'a>(root: &Path, listed: impl Iterator<Item = &'a String>) -> Vec<String> {
+pub(crate) fn unread_folders<'a>(
+    root: &Path,
+    listed: impl Iterator<Item = &'a String>,
+) -> Vec<String> {
     let outside = listed
         .filter(|entry| normalize(entry).is_none())
         .map(|entry| {

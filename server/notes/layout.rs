@@ -11,12 +11,12 @@ use super::vocabulary::Format;
 use crate::files::paths::file_name;
 
 /// Where notes other than decisions go.
-pub const NOTES_FOLDER: &str = "docs/notes";
+pub(crate) const NOTES_FOLDER: &str = "docs/notes";
 /// Where decisions go in a repository that has none.
-pub const DECISIONS_FOLDER: &str = "docs/decisions";
+pub(crate) const DECISIONS_FOLDER: &str = "docs/decisions";
 
 /// The generated index.
-pub const INDEX_PATH: &str = "docs/notes/index.md";
+pub(crate) const INDEX_PATH: &str = "docs/notes/index.md";
 
 const ADR_FOLDERS: &[&str] = &[
     "adr",

@@ -43,7 +43,7 @@ pub fn lint(notes: &NoteSet, source: &dyn Source) -> Vec<Lint> {
 }
 
 /// The lint of one note. An `orphan` is none if code cites it, which only the caller can know.
-pub fn lint_note(notes: &NoteSet, source: &dyn Source, note: &Note) -> Vec<Lint> {
+pub(crate) fn lint_note(notes: &NoteSet, source: &dyn Source, note: &Note) -> Vec<Lint> {
     if note.read_only || !note.problems.is_empty() {
         return Vec::new();
     }

@@ -15,7 +15,7 @@ use super::set::NoteSet;
 use crate::files::{Disk, NOTE_LIMIT, ReadError, Source, Text};
 
 /// Folders that hold notes even where git ignores them.
-pub const KEPT_FOLDERS: &[&str] = &[
+pub(crate) const KEPT_FOLDERS: &[&str] = &[
     DECISIONS_FOLDER,
     NOTES_FOLDER,
     "docs/adr",

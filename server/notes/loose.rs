@@ -50,7 +50,7 @@ impl Note {
 }
 
 /// simplegraph takes two names for one if, in any letter case, either is the end of the other.
-pub fn names_match_loosely(written: &str, qualified: &str) -> bool {
+pub(crate) fn names_match_loosely(written: &str, qualified: &str) -> bool {
     let [a, b] =
         [written, qualified].map(|name| name.to_lowercase().replace("::", ".").replace('#', "."));
     ends_with_part(&a, &b, '.') || ends_with_part(&b, &a, '.')

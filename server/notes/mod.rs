@@ -2,9 +2,9 @@
 
 mod anti_patterns;
 mod discover;
-pub mod edit;
+pub(crate) mod edit;
 mod half_typed;
-pub mod layout;
+pub(crate) mod layout;
 mod lint;
 mod load;
 mod loose;
@@ -15,26 +15,29 @@ mod read;
 mod related;
 mod services;
 mod set;
-pub mod vocabulary;
+pub(crate) mod vocabulary;
 
-pub use anti_patterns::AntiPattern;
-pub use discover::{Settings, unread_folders};
-pub use lint::{Lint, lint, lint_note};
-pub use load::KEPT_FOLDERS;
-pub use loose::names_match_loosely;
-pub use model::{
-    Field, Invariant, Located, Mention, MentionKind, Note, Problem, Relation, Rule, RuleKind,
-    Section,
+pub(crate) use anti_patterns::AntiPattern;
+pub(crate) use discover::unread_folders;
+pub(crate) use lint::{Lint, lint_note};
+pub(crate) use load::KEPT_FOLDERS;
+pub(crate) use loose::names_match_loosely;
+pub(crate) use model::{
+    Field, Invariant, Located, Mention, MentionKind, Problem, Relation, Rule, RuleKind, Section,
 };
-pub use names::closest;
-pub use paths::link_between;
-pub use read::summary::{sentence_ends, shorten};
-pub use read::text::one_line;
-pub use related::{Direction, Neighbour, Step};
-pub use set::{Backlink, Lookup, NoteSet};
-pub use vocabulary::{Drift, Format, Kind, Severity, Status};
+pub(crate) use names::closest;
+pub(crate) use paths::link_between;
+pub(crate) use read::summary::{sentence_ends, shorten};
+pub(crate) use read::text::one_line;
+pub(crate) use related::{Direction, Neighbour, Step};
+pub(crate) use set::Lookup;
+pub(crate) use vocabulary::{Drift, Format, Kind, Severity, Status};
 
 /// The date in the user's time zone.
 pub fn today() -> jiff::civil::Date {
     jiff::ZonedDateTime::now().date()
 }
+pub use discover::Settings;
+pub use lint::lint;
+pub use model::Note;
+pub use set::NoteSet;

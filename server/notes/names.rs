@@ -19,7 +19,7 @@ pub(super) struct Handles {
 }
 
 impl Handles {
-    pub fn of_note(note: &Note) -> Self {
+    pub(crate) fn of_note(note: &Note) -> Self {
         let names = std::iter::once(&note.id).chain(&note.aliases);
         Self {
             key: Name::of(&note.key),
@@ -31,7 +31,7 @@ impl Handles {
     /// What to look a reference up under, with the best of the names first.
     ///
     /// A wikilink may name folders and a heading; a path that ends in `.md` is tried by its stem.
-    pub fn of_reference(written: &str) -> Self {
+    pub(crate) fn of_reference(written: &str) -> Self {
         let bare = written.trim().trim_matches(['[', ']']);
         let without_heading = bare.split(['#', '|']).next().unwrap_or(bare);
         Self {
@@ -93,7 +93,10 @@ pub(super) fn nearness(note: &Note, reference: &str, from: &str) -> impl Ord + u
 }
 
 /// The choice that a misspelt word most likely means.
-pub fn closest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(
+    word: &str,
+    choices: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let word = word.to_lowercase();
     let tolerance = (word.len() / 4).clamp(1, 3);
     choices

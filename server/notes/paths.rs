@@ -44,7 +44,7 @@ pub(super) fn join(folder: &str, relative: &str) -> Option<String> {
 }
 
 /// The target of a Markdown link from the file `from` to the file `to`.
-pub fn link_between(from: &str, to: &str) -> String {
+pub(crate) fn link_between(from: &str, to: &str) -> String {
     let mut base = parent(from);
     let mut link = String::new();
     while !base.is_empty() && !is_under(to, base) {

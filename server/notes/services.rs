@@ -17,7 +17,7 @@ pub(super) struct Port {
 
 impl Port {
     /// A catalogue may list a service that also has a note. A service with no host may be on any.
-    pub fn conflicts_with(&self, other: &Self) -> bool {
+    pub(crate) fn conflicts_with(&self, other: &Self) -> bool {
         let same_host = self.host.is_none() || other.host.is_none() || self.host == other.host;
         same_host && fold(&self.service) != fold(&other.service)
     }

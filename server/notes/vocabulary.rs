@@ -171,12 +171,12 @@ impl Status {
 }
 
 /// The relation of a plain link.
-pub const MENTIONS: &str = "mentions";
-pub const SUPERSEDES: &str = "supersedes";
-pub const SUPERSEDED_BY: &str = "superseded_by";
+pub(crate) const MENTIONS: &str = "mentions";
+pub(crate) const SUPERSEDES: &str = "supersedes";
+pub(crate) const SUPERSEDED_BY: &str = "superseded_by";
 
 /// The relations that have a name for each direction. Any other name is allowed too.
-pub const RELATIONS: &[(&str, &str)] = &[
+pub(crate) const RELATIONS: &[(&str, &str)] = &[
     (SUPERSEDES, SUPERSEDED_BY),
     ("mitigates", "mitigated_by"),
     ("caused_by", "causes"),
@@ -196,7 +196,7 @@ pub const RELATIONS: &[(&str, &str)] = &[
 ];
 
 /// The keys of a native note, each with a line of help.
-pub const NOTE_KEYS: &[(&str, &str)] = &[
+pub(crate) const NOTE_KEYS: &[(&str, &str)] = &[
     ("id", "The name that links use; by default the file's stem"),
     ("title", "By default the first heading"),
     ("summary", "The decision in a sentence or two, for hovers"),
@@ -216,7 +216,7 @@ pub const NOTE_KEYS: &[(&str, &str)] = &[
 ];
 
 /// The keys of an invariant, each with a line of help.
-pub const INVARIANT_KEYS: &[(&str, &str)] = &[
+pub(crate) const INVARIANT_KEYS: &[(&str, &str)] = &[
     ("rule", "The sentence that must stay true"),
     ("severity", "blocking, warning or advisory"),
     ("applies_to", "Files and globs, in place of the note's"),
@@ -228,7 +228,7 @@ pub const INVARIANT_KEYS: &[(&str, &str)] = &[
 ];
 
 /// A relation's name in lower snake case, with other tools' spellings mapped to ours.
-pub fn relation_name(label: &str) -> String {
+pub(crate) fn relation_name(label: &str) -> String {
     let lower = label.to_lowercase();
     let words: Vec<&str> = lower
         .split(|it: char| !it.is_alphanumeric())
@@ -245,7 +245,7 @@ pub fn relation_name(label: &str) -> String {
 }
 
 /// What a relation is called from its target's side, if it is one that we know.
-pub fn known_inverse(name: &str) -> Option<&'static str> {
+pub(crate) fn known_inverse(name: &str) -> Option<&'static str> {
     RELATIONS.iter().find_map(|&(forward, backward)| {
         (forward == name)
             .then_some(backward)
@@ -254,6 +254,6 @@ pub fn known_inverse(name: &str) -> Option<&'static str> {
 }
 
 /// What a relation is called from its target's side; a free name `x` gives `inverse_of_x`.
-pub fn inverse(name: &str) -> String {
+pub(crate) fn inverse(name: &str) -> String {
     known_inverse(name).map_or_else(|| format!("inverse_of_{name}"), str::to_owned)
 }

@@ -1,6 +1,6 @@
 //! Ranking of notes and code.
 
-pub mod code;
-pub mod meaning;
-pub mod notes;
-pub mod words;
+pub(crate) mod code;
+pub(crate) mod meaning;
+pub(crate) mod notes;
+pub(crate) mod words;

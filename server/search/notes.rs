@@ -23,10 +23,10 @@ const STOP_WORDS: &[&str] = &[
     "was", "we", "what", "when", "where", "which", "who", "why", "with",
 ];
 
-pub type Ranking = Vec<(Arc<Note>, f64)>;
+pub(crate) type Ranking = Vec<(Arc<Note>, f64)>;
 
 #[derive(Default)]
-pub struct NoteIndex(Mutex<Option<Index>>);
+pub(crate) struct NoteIndex(Mutex<Option<Index>>);
 
 struct Index {
     database: Connection,
@@ -37,7 +37,7 @@ struct Index {
 
 impl NoteIndex {
     /// Every note that has a word of the query, in no order. A higher score is a better match.
-    pub fn search(&self, notes: &NoteSet, query: &str) -> Result<Ranking> {
+    pub(crate) fn search(&self, notes: &NoteSet, query: &str) -> Result<Ranking> {
         let mut guard = self.0.lock();
         // If anything fails, the next search starts afresh.
         let mut index = guard.take().map_or_else(Index::new, Ok)?;
@@ -200,7 +200,7 @@ fn terms(query: &str) -> Vec<String> {
 }
 
 /// Reciprocal rank fusion of rankings that are each sorted, best first.
-pub fn fuse(rankings: [Ranking; 2]) -> Ranking {
+pub(crate) fn fuse(rankings: [Ranking; 2]) -> Ranking {
     const DAMPING: f64 = 60.0;
     let mut fused: FxHashMap<String, (Arc<Note>, f64)> = FxHashMap::default();
     for (rank, (note, _)) in rankings

@@ -2,7 +2,7 @@
 
 /// The parts of every identifier in `text`, as written: `parseHTTPRequest_v2` gives
 /// `parse`, `HTTP`, `Request`, `v2`. Anything but letters and digits separates parts.
-pub fn parts(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn parts(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());

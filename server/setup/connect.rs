@@ -12,20 +12,20 @@ use super::report::Report;
 use crate::workspace::find_root;
 
 /// Where the receipt and backups of the clients' files are kept, from the root.
-pub const STATE: &str = ".precedent";
+pub(crate) const STATE: &str = ".precedent";
 
 /// Connect coding agents: the MCP server, a rules block, skills and hooks
 ///
 /// With no --client, it takes those that the project uses. Choices add up, and are remembered.
 #[derive(clap::Args)]
-pub struct Init {
+pub(crate) struct Init {
     #[command(flatten)]
     options: Options,
 }
 
 /// Take out what `init` put in: all of it, or what is named. Notes stay
 #[derive(clap::Args)]
-pub struct Disconnect {
+pub(crate) struct Disconnect {
     #[command(flatten)]
     options: Options,
 }
@@ -56,7 +56,7 @@ struct Options {
 }
 
 impl Init {
-    pub fn run(self, start: &Path) -> Result<Report> {
+    pub(crate) fn run(self, start: &Path) -> Result<Report> {
         let (root, options) = (find_root(start)?, self.options);
         let home = dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok());
         ensure!(
@@ -115,7 +115,7 @@ impl Init {
 }
 
 impl Disconnect {
-    pub fn run(self, start: &Path) -> Result<Report> {
+    pub(crate) fn run(self, start: &Path) -> Result<Report> {
         let (root, options) = (find_root(start)?, self.options);
         let everything =
             options.clients.is_empty() && !options.guard && !options.workflow && !options.git_hooks;

@@ -17,10 +17,10 @@ use crate::workspace::{Reading, Snapshot, find_root};
 
 /// Check the program, git, the index, the notes and each client, and say how to mend what is wrong
 #[derive(clap::Args)]
-pub struct Doctor {}
+pub(crate) struct Doctor {}
 
 #[derive(Default, Serialize)]
-pub struct Diagnosis {
+pub(crate) struct Diagnosis {
     checks: Vec<Check>,
 }
 
@@ -42,7 +42,7 @@ enum Level {
 }
 
 impl Doctor {
-    pub fn run(self, start: &Path) -> Result<Diagnosis> {
+    pub(crate) fn run(self, start: &Path) -> Result<Diagnosis> {
         let root = find_root(start)?;
         let mut diagnosis = Diagnosis::default();
         diagnosis.check_program();

@@ -12,7 +12,7 @@ use crate::files::{Git, paths};
 const STATE: &str = "precedent.d";
 
 /// The folder from which git runs this repository's hooks.
-pub struct GitHooks {
+pub(crate) struct GitHooks {
     pub folder: PathBuf,
     root: PathBuf,
     /// The root, from the top of the repository.
@@ -20,7 +20,7 @@ pub struct GitHooks {
 }
 
 impl GitHooks {
-    pub fn of(root: &Path) -> Result<Self> {
+    pub(crate) fn of(root: &Path) -> Result<Self> {
         let git = Git::discover(root).context("`--git-hooks` needs a git repository")?;
         let output = git.run(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?;
         let folder = PathBuf::from(String::from_utf8(output)?.trim_end());
@@ -39,13 +39,13 @@ impl GitHooks {
         })
     }
 
-    pub fn installed(root: &Path) -> Option<Self> {
+    pub(crate) fn installed(root: &Path) -> Option<Self> {
         Self::of(root)
             .ok()
             .filter(|hooks| hooks.folder.join(STATE).exists())
     }
 
-    pub fn reconcile(&self, is_wanted: bool, dry_run: bool) -> Result<Vec<Outcome>> {
+    pub(crate) fn reconcile(&self, is_wanted: bool, dry_run: bool) -> Result<Vec<Outcome>> {
         let wanted = if is_wanted {
             parts::for_git(&shlex::try_quote(&self.workspace)?)
         } else {

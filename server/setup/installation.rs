@@ -18,7 +18,7 @@ use super::receipt::{Entry, Receipt};
 use crate::files::{Writer, paths};
 
 /// A folder that has, or is to get, our parts.
-pub struct Installation {
+pub(crate) struct Installation {
     root: PathBuf,
     /// The folder of the receipt and the backups.
     state: &'static str,
@@ -28,7 +28,7 @@ pub struct Installation {
 
 /// What happens, or would happen, to one file.
 #[derive(Clone, Debug, Serialize)]
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub path: String,
     pub action: Action,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,7 +37,7 @@ pub struct Outcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+pub(crate) enum Action {
     Create,
     Update,
     Remove,
@@ -60,7 +60,7 @@ struct Step {
 
 impl Installation {
     /// Holds the folder's write lock until dropped.
-    pub fn open(root: &Path, state: &'static str) -> Result<Self> {
+    pub(crate) fn open(root: &Path, state: &'static str) -> Result<Self> {
         let writer = Writer::lock(root)?;
         let receipt = Receipt::read(&writer, &receipt_path(state))?;
         Ok(Self {
@@ -71,7 +71,7 @@ impl Installation {
         })
     }
 
-    pub fn reconcile(
+    pub(crate) fn reconcile(
         &self,
         choices: &Choices,
         wanted: &Wanted,
@@ -109,7 +109,7 @@ impl Installation {
     }
 
     /// Whether the file at `path` can be read, and gives this key this value.
-    pub fn has_key(&self, path: &str, at: &str, value: serde_json::Value) -> bool {
+    pub(crate) fn has_key(&self, path: &str, at: &str, value: serde_json::Value) -> bool {
         let document = Document::new(path, self.read(path).ok().flatten().unwrap_or_default());
         document
             .presence(&Mark::Key {

@@ -13,5 +13,5 @@ mod receipt;
 mod report;
 mod texts;
 
-pub use connect::{Disconnect, Init};
-pub use doctor::Doctor;
+pub(crate) use connect::{Disconnect, Init};
+pub(crate) use doctor::Doctor;

@@ -15,16 +15,16 @@ use crate::files::{Disk, NOTE_LIMIT, paths};
 /// What the user asked for. It is remembered, so that a plain `init` brings all of it up to date.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Choices {
+pub(crate) struct Choices {
     pub clients: BTreeSet<ClientName>,
     pub guard: bool,
     pub workflow: bool,
 }
 
 /// Parts by path.
-pub type Wanted = BTreeMap<String, Vec<Part>>;
+pub(crate) type Wanted = BTreeMap<String, Vec<Part>>;
 
-pub fn for_clients(root: &Path, choices: &Choices) -> Wanted {
+pub(crate) fn for_clients(root: &Path, choices: &Choices) -> Wanted {
     let clients: Vec<&Client> = choices.clients.iter().map(|name| name.row()).collect();
     let mut parts = rules(root, &clients);
     for client in clients {
@@ -50,7 +50,7 @@ pub fn for_clients(root: &Path, choices: &Choices) -> Wanted {
 }
 
 /// `workspace` is the root as a shell word, from the top of the repository, where git runs hooks.
-pub fn for_git(workspace: &str) -> Wanted {
+pub(crate) fn for_git(workspace: &str) -> Wanted {
     let block = |(name, text): (&str, &str)| {
         (
             name.to_owned(),

@@ -13,7 +13,7 @@ const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Receipt {
+pub(crate) struct Receipt {
     #[serde(flatten)]
     pub choices: Choices,
     /// The folders that did not exist before.
@@ -23,7 +23,7 @@ pub struct Receipt {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Entry {
+pub(crate) struct Entry {
     /// The file did not exist before.
     pub created: bool,
     pub parts: Vec<Mark>,
@@ -38,7 +38,7 @@ struct Versioned<T> {
 
 impl Receipt {
     /// Empty if there is none.
-    pub fn read(writer: &Writer, path: &str) -> Result<Self> {
+    pub(crate) fn read(writer: &Writer, path: &str) -> Result<Self> {
         let Some(bytes) = writer.read(path)? else {
             return Ok(Self::default());
         };
@@ -53,7 +53,7 @@ impl Receipt {
         serde_json::from_value(stored.content).with_context(damaged)
     }
 
-    pub fn write(&self, writer: &Writer, path: &str) -> Result<()> {
+    pub(crate) fn write(&self, writer: &Writer, path: &str) -> Result<()> {
         let stored = Versioned {
             version: VERSION,
             content: self,

@@ -9,7 +9,7 @@ use super::installation::{Action, Outcome};
 use crate::api::{Answer, Page, counted};
 
 #[derive(Serialize)]
-pub struct Report {
+pub(crate) struct Report {
     pub dry_run: bool,
     /// Those connected afterwards.
     pub clients: BTreeSet<ClientName>,

@@ -28,7 +28,7 @@ pub(super) struct Database {
 }
 
 impl Database {
-    pub fn new(path: PathBuf) -> Self {
+    pub(crate) fn new(path: PathBuf) -> Self {
         Self {
             path,
             connection: None,
@@ -36,15 +36,15 @@ impl Database {
         }
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 
-    pub fn problem(&self) -> Option<String> {
+    pub(crate) fn problem(&self) -> Option<String> {
         self.failure.as_ref().map(|(_, cause)| cause.clone())
     }
 
-    pub fn get(&mut self, key: Key) -> Option<Vec<u8>> {
+    pub(crate) fn get(&mut self, key: Key) -> Option<Vec<u8>> {
         self.attempt(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT value FROM entries WHERE key = ?")?;
@@ -52,7 +52,7 @@ impl Database {
         })?
     }
 
-    pub fn put_all(&mut self, values: &FxHashMap<Key, Vec<u8>>) {
+    pub(crate) fn put_all(&mut self, values: &FxHashMap<Key, Vec<u8>>) {
         if !self.path.exists() {
             self.connection = None;
         }
@@ -68,7 +68,7 @@ impl Database {
         });
     }
 
-    pub fn count(&mut self) -> usize {
+    pub(crate) fn count(&mut self) -> usize {
         let count = |connection: &mut Connection| {
             connection.query_row("SELECT count(*) FROM entries", [], |row| row.get(0))
         };
@@ -76,7 +76,7 @@ impl Database {
     }
 
     /// Keeps the `live` values and the newest `spare` of the others.
-    pub fn retain(&mut self, live: &FxHashSet<Key>, spare: usize) {
+    pub(crate) fn retain(&mut self, live: &FxHashSet<Key>, spare: usize) {
         self.attempt(|connection| {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -97,7 +97,7 @@ impl Database {
         });
     }
 
-    pub fn delete(&mut self) {
+    pub(crate) fn delete(&mut self) {
         self.connection = None;
         folder::remove_database(&self.path);
     }

@@ -13,7 +13,7 @@ const DATABASE: &str = ".precedent.sqlite";
 const PAGE: &str = ".precedent.html";
 
 /// `PRECEDENT_CACHE_DIR`, or else `precedent` in the user's cache folder.
-pub fn cache_folder() -> PathBuf {
+pub(crate) fn cache_folder() -> PathBuf {
     match env::var_os("PRECEDENT_CACHE_DIR").filter(|folder| !folder.is_empty()) {
         Some(folder) => folder.into(),
         None => dirs::cache_dir()
@@ -23,7 +23,7 @@ pub fn cache_folder() -> PathBuf {
 }
 
 /// Where the explorer of the workspace at `root` goes, to be swept away like a cache.
-pub fn page_path(root: &Path) -> PathBuf {
+pub(crate) fn page_path(root: &Path) -> PathBuf {
     let name = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
     cache_folder().join(format!("explorer-{}{PAGE}", &name[..12]))
 }

@@ -15,17 +15,17 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use database::Database;
-pub use folder::{cache_folder, page_path};
+pub(crate) use folder::{cache_folder, page_path};
 
 /// Unwritten values are kept until they fill a transaction worth its cost.
 const BATCH_BYTES: usize = 1 << 20;
 
 /// Names a value by its kind and by everything that it is computed from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Key([u8; 16]);
+pub(crate) struct Key([u8; 16]);
 
 impl Key {
-    pub fn new(kind: &str, parts: &[&[u8]]) -> Self {
+    pub(crate) fn new(kind: &str, parts: &[&[u8]]) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in [kind.as_bytes()].iter().chain(parts) {
             hasher
@@ -38,7 +38,7 @@ impl Key {
     }
 }
 
-pub struct Store {
+pub(crate) struct Store {
     database: Mutex<Database>,
     unwritten: Mutex<Batch>,
 }
@@ -51,7 +51,7 @@ struct Batch {
 
 impl Store {
     /// The cache of `repository`. Each `version`, and each build of the program, has its own.
-    pub fn open(repository: &Path, version: &str) -> Self {
+    pub(crate) fn open(repository: &Path, version: &str) -> Self {
         let database = Database::new(folder::database_path(repository, version));
         Self {
             database: Mutex::new(database),
@@ -59,7 +59,7 @@ impl Store {
         }
     }
 
-    pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
+    pub(crate) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
         let unwritten = self.unwritten.lock().values.get(&key).cloned();
         let sealed = unwritten.or_else(|| self.database.lock().get(key))?;
         // SQLite notices damage to its own structure, but not to the values in it.
@@ -69,7 +69,7 @@ impl Store {
     }
 
     /// Remembers `value`, which reaches the disk with its batch or at [`Store::flush`].
-    pub fn put<T: Serialize + ?Sized>(&self, key: Key, value: &T) {
+    pub(crate) fn put<T: Serialize + ?Sized>(&self, key: Key, value: &T) {
         let Ok(mut sealed) = postcard::to_stdvec(value) else {
             return;
         };
@@ -85,20 +85,7 @@ impl Store {
         }
     }
 
-    /// The value under `key`, computed and stored if it is not there.
-    pub fn get_or_put<T: Serialize + DeserializeOwned>(
-        &self,
-        key: Key,
-        compute: impl FnOnce() -> T,
-    ) -> T {
-        self.get(key).unwrap_or_else(|| {
-            let value = compute();
-            self.put(key, &value);
-            value
-        })
-    }
-
-    pub fn flush(&self) {
+    pub(crate) fn flush(&self) {
         let mut database = self.database.lock();
         let batch = std::mem::take(&mut *self.unwritten.lock());
         if !batch.values.is_empty() {
@@ -107,7 +94,7 @@ impl Store {
     }
 
     /// Once there are many more values than the `live_count` in use, drops the oldest of the rest.
-    pub fn prune(&self, live_count: usize, live: impl FnOnce() -> FxHashSet<Key>) {
+    pub(crate) fn prune(&self, live_count: usize, live: impl FnOnce() -> FxHashSet<Key>) {
         let spare = live_count / 2 + 2_000;
         let mut database = self.database.lock();
         if database.count() > live_count + 2 * spare {
@@ -116,17 +103,17 @@ impl Store {
     }
 
     /// Forgets everything.
-    pub fn clear(&self) {
+    pub(crate) fn clear(&self) {
         *self.unwritten.lock() = Batch::default();
         self.database.lock().delete();
     }
 
-    pub fn path(&self) -> PathBuf {
+    pub(crate) fn path(&self) -> PathBuf {
         self.database.lock().path().to_owned()
     }
 
     /// Why the cache is not in use at the moment, if it is not.
-    pub fn problem(&self) -> Option<String> {
+    pub(crate) fn problem(&self) -> Option<String> {
         self.database.lock().problem()
     }
 }

@@ -251,7 +251,7 @@ enum Mark {
 }
 
 impl Marks {
-    pub fn of(&self, text: &str) -> Modifiers {
+    pub(crate) fn of(&self, text: &str) -> Modifiers {
         let compile =
             || RegexSet::new(self.patterns.values()).expect("the tests use every dialect");
         let patterns = self.compiled.get_or_init(compile);

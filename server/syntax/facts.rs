@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Fingerprint, Language, List, Name, NameId, Names, Scope, Span, Term, TermId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileFacts {
+pub(crate) struct FileFacts {
     pub language: Language,
     /// In source order, each before those nested in it.
     pub definitions: Vec<Definition>,
@@ -31,7 +31,7 @@ pub struct FileFacts {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Definition {
+pub(crate) struct Definition {
     pub name: NameId,
     pub kind: Kind,
     pub modifiers: Modifiers,
@@ -60,7 +60,7 @@ pub struct Definition {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub(crate) enum Kind {
     #[default]
     Function,
     Method,
@@ -87,7 +87,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Kind; 16] = [
+    pub(crate) const ALL: [Kind; 16] = [
         Self::Function,
         Self::Method,
         Self::Constructor,
@@ -106,21 +106,21 @@ impl Kind {
         Self::Suite,
     ];
 
-    pub fn is_function(self) -> bool {
+    pub(crate) fn is_function(self) -> bool {
         matches!(
             self,
             Self::Function | Self::Method | Self::Constructor | Self::Property | Self::Test
         )
     }
 
-    pub fn is_type(self) -> bool {
+    pub(crate) fn is_type(self) -> bool {
         matches!(
             self,
             Self::Class | Self::Struct | Self::Enum | Self::Interface | Self::Type
         )
     }
 
-    pub fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Function => "function",
             Self::Method => "method",
@@ -143,58 +143,58 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Modifiers(u16);
+pub(crate) struct Modifiers(u16);
 
 impl Modifiers {
-    pub const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(0);
     /// Called on its type, with no receiver.
-    pub const STATIC: Self = Self(1);
+    pub(crate) const STATIC: Self = Self(1);
     /// Hidden from other files.
-    pub const PRIVATE: Self = Self(1 << 1);
+    pub(crate) const PRIVATE: Self = Self(1 << 1);
     /// Has no body: a prototype, an overload's signature or an abstract method.
-    pub const DECLARATION: Self = Self(1 << 2);
+    pub(crate) const DECLARATION: Self = Self(1 << 2);
     /// Written inside a function, so that only the function can name it.
-    pub const LOCAL: Self = Self(1 << 3);
+    pub(crate) const LOCAL: Self = Self(1 << 3);
     /// Marked as a test by an attribute or a framework's call.
-    pub const TEST: Self = Self(1 << 4);
+    pub(crate) const TEST: Self = Self(1 << 4);
     /// Named like a test, which makes it one only in a test file.
-    pub const TEST_NAME: Self = Self(1 << 5);
+    pub(crate) const TEST_NAME: Self = Self(1 << 5);
     /// Run by a test framework before tests.
-    pub const FIXTURE: Self = Self(1 << 6);
+    pub(crate) const FIXTURE: Self = Self(1 << 6);
     /// A fixture that runs for every test in its scope without being asked for.
-    pub const AUTOMATIC: Self = Self(1 << 7);
+    pub(crate) const AUTOMATIC: Self = Self(1 << 7);
     /// Compiled only for tests.
-    pub const TEST_ONLY: Self = Self(1 << 8);
+    pub(crate) const TEST_ONLY: Self = Self(1 << 8);
     /// Called from outside the program: `main`, a route, a command.
-    pub const ENTRY: Self = Self(1 << 9);
+    pub(crate) const ENTRY: Self = Self(1 << 9);
     /// A type whose name also stands for its one instance, or whose members its parent shares.
-    pub const SINGLETON: Self = Self(1 << 10);
+    pub(crate) const SINGLETON: Self = Self(1 << 10);
     /// A method whose receiver is its class.
-    pub const CLASS_METHOD: Self = Self(1 << 11);
+    pub(crate) const CLASS_METHOD: Self = Self(1 << 11);
     /// One of several definitions that make up one type.
-    pub const PARTIAL: Self = Self(1 << 12);
+    pub(crate) const PARTIAL: Self = Self(1 << 12);
     /// A method that must be read as a property.
     pub(super) const PROPERTY: Self = Self(1 << 13);
     /// A variable or field with a written type.
-    pub const ANNOTATED: Self = Self(1 << 14);
+    pub(crate) const ANNOTATED: Self = Self(1 << 14);
     /// Stands in for another definition when an optional feature is off.
-    pub const FALLBACK: Self = Self(1 << 15);
+    pub(crate) const FALLBACK: Self = Self(1 << 15);
 
-    pub fn has(self, any: Self) -> bool {
+    pub(crate) fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0
     }
 
-    pub fn set(&mut self, other: Self) {
+    pub(crate) fn set(&mut self, other: Self) {
         self.0 |= other.0;
     }
 
-    pub const fn with(self, other: Self) -> Self {
+    pub(crate) const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Parameter {
+pub(crate) struct Parameter {
     /// The name or label by which a caller can pass it.
     pub name: NameId,
     pub annotation: TermId,
@@ -204,7 +204,7 @@ pub struct Parameter {
 
 /// Members and bases given to a type from outside its definition.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Extension {
+pub(crate) struct Extension {
     /// The last part of the type's name, as written.
     pub name: NameId,
     pub target: TermId,
@@ -213,7 +213,7 @@ pub struct Extension {
 
 /// An attribute that a method gives its object by assigning to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Field {
+pub(crate) struct Field {
     pub owner: u32,
     pub name: NameId,
     pub value: TermId,
@@ -223,7 +223,7 @@ pub struct Field {
 
 /// A name that stands for something defined elsewhere, or a dependency on a module.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Import {
+pub(crate) struct Import {
     pub kind: ImportKind,
     /// The name that it binds, if it binds one.
     pub alias: NameId,
@@ -236,7 +236,7 @@ pub struct Import {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum ImportKind {
+pub(crate) enum ImportKind {
     Named,
     /// Brings in every name of its target.
     Wildcard,
@@ -251,7 +251,7 @@ pub enum ImportKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reference {
+pub(crate) struct Reference {
     pub usage: Usage,
     pub name: NameId,
     /// The name alone, without its receiver.
@@ -263,7 +263,7 @@ pub struct Reference {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Usage {
+pub(crate) enum Usage {
     Call,
     Value,
     Type,
@@ -274,14 +274,14 @@ pub enum Usage {
 /// A comment, docstring or annotation that may cite a note or waive a rule: one that holds `ADR`
 /// before a number, or `precedent:`. Comments on adjacent lines are one remark.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Remark {
+pub(crate) struct Remark {
     pub span: Span,
     pub text: String,
 }
 
 impl FileFacts {
     /// The facts of a file with nothing in it.
-    pub fn empty(language: Language) -> Self {
+    pub(crate) fn empty(language: Language) -> Self {
         Self {
             language,
             definitions: Vec::new(),
@@ -302,25 +302,25 @@ impl FileFacts {
         }
     }
 
-    pub fn text(&self, name: NameId) -> &str {
+    pub(crate) fn text(&self, name: NameId) -> &str {
         self.names.text(name)
     }
 
-    pub fn name(&self, name: NameId) -> Name {
+    pub(crate) fn name(&self, name: NameId) -> Name {
         self.names.name(name)
     }
 
-    pub fn definition(&self, index: u32) -> &Definition {
+    pub(crate) fn definition(&self, index: u32) -> &Definition {
         &self.definitions[index as usize]
     }
 
     /// The 1-based line of a byte offset.
-    pub fn line(&self, offset: u32) -> u32 {
+    pub(crate) fn line(&self, offset: u32) -> u32 {
         self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
     /// The first and last line of a definition together with the doc comment above it.
-    pub fn lines_with_doc(&self, definition: &Definition) -> (u32, u32) {
+    pub(crate) fn lines_with_doc(&self, definition: &Definition) -> (u32, u32) {
         let Definition { span, doc, .. } = definition;
         let start = if doc.range().is_empty() {
             span.start
@@ -334,23 +334,23 @@ impl FileFacts {
     }
 
     /// The offset at which a 1-based line starts.
-    pub fn line_start(&self, line: u32) -> Option<u32> {
+    pub(crate) fn line_start(&self, line: u32) -> Option<u32> {
         self.line_starts.get(line.checked_sub(1)? as usize).copied()
     }
 
-    pub fn line_count(&self) -> u32 {
+    pub(crate) fn line_count(&self) -> u32 {
         self.line_starts.len() as u32
     }
 
     /// A definition and those around it, innermost first.
-    pub fn ancestry(&self, scope: Scope) -> impl Iterator<Item = u32> + '_ {
+    pub(crate) fn ancestry(&self, scope: Scope) -> impl Iterator<Item = u32> + '_ {
         std::iter::successors(scope.definition(), |&inner| {
             self.definition(inner).parent.definition()
         })
     }
 
     /// The innermost definition that holds the offset.
-    pub fn definition_at(&self, offset: u32) -> Option<u32> {
+    pub(crate) fn definition_at(&self, offset: u32) -> Option<u32> {
         let started = self
             .definitions
             .partition_point(|it| it.span.start <= offset) as u32;
@@ -359,17 +359,17 @@ impl FileFacts {
     }
 
     /// Anonymous classes are definitions, but not symbols.
-    pub fn is_named(&self, index: u32) -> bool {
+    pub(crate) fn is_named(&self, index: u32) -> bool {
         self.definition(index).name != NameId::EMPTY
     }
 
-    pub fn named_definition_at(&self, offset: u32) -> Option<u32> {
+    pub(crate) fn named_definition_at(&self, offset: u32) -> Option<u32> {
         self.ancestry(Scope::of(self.definition_at(offset)?))
             .find(|&index| self.is_named(index))
     }
 
     /// `Class.method`: the names of the definitions around this one, and its own.
-    pub fn qualified_name(&self, index: u32) -> String {
+    pub(crate) fn qualified_name(&self, index: u32) -> String {
         let mut parts = Vec::new();
         for definition in self
             .ancestry(Scope::of(index))
@@ -385,14 +385,14 @@ impl FileFacts {
         parts.join(".")
     }
 
-    pub fn extension(&self, definition: &Definition) -> Option<&Extension> {
+    pub(crate) fn extension(&self, definition: &Definition) -> Option<&Extension> {
         definition
             .extension
             .map(|index| &self.extensions[index as usize])
     }
 
     /// Whether a definition is written directly inside a type.
-    pub fn is_in_type(&self, definition: &Definition) -> bool {
+    pub(crate) fn is_in_type(&self, definition: &Definition) -> bool {
         definition
             .parent
             .definition()
@@ -400,13 +400,13 @@ impl FileFacts {
     }
 
     /// Whether other definitions can add to this type, as to a partial or reopened class.
-    pub fn has_parts(&self, definition: &Definition) -> bool {
+    pub(crate) fn has_parts(&self, definition: &Definition) -> bool {
         definition.modifiers.has(Modifiers::PARTIAL)
             || (self.language.dialect().members.open_classes && !definition.kind.is_function())
     }
 
     /// The qualified name of the namespace, module or type that a scope is.
-    pub fn namespace(&self, scope: Scope) -> Name {
+    pub(crate) fn namespace(&self, scope: Scope) -> Name {
         let Some(definition) = scope.definition().map(|index| self.definition(index)) else {
             return Name::ROOT.join_path(self.text(self.package));
         };
@@ -414,16 +414,16 @@ impl FileFacts {
             .join_path(self.text(definition.name))
     }
 
-    pub fn parameters(&self, definition: &Definition) -> &[Parameter] {
+    pub(crate) fn parameters(&self, definition: &Definition) -> &[Parameter] {
         let (start, count) = definition.parameters;
         &self.parameters[start as usize..][..count as usize]
     }
 
-    pub fn term(&self, id: TermId) -> Term {
+    pub(crate) fn term(&self, id: TermId) -> Term {
         self.terms[id.0 as usize]
     }
 
-    pub fn list(&self, list: List) -> &[TermId] {
+    pub(crate) fn list(&self, list: List) -> &[TermId] {
         let start = list.0 as usize;
         &self.lists[start + 1..][..self.lists[start].0 as usize]
     }

@@ -6,22 +6,22 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// Changes whenever the same code would get another fingerprint.
-pub const FINGERPRINT_SCHEME: u32 = 1;
+pub(crate) const FINGERPRINT_SCHEME: u32 = 1;
 
 /// The first 96 bits of a blake3 hash.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-pub struct Fingerprint([u8; 12]);
+pub(crate) struct Fingerprint([u8; 12]);
 
 impl Fingerprint {
     /// For a file with no grammar, where only line ends are ignored.
-    pub fn of_plain_text(text: &str) -> Self {
+    pub(crate) fn of_plain_text(text: &str) -> Self {
         Self::of([text.replace("\r\n", "\n").as_bytes()])
     }
 
     /// One fingerprint for several, such as a function's overloads.
-    pub fn combine(parts: &[Fingerprint]) -> Self {
+    pub(crate) fn combine(parts: &[Fingerprint]) -> Self {
         match parts {
             [only] => *only,
             _ => Self::of(parts.iter().map(|part| part.0.as_slice())),

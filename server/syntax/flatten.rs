@@ -16,20 +16,20 @@ use super::{MAX_DEPTH, Span, SyntaxError, macros};
 const SMALLEST_REUSED: usize = 64;
 
 #[derive(Clone, Default)]
-pub struct Flat {
+pub(crate) struct Flat {
     pub nodes: Vec<Node>,
     /// How often the parser skipped or invented something.
     pub errors: u32,
 }
 
 /// The array before an edit, and the bytes of the new text whose syntax may differ.
-pub struct Earlier<'a> {
+pub(crate) struct Earlier<'a> {
     pub flat: &'a Flat,
     pub edit: InputEdit,
     pub changed: Range<usize>,
 }
 
-pub fn flatten(
+pub(crate) fn flatten(
     grammar: &Grammar,
     tree: &tree_sitter::Tree,
     source: &str,

@@ -7,14 +7,14 @@ use super::lower::Tag;
 use super::query::Query;
 use super::tokens::Mark;
 
-pub struct Grammar {
+pub(crate) struct Grammar {
     pub facts: Query<Tag>,
     pub format: Query<Mark>,
     kinds: Vec<KindTraits>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct KindTraits {
+pub(crate) struct KindTraits {
     pub is_named: bool,
     pub is_comment: bool,
     pub is_macro_call: bool,
@@ -22,7 +22,7 @@ pub struct KindTraits {
 }
 
 /// The texts in one folder of `queries/`.
-pub struct Sources {
+pub(crate) struct Sources {
     pub facts: &'static str,
     pub format: &'static str,
     pub dialect: &'static str,
@@ -42,7 +42,7 @@ macro_rules! sources {
 }
 
 impl Sources {
-    pub const fn of(language: Language) -> Self {
+    pub(crate) const fn of(language: Language) -> Self {
         match language {
             Language::Python => sources!("python"),
             Language::JavaScript => sources!("typescript", "javascript"),
@@ -62,7 +62,7 @@ impl Sources {
 }
 
 impl Grammar {
-    pub fn of(language: Language) -> &'static Grammar {
+    pub(crate) fn of(language: Language) -> &'static Grammar {
         static GRAMMARS: [OnceLock<Grammar>; Language::ALL.len()] =
             [const { OnceLock::new() }; Language::ALL.len()];
         GRAMMARS[language as usize]
@@ -91,7 +91,7 @@ impl Grammar {
         })
     }
 
-    pub fn kind(&self, kind: u16) -> KindTraits {
+    pub(crate) fn kind(&self, kind: u16) -> KindTraits {
         // Only `ERROR` lies outside the table.
         let error = KindTraits {
             is_named: true,

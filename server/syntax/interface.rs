@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::{FileFacts, List, NameId, Term, TermId};
 
 impl FileFacts {
-    pub fn interface(&self) -> u64 {
+    pub(crate) fn interface(&self) -> u64 {
         let mut out = Interface {
             facts: self,
             hasher: Xxh3Default::new(),

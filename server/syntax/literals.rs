@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// What the letters before a string's quote say.
 #[derive(Clone, Copy, Default)]
-pub struct Prefix {
+pub(crate) struct Prefix {
     is_raw: bool,
     is_format: bool,
     /// A letter that changes the value's type, such as Python's `b` or C's `L`.
@@ -15,13 +15,13 @@ pub struct Prefix {
 }
 
 impl Prefix {
-    pub fn meaningful(self) -> Option<u8> {
+    pub(crate) fn meaningful(self) -> Option<u8> {
         self.kind
     }
 }
 
 /// Splits a string literal into its prefix and the range between its quotes.
-pub fn open(literal: &str, is_raw: bool) -> (Prefix, Range<usize>) {
+pub(crate) fn open(literal: &str, is_raw: bool) -> (Prefix, Range<usize>) {
     let quoted = literal.trim_start_matches(|it: char| it.is_ascii_alphanumeric());
     let letters = &literal.as_bytes()[..literal.len() - quoted.len()];
     let has = |letter: u8| letters.iter().any(|it| it.eq_ignore_ascii_case(&letter));
@@ -43,7 +43,7 @@ pub fn open(literal: &str, is_raw: bool) -> (Prefix, Range<usize>) {
 }
 
 /// Writes a string's text so that the choice of quotes and the case of escapes leave no trace.
-pub fn write_content(text: &str, prefix: Prefix, out: &mut Vec<u8>) {
+pub(crate) fn write_content(text: &str, prefix: Prefix, out: &mut Vec<u8>) {
     let mut rest = text.as_bytes();
     while let Some(at) = rest.iter().position(|byte| b"\\\r{}".contains(byte)) {
         out.extend_from_slice(&rest[..at]);
@@ -100,7 +100,7 @@ fn write_escape(letter: u8, after: &[u8], out: &mut Vec<u8>) -> usize {
     2 + length
 }
 
-pub fn docstring(literal: &str) -> String {
+pub(crate) fn docstring(literal: &str) -> String {
     let (prefix, content) = open(literal, false);
     let mut text = Vec::new();
     write_content(literal.get(content).unwrap_or_default(), prefix, &mut text);
@@ -108,7 +108,7 @@ pub fn docstring(literal: &str) -> String {
 }
 
 /// C's text without its comments, and without white space and line continuations outside quotes.
-pub fn letters(text: &str) -> String {
+pub(crate) fn letters(text: &str) -> String {
     static LAYOUT: LazyLock<Regex> = LazyLock::new(|| {
         let quoted = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
         Regex::new(&format!(r"({quoted})|//[^\n]*|/\*(?s:.*?)\*/|[ \t\r\n\\]+"))
@@ -118,14 +118,14 @@ pub fn letters(text: &str) -> String {
     LAYOUT.replace_all(text, "$1").replace("\"\"", "")
 }
 
-pub fn anagram(text: &str) -> String {
+pub(crate) fn anagram(text: &str) -> String {
     let mut letters: Vec<char> = text.chars().collect();
     letters.sort_unstable();
     letters.into_iter().collect()
 }
 
 /// `1E+3`, `1e3` and `1000.` are one number; `1000` is that one only where every number is a double.
-pub fn number(literal: &str, is_always_double: bool) -> String {
+pub(crate) fn number(literal: &str, is_always_double: bool) -> String {
     let lower = literal.to_ascii_lowercase().replace('_', "");
     let digits = lower.trim_end_matches(['j', 'i']);
     let is_fraction = digits.contains(['.', 'e']) && !digits.starts_with("0x");

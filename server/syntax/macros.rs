@@ -9,9 +9,9 @@ use super::Language;
 use super::parse::parse_well_formed;
 
 /// Each level parses its text again, so deeper inputs stay tokens.
-pub const MAX_NESTING: usize = 8;
+pub(crate) const MAX_NESTING: usize = 8;
 
-pub struct MacroInput {
+pub(crate) struct MacroInput {
     tree: Tree,
     start: usize,
     end: usize,
@@ -19,7 +19,7 @@ pub struct MacroInput {
 
 /// `input` includes its delimiters. Gives nothing unless it is well-formed code that needs a parse
 /// to be understood.
-pub fn parse_input(input: &str) -> Option<MacroInput> {
+pub(crate) fn parse_input(input: &str) -> Option<MacroInput> {
     let (before, after) = match input.as_bytes().first()? {
         b'(' => ("f", ";"),
         b'[' => ("", ";"),
@@ -36,7 +36,7 @@ pub fn parse_input(input: &str) -> Option<MacroInput> {
 
 impl MacroInput {
     /// The argument list, array or block that spans the input.
-    pub fn code(&self) -> Option<Node<'_>> {
+    pub(crate) fn code(&self) -> Option<Node<'_>> {
         self.tree
             .root_node()
             .named_descendant_for_byte_range(self.start, self.end)

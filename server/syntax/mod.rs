@@ -25,25 +25,25 @@ mod term;
 mod tokens;
 mod tree;
 
-pub use dialect::{Dialect, Library, Words};
-pub use facts::{
+pub(crate) use dialect::{Dialect, Words};
+pub(crate) use facts::{
     Definition, Extension, Field, FileFacts, Import, ImportKind, Kind, Modifiers, Parameter,
     Reference, Remark, Usage,
 };
-pub use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
+pub(crate) use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
 pub use language::Language;
-pub use names::{Key, Name, NameId, Names};
-pub use parse::{MAX_DEPTH, MAX_SOURCE_BYTES, SyntaxError, extract};
-pub use parsed::Parsed;
-pub use span::Span;
-pub use summary::{Keys, Summary};
-pub use term::{List, Literal, Scope, Term, TermId};
+pub(crate) use names::{Key, Name, NameId, Names};
+pub(crate) use parse::{MAX_DEPTH, SyntaxError, extract};
+pub(crate) use parsed::Parsed;
+pub(crate) use span::Span;
+pub(crate) use summary::{Keys, Summary};
+pub(crate) use term::{List, Literal, Scope, Term, TermId};
 
 /// A hash of this folder and `queries/`, so it changes whenever the same text could give other facts.
-pub const EXTRACTOR_VERSION: &str = env!("EXTRACTOR_VERSION");
+pub(crate) const EXTRACTOR_VERSION: &str = env!("EXTRACTOR_VERSION");
 
 /// Runs one step of a recursion over syntax, on a new stack if this thread's is running out.
-pub fn with_stack<T>(depth: usize, step: impl FnOnce() -> T) -> T {
+pub(crate) fn with_stack<T>(depth: usize, step: impl FnOnce() -> T) -> T {
     match depth % 16 {
         15 => stacker::maybe_grow(512 << 10, 4 << 20, step),
         _ => step(),

@@ -46,71 +46,71 @@ impl Name {
 /// What a [`Summary`](super::Summary) is searched by. Keys can collide, so a hit only says which
 /// file to look in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(pub u32);
+pub(crate) struct Key(pub u32);
 
 impl Key {
     /// Imports that hold for every file of a project, such as C#'s `global using`.
-    pub const GLOBAL_IMPORTS: Key = Key(1);
+    pub(crate) const GLOBAL_IMPORTS: Key = Key(1);
 
     /// The [`Self::imported`] key of each part of a path or specifier.
-    pub fn path_parts(path: &str) -> impl Iterator<Item = Key> + '_ {
+    pub(crate) fn path_parts(path: &str) -> impl Iterator<Item = Key> + '_ {
         path.split('/')
             .flat_map(Name::parts)
             .map(|part| Self::imported(Name::of(part)))
     }
 
     /// A definition, or a mention, of this name.
-    pub fn name(name: Name) -> Self {
+    pub(crate) fn name(name: Name) -> Self {
         Self::salted(1, name)
     }
 
     /// A member of this name, on any type.
-    pub fn method(name: Name) -> Self {
+    pub(crate) fn method(name: Name) -> Self {
         Self::salted(2, name)
     }
 
     /// A field of this name, that a method declares by assigning to it.
-    pub fn field(name: Name) -> Self {
+    pub(crate) fn field(name: Name) -> Self {
         Self::salted(11, name)
     }
 
     /// A property of this name, which is called by being read.
-    pub fn property(name: Name) -> Self {
+    pub(crate) fn property(name: Name) -> Self {
         Self::salted(9, name)
     }
 
     /// A definition with this qualified name.
-    pub fn qualified(name: Name) -> Self {
+    pub(crate) fn qualified(name: Name) -> Self {
         Self::salted(3, name)
     }
 
     /// A part of the type with this qualified name, among several, that has this member.
-    pub fn part_with(owner: Name, member: Name) -> Self {
+    pub(crate) fn part_with(owner: Name, member: Name) -> Self {
         Self::salted(10, owner.join(member))
     }
 
     /// A namespace with this qualified name.
-    pub fn namespace(name: Name) -> Self {
+    pub(crate) fn namespace(name: Name) -> Self {
         Self::salted(4, name)
     }
 
     /// Members or traits added to a type of this name from outside its definition.
-    pub fn extension(name: Name) -> Self {
+    pub(crate) fn extension(name: Name) -> Self {
         Self::salted(5, name)
     }
 
     /// An import whose path has this segment.
-    pub fn imported(name: Name) -> Self {
+    pub(crate) fn imported(name: Name) -> Self {
         Self::salted(6, name)
     }
 
     /// A type that derives from one of this name.
-    pub fn derives(name: Name) -> Self {
+    pub(crate) fn derives(name: Name) -> Self {
         Self::salted(7, name)
     }
 
     /// An import or export that gives this name another.
-    pub fn renamed(name: Name) -> Self {
+    pub(crate) fn renamed(name: Name) -> Self {
         Self::salted(8, name)
     }
 

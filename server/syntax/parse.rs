@@ -13,13 +13,13 @@ use super::grammar::Grammar;
 use super::tree::Tree;
 use super::{FileFacts, Language, lower, repair};
 
-pub const MAX_SOURCE_BYTES: usize = 4 << 20;
-pub const MAX_DEPTH: usize = 2_000;
+pub(crate) const MAX_SOURCE_BYTES: usize = 4 << 20;
+pub(crate) const MAX_DEPTH: usize = 2_000;
 const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
 /// Why a file has no facts. Syntax errors are no reason: such a file is still indexed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SyntaxError {
+pub(crate) enum SyntaxError {
     TooLarge,
     TooDeep,
     TooSlow,
@@ -37,7 +37,7 @@ impl fmt::Display for SyntaxError {
 
 impl std::error::Error for SyntaxError {}
 
-pub fn extract(language: Language, text: &str) -> Result<FileFacts, SyntaxError> {
+pub(crate) fn extract(language: Language, text: &str) -> Result<FileFacts, SyntaxError> {
     let tree = parse(language, &repaired(language, text)?, None)?;
     let flat = flatten(Grammar::of(language), &tree, text, None)?;
     drop(tree);

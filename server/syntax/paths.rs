@@ -4,7 +4,7 @@ use super::{FileFacts, Import, ImportKind, Language, List, Name, NameId, Term, T
 
 impl FileFacts {
     /// The name that a path or type ends in: `C` for `a.b.C<T>`.
-    pub fn last_name_id(&self, mut term: TermId) -> Option<NameId> {
+    pub(crate) fn last_name_id(&self, mut term: TermId) -> Option<NameId> {
         loop {
             term = match self.term(term) {
                 Term::Name { name, .. } | Term::Member { name, .. } => return Some(name),
@@ -20,7 +20,7 @@ impl FileFacts {
     }
 
     /// The definitions in a union that holds nothing else.
-    pub fn versions(&self, union: List) -> Option<Vec<u32>> {
+    pub(crate) fn versions(&self, union: List) -> Option<Vec<u32>> {
         let index = |&term: &TermId| {
             if let Term::Definition(index) = self.term(term) {
                 Some(index)
@@ -31,12 +31,12 @@ impl FileFacts {
         self.list(union).iter().map(index).collect()
     }
 
-    pub fn last_name(&self, term: TermId) -> Option<Name> {
+    pub(crate) fn last_name(&self, term: TermId) -> Option<Name> {
         self.last_name_id(term).map(|name| self.name(name))
     }
 
     /// The name that an import gives another name to, if it does.
-    pub fn renamed_name(&self, import: &Import) -> Option<Name> {
+    pub(crate) fn renamed_name(&self, import: &Import) -> Option<Name> {
         let is_required =
             import.kind == ImportKind::Package && self.language.family() == Language::JavaScript;
         let original = self
@@ -46,7 +46,7 @@ impl FileFacts {
     }
 
     /// What a call calls, without type arguments; any other term is itself.
-    pub fn called(&self, mut term: TermId) -> TermId {
+    pub(crate) fn called(&self, mut term: TermId) -> TermId {
         if let Term::Call { callee, .. } | Term::New { class: callee, .. } = self.term(term) {
             term = callee;
         }
@@ -57,7 +57,7 @@ impl FileFacts {
     }
 
     /// The path before a `::`; any other term is itself.
-    pub fn unqualified(&self, term: TermId) -> TermId {
+    pub(crate) fn unqualified(&self, term: TermId) -> TermId {
         match self.term(term) {
             Term::Qualifier(path) => path,
             _ => term,
@@ -65,7 +65,7 @@ impl FileFacts {
     }
 
     /// What a path starts from: `a` for `a.b.c`.
-    pub fn root(&self, mut term: TermId) -> TermId {
+    pub(crate) fn root(&self, mut term: TermId) -> TermId {
         while let Term::Member { object, .. } | Term::Qualifier(object) = self.term(term) {
             term = object;
         }
@@ -73,7 +73,7 @@ impl FileFacts {
     }
 
     /// An import's path in the language's own spelling. A quoted specifier stands alone.
-    pub fn written_path(&self, mut term: TermId) -> String {
+    pub(crate) fn written_path(&self, mut term: TermId) -> String {
         let separator = match self.language.family() {
             Language::JavaScript | Language::Go => None,
             Language::Rust | Language::C | Language::Ruby => Some("::"),

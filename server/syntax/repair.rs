@@ -10,7 +10,7 @@ use regex::Regex;
 
 use super::Language;
 
-pub fn repair(language: Language, text: &str) -> Cow<'_, [u8]> {
+pub(crate) fn repair(language: Language, text: &str) -> Cow<'_, [u8]> {
     let mut seen = Cow::Borrowed(text.as_bytes());
     if matches!(language, Language::TypeScript | Language::Tsx) {
         hide_modern_keywords(text, &mut seen);

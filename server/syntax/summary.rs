@@ -8,7 +8,7 @@ use super::{
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Summary {
+pub(crate) struct Summary {
     pub definitions: u32,
     pub lines: u32,
     pub has_remarks: bool,
@@ -20,10 +20,10 @@ pub struct Summary {
 
 /// Sorted and distinct, and stored as plain bytes so that loading is one copy.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Keys(Box<[u8]>);
+pub(crate) struct Keys(Box<[u8]>);
 
 impl Summary {
-    pub fn of(facts: &FileFacts) -> Self {
+    pub(crate) fn of(facts: &FileFacts) -> Self {
         Self {
             definitions: facts
                 .definitions
@@ -152,7 +152,7 @@ impl Keys {
         Self(keys.iter().flat_map(|key| key.0.to_be_bytes()).collect())
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Key> + '_ {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Key> + '_ {
         self.0
             .as_chunks()
             .0
@@ -160,7 +160,7 @@ impl Keys {
             .map(|&bytes| Key(u32::from_be_bytes(bytes)))
     }
 
-    pub fn has(&self, key: Key) -> bool {
+    pub(crate) fn has(&self, key: Key) -> bool {
         self.0
             .as_chunks()
             .0

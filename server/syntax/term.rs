@@ -8,48 +8,48 @@ use super::NameId;
 
 /// An index into one file's terms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct TermId(pub u32);
+pub(crate) struct TermId(pub u32);
 
 impl TermId {
-    pub const UNKNOWN: TermId = TermId(0);
+    pub(crate) const UNKNOWN: TermId = TermId(0);
 
-    pub fn is_known(self) -> bool {
+    pub(crate) fn is_known(self) -> bool {
         self != Self::UNKNOWN
     }
 
-    pub fn or(self, other: TermId) -> TermId {
+    pub(crate) fn or(self, other: TermId) -> TermId {
         if self.is_known() { self } else { other }
     }
 }
 
 /// A run of terms in one file's lists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct List(pub u32);
+pub(crate) struct List(pub u32);
 
 impl List {
-    pub const EMPTY: List = List(0);
+    pub(crate) const EMPTY: List = List(0);
 }
 
 /// The definition in which a name is looked up, or the file itself.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-pub struct Scope(u32);
+pub(crate) struct Scope(u32);
 
 impl Scope {
-    pub const FILE: Scope = Scope(0);
+    pub(crate) const FILE: Scope = Scope(0);
 
-    pub fn of(definition: u32) -> Self {
+    pub(crate) fn of(definition: u32) -> Self {
         Self(definition + 1)
     }
 
-    pub fn definition(self) -> Option<u32> {
+    pub(crate) fn definition(self) -> Option<u32> {
         self.0.checked_sub(1)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Literal {
+pub(crate) enum Literal {
     String,
     Character,
     Integer,
@@ -61,7 +61,7 @@ pub enum Literal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Term {
+pub(crate) enum Term {
     Unknown,
     Literal(Literal),
     /// A name that no enclosing function binds.

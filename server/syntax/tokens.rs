@@ -21,7 +21,7 @@ const STRING: u8 = 0xFD;
 const TUPLE: u8 = 0xFC;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
+pub(crate) enum Mark {
     Ignore,
     /// Counts even though it is a comment, or though another rule ignores it or its brackets.
     Keep,
@@ -94,7 +94,7 @@ impl Capture for Mark {
 const COPIED: u32 = 1 << 31;
 
 #[derive(Clone)]
-pub struct Tokens {
+pub(crate) struct Tokens {
     pub stream: Vec<u8>,
     /// Where each node lies in the stream.
     places: Vec<Span>,
@@ -104,14 +104,14 @@ pub struct Tokens {
 
 /// What one node adds to a stream.
 #[derive(Clone, Copy)]
-pub struct Written<'a> {
+pub(crate) struct Written<'a> {
     stream: &'a [u8],
     parts: u32,
 }
 
 impl Tokens {
     /// The nodes that are `known` are copied, and their descendants get no place.
-    pub fn of<'a>(
+    pub(crate) fn of<'a>(
         tree: &'a Tree,
         format: &Query<Mark>,
         known: impl Iterator<Item = (NodeId, Written<'a>)>,
@@ -146,7 +146,7 @@ impl Tokens {
         writer.tokens
     }
 
-    pub fn written(&self, node: NodeId) -> Written<'_> {
+    pub(crate) fn written(&self, node: NodeId) -> Written<'_> {
         let stream = &self.stream[self.place(node)];
         let parts = self.several.get(&node).copied();
         Written {
@@ -156,7 +156,7 @@ impl Tokens {
     }
 
     /// Empty for a node that is written only as a part of another, such as a string's content.
-    pub fn place(&self, node: NodeId) -> Range<usize> {
+    pub(crate) fn place(&self, node: NodeId) -> Range<usize> {
         self.places[node as usize].range()
     }
 }

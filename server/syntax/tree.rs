@@ -3,10 +3,10 @@
 use super::Span;
 use super::flatten::Flat;
 
-pub type NodeId = u32;
+pub(crate) type NodeId = u32;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Node {
+pub(crate) struct Node {
     pub kind: u16,
     /// The field that the node fills in its parent, or zero.
     pub field: u16,
@@ -18,16 +18,16 @@ pub struct Node {
     pub after: NodeId,
 }
 
-pub struct Tree<'t> {
+pub(crate) struct Tree<'t> {
     pub source: &'t str,
     pub errors: u32,
     nodes: &'t [Node],
 }
 
 impl<'t> Tree<'t> {
-    pub const ROOT: NodeId = 0;
+    pub(crate) const ROOT: NodeId = 0;
 
-    pub fn new(flat: &'t Flat, source: &'t str) -> Self {
+    pub(crate) fn new(flat: &'t Flat, source: &'t str) -> Self {
         Self {
             source,
             errors: flat.errors,
@@ -35,28 +35,28 @@ impl<'t> Tree<'t> {
         }
     }
 
-    pub fn len(&self) -> u32 {
+    pub(crate) fn len(&self) -> u32 {
         self.nodes.len() as u32
     }
 
-    pub fn node(&self, id: NodeId) -> &Node {
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
     }
 
-    pub fn span(&self, id: NodeId) -> Span {
+    pub(crate) fn span(&self, id: NodeId) -> Span {
         self.node(id).span
     }
 
-    pub fn text(&self, id: NodeId) -> &'t str {
+    pub(crate) fn text(&self, id: NodeId) -> &'t str {
         self.span(id).slice(self.source)
     }
 
-    pub fn is_leaf(&self, id: NodeId) -> bool {
+    pub(crate) fn is_leaf(&self, id: NodeId) -> bool {
         self.node(id).after == id + 1
     }
 
     /// Whether the parser skipped or invented a token in some siblings.
-    pub fn has_error_within(&self, first: NodeId, last: NodeId) -> bool {
+    pub(crate) fn has_error_within(&self, first: NodeId, last: NodeId) -> bool {
         let is_error = |node: &Node| node.kind == u16::MAX || node.span.start == node.span.end;
         self.errors > 0
             && self.nodes[first as usize..self.node(last).after as usize]
@@ -65,12 +65,12 @@ impl<'t> Tree<'t> {
     }
 
     /// Whether `inner` is `outer` or one of its descendants.
-    pub fn holds(&self, outer: NodeId, inner: NodeId) -> bool {
+    pub(crate) fn holds(&self, outer: NodeId, inner: NodeId) -> bool {
         (outer..self.node(outer).after).contains(&inner)
     }
 
     /// The children of `parent` from `first` on, comments included.
-    pub fn children_from(
+    pub(crate) fn children_from(
         &self,
         parent: NodeId,
         first: NodeId,
@@ -81,23 +81,23 @@ impl<'t> Tree<'t> {
     }
 
     /// The children that are not comments.
-    pub fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+    pub(crate) fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         self.children_from(parent, parent + 1)
             .filter(|&id| !self.node(id).is_comment)
     }
 
-    pub fn named_children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+    pub(crate) fn named_children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         self.children(parent).filter(|&id| self.node(id).is_named)
     }
 
     /// The named leaves under a node: the parts of a dotted path.
-    pub fn words(&self, id: NodeId) -> impl DoubleEndedIterator<Item = NodeId> + '_ {
+    pub(crate) fn words(&self, id: NodeId) -> impl DoubleEndedIterator<Item = NodeId> + '_ {
         (id..self.node(id).after)
             .filter(|&it| self.is_leaf(it) && self.node(it).is_named && !self.node(it).is_comment)
     }
 
     /// The siblings before a node, nearest first, comments included.
-    pub fn preceding(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+    pub(crate) fn preceding(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         let parent = self.node(id).parent;
         let previous = move |id: NodeId| {
             let before = id.checked_sub(1).filter(|&before| before != parent)?;
@@ -108,14 +108,14 @@ impl<'t> Tree<'t> {
     }
 
     /// A node and those around it, innermost first.
-    pub fn ancestry(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+    pub(crate) fn ancestry(&self, id: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         std::iter::successors(Some(id), |&id| {
             (id != Self::ROOT).then(|| self.node(id).parent)
         })
     }
 
     /// The innermost node that holds an offset.
-    pub fn at(&self, offset: u32) -> Option<NodeId> {
+    pub(crate) fn at(&self, offset: u32) -> Option<NodeId> {
         let last = self
             .nodes
             .partition_point(|node| node.span.start <= offset)
@@ -125,7 +125,7 @@ impl<'t> Tree<'t> {
     }
 
     /// Whether `later` starts on the line where `earlier` ends, or on the next.
-    pub fn adjoins(&self, earlier: NodeId, later: NodeId) -> bool {
+    pub(crate) fn adjoins(&self, earlier: NodeId, later: NodeId) -> bool {
         let gap = Span {
             start: self.span(earlier).end,
             end: self.span(later).start,
@@ -135,7 +135,7 @@ impl<'t> Tree<'t> {
         breaks <= 1 && gap.trim().is_empty()
     }
 
-    pub fn is_preceded_by(&self, id: NodeId, token: &str) -> bool {
+    pub(crate) fn is_preceded_by(&self, id: NodeId, token: &str) -> bool {
         let before = Span {
             start: 0,
             end: self.span(id).start,
@@ -143,14 +143,14 @@ impl<'t> Tree<'t> {
         before.slice(self.source).trim_end().ends_with(token)
     }
 
-    pub fn is_followed_by(&self, id: NodeId, token: &str) -> bool {
+    pub(crate) fn is_followed_by(&self, id: NodeId, token: &str) -> bool {
         self.source
             .get(self.span(id).end as usize..)
             .is_some_and(|after| after.trim_start().starts_with(token))
     }
 
     /// Whether only white space comes before a node on its line.
-    pub fn starts_line(&self, id: NodeId) -> bool {
+    pub(crate) fn starts_line(&self, id: NodeId) -> bool {
         let before = Span {
             start: 0,
             end: self.span(id).start,

@@ -45,7 +45,7 @@ pub(super) struct Buffer {
 }
 
 impl Buffer {
-    pub fn open(path: Arc<str>, disk: &dyn Source) -> Self {
+    pub(crate) fn open(path: Arc<str>, disk: &dyn Source) -> Self {
         let view = BufferView {
             rope: Rope::new(),
             indexed: "".into(),
@@ -66,24 +66,24 @@ impl Buffer {
         buffer
     }
 
-    pub fn look_at_disk(&mut self, disk: &dyn Source) {
+    pub(crate) fn look_at_disk(&mut self, disk: &dyn Source) {
         let file = disk.read_even_ignored(&self.path, SOURCE_LIMIT).ok();
         self.is_lossy = file.as_ref().is_some_and(|file| file.lossy);
         self.on_disk = file.map(|file| self.digest(&file.text));
     }
 
     /// Takes `saved` as what the editor last wrote to the disk.
-    pub fn mark_saved(&mut self, saved: &Rope) {
+    pub(crate) fn mark_saved(&mut self, saved: &Rope) {
         self.origin = Some(self.digest(&String::from(saved)));
     }
 
     /// Not edited, and its file has been moved or deleted: the editor only has yet to close it.
-    pub fn is_left_over(&self) -> bool {
+    pub(crate) fn is_left_over(&self) -> bool {
         self.view.standing == Standing::Behind && self.on_disk.is_none()
     }
 
     /// Catches up with the editor's text.
-    pub fn update(&mut self, rope: Rope) {
+    pub(crate) fn update(&mut self, rope: Rope) {
         let text: Arc<str> = String::from(&rope).into();
         let typed = Some(self.digest(&text));
         if typed == self.on_disk {
@@ -168,7 +168,7 @@ fn errors(version: &Version) -> Option<u32> {
 
 impl Snapshot {
     /// The files that this snapshot has from an editor's buffer with unsaved changes.
-    pub fn unsaved(&self) -> impl Iterator<Item = &Arc<str>> {
+    pub(crate) fn unsaved(&self) -> impl Iterator<Item = &Arc<str>> {
         let is_used = |buffer: &BufferView| {
             matches!(buffer.standing, Standing::Unsaved | Standing::Conflicted)
         };
@@ -179,20 +179,20 @@ impl Snapshot {
     }
 
     /// Whether writing this file would go behind the back of an editor with unsaved changes to it.
-    pub fn is_unsaved(&self, path: &str) -> bool {
+    pub(crate) fn is_unsaved(&self, path: &str) -> bool {
         self.unsaved()
             .chain(&self.overruled)
             .any(|unsaved| **unsaved == *path)
     }
 
     /// The files with unsaved changes for which this snapshot has the disk, which changed too.
-    pub fn overruled(&self) -> &[Arc<str>] {
+    pub(crate) fn overruled(&self) -> &[Arc<str>] {
         &self.overruled
     }
 
     /// Whether this snapshot has the buffer's last good text, because an edit brought a syntax
     /// error. Such text must never be confirmed.
-    pub fn is_half_typed(&self, path: &str) -> bool {
+    pub(crate) fn is_half_typed(&self, path: &str) -> bool {
         self.buffers
             .get(path)
             .is_some_and(|buffer| buffer.is_half_typed)

@@ -3,12 +3,12 @@
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Deserializer};
 
-pub use crate::files::CONFIG_PATH;
+pub(crate) use crate::files::CONFIG_PATH;
 use crate::files::{NOTE_LIMIT, ReadError, Source};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Config {
+pub(crate) struct Config {
     /// Folders of notes, besides those that are found without being named.
     #[serde(deserialize_with = "one_or_many")]
     pub notes: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn load(source: &dyn Source) -> Self {
+    pub(crate) fn load(source: &dyn Source) -> Self {
         let loaded = match source.read_even_ignored(CONFIG_PATH, NOTE_LIMIT) {
             Err(ReadError::NotFound) => Ok(Self::default()),
             Err(error) => Err(anyhow!("{CONFIG_PATH}: {error}")),
@@ -37,7 +37,7 @@ impl Config {
     }
 
     /// Fails if the file could not be used: an answer under other settings could mislead.
-    pub fn require_valid(&self) -> Result<()> {
+    pub(crate) fn require_valid(&self) -> Result<()> {
         self.problem
             .as_ref()
             .map_or(Ok(()), |problem| Err(anyhow!("{problem}")))

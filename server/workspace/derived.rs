@@ -14,7 +14,7 @@ use crate::govern::Host;
 
 impl Snapshot {
     /// This snapshot as it would be after `edits`. Nothing is written.
-    pub fn with_edits(&self, mut edits: Edits) -> Self {
+    pub(crate) fn with_edits(&self, mut edits: Edits) -> Self {
         edits.retain(|path, _| self.concerns(path));
         let paths: Vec<_> = edits.keys().cloned().collect();
         let mut edited = self.derive(
@@ -28,12 +28,12 @@ impl Snapshot {
     }
 
     /// The snapshot of the commit that a user's `revision` names.
-    pub fn at(&self, revision: &str) -> Result<Self> {
+    pub(crate) fn at(&self, revision: &str) -> Result<Self> {
         self.at_commit(&self.require_git()?.resolve(revision)?)
     }
 
     /// The snapshot of `commit`, under today's config. Call it on a snapshot of the work tree.
-    pub fn at_commit(&self, commit: &CommitId) -> Result<Self> {
+    pub(crate) fn at_commit(&self, commit: &CommitId) -> Result<Self> {
         let changes = self.changes_since(Some(commit))?;
         let added = changes
             .iter()
@@ -52,7 +52,7 @@ impl Snapshot {
     }
 
     /// The snapshot of what the next commit would hold. Call it on a snapshot of the work tree.
-    pub fn staged(&self) -> Result<Self> {
+    pub(crate) fn staged(&self) -> Result<Self> {
         let git = self.require_git()?.clone();
         let staged = git.staged_files()?;
         let changes = [
@@ -82,7 +82,7 @@ impl Snapshot {
 
     /// The files that may differ between `base` (`None` before the first commit) and the work tree,
     /// unsaved buffers included and ignored files not, sorted by path.
-    pub fn changes_since(&self, base: Option<&CommitId>) -> Result<Vec<Change>> {
+    pub(crate) fn changes_since(&self, base: Option<&CommitId>) -> Result<Vec<Change>> {
         self.require_git()?;
         let mut changes = self.caches().disk_changes(base)?;
 

@@ -25,7 +25,7 @@ struct Known {
 }
 
 impl DiskChanges {
-    pub fn since(&self, git: &Git, base: Option<&CommitId>) -> Result<Vec<Change>> {
+    pub(crate) fn since(&self, git: &Git, base: Option<&CommitId>) -> Result<Vec<Change>> {
         if let Some(known) = self.0.lock().get(&base.cloned()) {
             return Ok(known.changes.clone());
         }
@@ -40,7 +40,7 @@ impl DiskChanges {
 
     /// What is known once the files `edited` have changed, while none was added or removed and
     /// nothing of git's own changed.
-    pub fn after(&self, edited: &[Arc<str>]) -> Self {
+    pub(crate) fn after(&self, edited: &[Arc<str>]) -> Self {
         let steers_git = |path: &Arc<str>| paths::file_name(path).starts_with(".git");
         if edited.len() > MAX_ASSUMED || edited.iter().any(steers_git) {
             return Self::default();

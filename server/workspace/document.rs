@@ -15,12 +15,12 @@ use crate::files::SOURCE_LIMIT;
 
 /// A 0-based line, and a column in UTF-16 code units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
+pub(crate) struct Position {
     pub line: u32,
     pub column: u32,
 }
 
-pub struct Document {
+pub(crate) struct Document {
     text: Arc<str>,
     shown: Rope,
     /// The byte ranges that differ, in `text` and in `shown`, in order.
@@ -32,7 +32,7 @@ struct Documents(DashMap<Arc<str>, Option<Arc<Document>>>);
 
 impl Snapshot {
     /// A listed file or a note, with its positions as the editor has them.
-    pub fn document(&self, path: &str) -> Option<Arc<Document>> {
+    pub(crate) fn document(&self, path: &str) -> Option<Arc<Document>> {
         let load = || match self.buffers.get(path) {
             Some(buffer) => Some(Document::of_buffer(
                 buffer.indexed.clone(),
@@ -60,7 +60,7 @@ impl Snapshot {
 }
 
 impl Document {
-    pub fn new(text: Arc<str>) -> Self {
+    pub(crate) fn new(text: Arc<str>) -> Self {
         Self {
             shown: Rope::from_str(&text),
             text,
@@ -82,12 +82,12 @@ impl Document {
     }
 
     /// The text that the snapshot's offsets point into.
-    pub fn text(&self) -> &Arc<str> {
+    pub(crate) fn text(&self) -> &Arc<str> {
         &self.text
     }
 
     /// The offset in [`Self::text`] of an editor's position, clamped to its line.
-    pub fn offset(&self, position: Position) -> u32 {
+    pub(crate) fn offset(&self, position: Position) -> u32 {
         self.carry(
             self.shown.char_to_byte(char_index(&self.shown, position)),
             1,
@@ -95,7 +95,7 @@ impl Document {
     }
 
     /// The editor's position of an offset in [`Self::text`].
-    pub fn position(&self, offset: u32) -> Position {
+    pub(crate) fn position(&self, offset: u32) -> Position {
         let rope = &self.shown;
         let index = rope.byte_to_char(self.carry(offset as usize, 0).min(rope.len_bytes()));
         let line = rope.char_to_line(index);

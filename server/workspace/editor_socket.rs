@@ -11,10 +11,10 @@ use interprocess::local_socket::traits::Stream as _;
 use interprocess::local_socket::{Name, Stream};
 
 /// Sent in place of an MCP greeting, it asks for the unsaved files, which come as a JSON list.
-pub const ASK_UNSAVED: u8 = b'?';
+pub(crate) const ASK_UNSAVED: u8 = b'?';
 
 /// The files with unsaved edits in the editor; none if there is no editor, or it is frozen.
-pub fn unsaved_files(root: &Path) -> Vec<String> {
+pub(crate) fn unsaved_files(root: &Path) -> Vec<String> {
     let ask = || -> io::Result<_> {
         let mut editor = connect(root)?;
         // Windows pipes have no time limits.
@@ -26,7 +26,7 @@ pub fn unsaved_files(root: &Path) -> Vec<String> {
 }
 
 /// A connection to the editor's server of this version for the workspace at `root`.
-pub fn connect(root: &Path) -> io::Result<Stream> {
+pub(crate) fn connect(root: &Path) -> io::Result<Stream> {
     Stream::connect(address(root)?)
 }
 
@@ -51,7 +51,7 @@ pub fn address(root: &Path) -> io::Result<Name<'static>> {
 
 /// The folder of this user's sockets, which nobody else can enter.
 #[cfg(unix)]
-pub fn folder() -> io::Result<std::path::PathBuf> {
+pub(crate) fn folder() -> io::Result<std::path::PathBuf> {
     use std::os::unix::fs::{DirBuilderExt, MetadataExt};
     // SAFETY: `geteuid` takes nothing and cannot fail.
     let user = unsafe { libc::geteuid() };

@@ -37,12 +37,12 @@ pub(super) fn guarded<T>(parse: impl FnOnce() -> Result<T, SyntaxError>) -> Resu
 
 impl Repository {
     /// The version of `path` in any source.
-    pub fn version_in(&self, source: &dyn Source, path: &Arc<str>) -> Version {
+    pub(crate) fn version_in(&self, source: &dyn Source, path: &Arc<str>) -> Version {
         self.version(path, || source.read(path))
     }
 
     /// The version of a file that the walk listed, which needs no check of where its path leads.
-    pub fn version_on_disk(&self, path: &Arc<str>) -> Version {
+    pub(crate) fn version_on_disk(&self, path: &Arc<str>) -> Version {
         self.version(path, || {
             Ok(Text::decode(&Disk::read_file(&self.root.join(&**path), SOURCE_LIMIT)?)?.text)
         })
@@ -68,7 +68,7 @@ impl Repository {
         }
     }
 
-    pub fn facts(
+    pub(crate) fn facts(
         &self,
         language: Language,
         hash: &[u8; 32],

@@ -58,7 +58,7 @@ pub(super) struct Follower {
 
 impl Follower {
     /// Lists the files and makes the first snapshot, in which most may still be pending.
-    pub fn start(
+    pub(crate) fn start(
         repository: Arc<Repository>,
         wake: impl Fn() + Send + 'static,
     ) -> (Self, Snapshot) {
@@ -83,7 +83,7 @@ impl Follower {
     }
 
     /// Sets up the watcher, unless that has been tried.
-    pub fn start_watching(&mut self) {
+    pub(crate) fn start_watching(&mut self) {
         self.must_scan |= matches!(self.watching, Watching::NotYet(_));
         self.watching = match mem::replace(&mut self.watching, Watching::No) {
             Watching::NotYet(wake) => match Watcher::new(wake) {
@@ -95,17 +95,17 @@ impl Follower {
     }
 
     /// How often to scan, where there is no watcher to say when.
-    pub fn poll_interval(&self) -> Option<Duration> {
+    pub(crate) fn poll_interval(&self) -> Option<Duration> {
         matches!(self.watching, Watching::No)
             .then(|| (self.scan_time * 100).max(Duration::from_secs(1)))
     }
 
-    pub fn save(&mut self) {
+    pub(crate) fn save(&mut self) {
         self.scanner.save();
     }
 
     /// Reads the files that the first snapshot left pending.
-    pub fn index(&mut self, publisher: &impl Publisher) {
+    pub(crate) fn index(&mut self, publisher: &impl Publisher) {
         if !self.is_indexed {
             let read = self.read_pending(Some(publisher));
             publisher.publish(self.update(read, false));
@@ -114,7 +114,7 @@ impl Follower {
     }
 
     /// Publishes whatever has changed since `latest`; if `exactly`, up to this very moment.
-    pub fn catch_up(
+    pub(crate) fn catch_up(
         &mut self,
         mut latest: Arc<Snapshot>,
         exactly: bool,

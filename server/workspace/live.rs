@@ -33,7 +33,7 @@ const HEAD_START: Duration = Duration::from_millis(250);
 const QUIET: Duration = Duration::from_secs(2);
 
 /// Dropping it stops its threads and saves the cache.
-pub struct Workspace {
+pub(crate) struct Workspace {
     shared: Arc<Shared>,
 }
 
@@ -49,7 +49,7 @@ struct Shared {
 
 impl Workspace {
     /// Opens the workspace that holds `start`. Returns at once, and indexes in the background.
-    pub fn open(start: &Path) -> Result<Self> {
+    pub(crate) fn open(start: &Path) -> Result<Self> {
         let (wake, woken) = mpsc::sync_channel(1);
         let shared = Arc::new(Shared {
             repository: Repository::open(start)?,
@@ -66,19 +66,19 @@ impl Workspace {
         Ok(Self { shared })
     }
 
-    pub fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> &Path {
         &self.shared.repository.root
     }
 
     /// The editor's snapshot, with every buffer change made so far. Blocks to parse those, and at
     /// the start until the files are listed, but never for the index.
-    pub fn snapshot(&self) -> Arc<Snapshot> {
+    pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
         self.shared.advance(None)
     }
 
     /// An agent's snapshot: complete, with every write that came before this call, and with only
     /// those buffers that are unsaved. Blocks for the index.
-    pub fn fresh_snapshot(&self) -> Arc<Snapshot> {
+    pub(crate) fn fresh_snapshot(&self) -> Arc<Snapshot> {
         self.shared
             .catch_up(true)
             .expect("the index follows the disk");
@@ -86,21 +86,21 @@ impl Workspace {
     }
 
     /// Takes in every write made so far, such as a review record just written. Blocks for the index.
-    pub fn refresh(&self) {
+    pub(crate) fn refresh(&self) {
         self.shared.catch_up(true);
     }
 
     /// Signals whenever [`Self::snapshot`] or [`Self::progress`] would give something new.
-    pub fn changes(&self) -> watch::Receiver<()> {
+    pub(crate) fn changes(&self) -> watch::Receiver<()> {
         self.shared.changes.subscribe()
     }
 
-    pub fn progress(&self) -> Progress {
+    pub(crate) fn progress(&self) -> Progress {
         self.shared.repository.progress()
     }
 
     /// Starts following a buffer, or replaces its whole text.
-    pub fn set_buffer(&self, path: &str, text: &str) {
+    pub(crate) fn set_buffer(&self, path: &str, text: &str) {
         let rope = Rope::from_str(text);
         self.shared.note_edit(path, |inbox| {
             if let Some(typed) = inbox.texts.get_mut(path) {
@@ -119,7 +119,7 @@ impl Workspace {
     }
 
     /// Replaces a range of an open buffer. Positions past the end of a line or the text are clamped.
-    pub fn edit_buffer(&self, path: &str, range: Range<Position>, text: &str) -> Result<()> {
+    pub(crate) fn edit_buffer(&self, path: &str, range: Range<Position>, text: &str) -> Result<()> {
         self.shared.note_edit(path, |inbox| {
             let Some(Typed { now: rope, .. }) = inbox.texts.get_mut(path) else {
                 bail!("{path}: was edited but is not open")
@@ -135,7 +135,7 @@ impl Workspace {
         })
     }
 
-    pub fn save_buffer(&self, path: &str) {
+    pub(crate) fn save_buffer(&self, path: &str) {
         self.shared.note_edit(path, |inbox| {
             if let Some(typed) = inbox.texts.get_mut(path) {
                 typed.base = typed.now.clone();
@@ -145,13 +145,13 @@ impl Workspace {
         self.shared.wake.try_send(()).ok();
     }
 
-    pub fn close_buffer(&self, path: &str) {
+    pub(crate) fn close_buffer(&self, path: &str) {
         self.shared
             .note_edit(path, |inbox| inbox.texts.remove(path));
     }
 
     /// The text of an open buffer, exactly as typed.
-    pub fn buffer_text(&self, path: &str) -> Option<String> {
+    pub(crate) fn buffer_text(&self, path: &str) -> Option<String> {
         Some(self.shared.inbox.lock().texts.get(path)?.now.to_string())
     }
 }

@@ -11,7 +11,7 @@ pub(super) struct Memos(Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
 
 impl Memos {
     /// Runs `make` at most once, and outside the lock, so that it may ask for other memos.
-    pub fn get_or_init<T: Send + Sync + 'static>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+    pub(crate) fn get_or_init<T: Send + Sync + 'static>(&self, make: impl FnOnce() -> T) -> Arc<T> {
         let empty = || Arc::new(OnceLock::<Arc<T>>::new()) as _;
         let cell = self
             .0

@@ -9,7 +9,7 @@ mod config;
 mod derived;
 mod disk_changes;
 mod document;
-pub mod editor_socket;
+pub(crate) mod editor_socket;
 mod extractor;
 mod follower;
 mod host;
@@ -22,12 +22,12 @@ mod unlisted;
 mod view;
 mod watcher;
 
-pub use config::{CONFIG_PATH, Config};
-pub use document::{Document, Position};
-pub use live::Workspace;
-pub use repository::{Progress, find_root, is_marked_root};
-pub use scanner::Reading;
-pub use snapshot::Snapshot;
+pub(crate) use config::CONFIG_PATH;
+pub(crate) use document::{Document, Position};
+pub(crate) use live::Workspace;
+pub(crate) use repository::{Progress, find_root, is_marked_root};
+pub(crate) use scanner::Reading;
+pub(crate) use snapshot::Snapshot;
 
 /// The stack of every thread that may walk syntax as deep as the stated limit.
-pub const STACK_BYTES: usize = 32 << 20;
+pub(crate) const STACK_BYTES: usize = 32 << 20;

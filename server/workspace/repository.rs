@@ -18,7 +18,7 @@ const ROOT_MARKERS: [&str; 2] = [".precedent", ".git"];
 
 /// The canonical root of the workspace that holds `start`: the nearest folder with `.precedent` or
 /// `.git`. Failing both, the nearest with notes in a default folder, or else `start` itself.
-pub fn find_root(start: &Path) -> Result<PathBuf> {
+pub(crate) fn find_root(start: &Path) -> Result<PathBuf> {
     let start =
         dunce::canonicalize(start).with_context(|| format!("cannot open {}", start.display()))?;
     let folder = if start.is_file() {
@@ -38,7 +38,7 @@ pub fn find_root(start: &Path) -> Result<PathBuf> {
 }
 
 /// Whether `folder` is surely a project, as opposed to a root that [`find_root`] fell back on.
-pub fn is_marked_root(folder: &Path) -> bool {
+pub(crate) fn is_marked_root(folder: &Path) -> bool {
     ROOT_MARKERS
         .iter()
         .any(|marker| folder.join(marker).exists())
@@ -46,7 +46,7 @@ pub fn is_marked_root(folder: &Path) -> bool {
 
 /// How many of the files being read have been. Equal when nothing is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Progress {
+pub(crate) struct Progress {
     pub done: usize,
     pub total: usize,
 }
@@ -66,7 +66,7 @@ pub(super) struct Repository {
 }
 
 impl Repository {
-    pub fn open(start: &Path) -> Result<Arc<Self>> {
+    pub(crate) fn open(start: &Path) -> Result<Arc<Self>> {
         let root = find_root(start)?;
         let git = Git::discover(&root);
         // Worktrees share one cache, so a new one finds most of its files there.
@@ -87,7 +87,7 @@ impl Repository {
     }
 
     /// Runs `work`, and tells `report` ten times a second how far the reading of files has come.
-    pub fn reporting<T>(
+    pub(crate) fn reporting<T>(
         &self,
         report: Option<&(dyn Fn(Progress) + Sync)>,
         work: impl FnOnce() -> T,
@@ -106,7 +106,7 @@ impl Repository {
         })
     }
 
-    pub fn progress(&self) -> Progress {
+    pub(crate) fn progress(&self) -> Progress {
         let total = self.files_to_read.load(Relaxed);
         Progress {
             done: self.files_read.load(Relaxed).min(total),

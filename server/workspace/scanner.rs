@@ -25,7 +25,7 @@ const FEW: usize = 24;
 
 /// What becomes of the files that are new or have changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub(crate) enum Reading {
     /// They are read, and their facts stay in memory: for a question about to be asked.
     Keep,
     /// They are read into the cache, from which facts load on demand.
@@ -65,7 +65,7 @@ pub(super) struct Scanner {
 
 impl Scanner {
     /// Starts from what the cache remembers. Scan before believing it.
-    pub fn restore(repository: Arc<Repository>, tracks_every_file: bool) -> Self {
+    pub(crate) fn restore(repository: Arc<Repository>, tracks_every_file: bool) -> Self {
         let saved: Saved = repository
             .store
             .get(saved_key(&repository))
@@ -90,28 +90,28 @@ impl Scanner {
         }
     }
 
-    pub fn git(&self) -> Option<&Arc<Git>> {
+    pub(crate) fn git(&self) -> Option<&Arc<Git>> {
         self.disk.ignores().git()
     }
 
-    pub fn listing(&self) -> &Listing {
+    pub(crate) fn listing(&self) -> &Listing {
         &self.listing
     }
 
-    pub fn version(&self, path: &str) -> Version {
+    pub(crate) fn version(&self, path: &str) -> Version {
         self.entries
             .get(path)
             .map_or(Version::NoCode, |entry| entry.version.clone())
     }
 
-    pub fn versions(&self) -> impl Iterator<Item = (&Arc<str>, &Version)> {
+    pub(crate) fn versions(&self) -> impl Iterator<Item = (&Arc<str>, &Version)> {
         self.entries
             .iter()
             .map(|(path, entry)| (path, &entry.version))
     }
 
     /// Walks the whole workspace, and returns the paths that were added, changed or removed.
-    pub fn scan(&mut self) -> Vec<Arc<str>> {
+    pub(crate) fn scan(&mut self) -> Vec<Arc<str>> {
         self.config = Arc::new(Config::load(&*self.disk));
         let root = &self.repository.root;
         // `git init` may be run while a server is up.
@@ -147,7 +147,7 @@ impl Scanner {
     }
 
     /// Like [`Self::scan`], given that nothing but `touched` can have changed.
-    pub fn scan_only(&mut self, touched: &[Arc<str>]) -> Vec<Arc<str>> {
+    pub(crate) fn scan_only(&mut self, touched: &[Arc<str>]) -> Vec<Arc<str>> {
         if touched.iter().any(|path| self.may_change_listing(path)) {
             return self.scan();
         }
@@ -160,14 +160,14 @@ impl Scanner {
     }
 
     /// Has `path` read again at the next scan, whatever its stamp.
-    pub fn distrust(&mut self, path: &str) {
+    pub(crate) fn distrust(&mut self, path: &str) {
         if let Some(entry) = self.entries.get_mut(path) {
             entry.stamp = Stamp::UNKNOWN;
         }
     }
 
     /// Reads the pending files, and returns their paths.
-    pub fn read_pending(&mut self, reading: Reading) -> Vec<Arc<str>> {
+    pub(crate) fn read_pending(&mut self, reading: Reading) -> Vec<Arc<str>> {
         let is_pending =
             |version: &Version| matches!(version, Version::Code(file) if file.summary.is_none());
         let pending = self.versions().filter(|(_, version)| is_pending(version));
@@ -190,7 +190,7 @@ impl Scanner {
     }
 
     /// Writes the scanner's state, and all else that is unwritten, to the cache.
-    pub fn save(&mut self) {
+    pub(crate) fn save(&mut self) {
         let store = &self.repository.store;
         if !std::mem::replace(&mut self.is_saved, true) {
             let code: Vec<_> = self.entries.iter().filter_map(saved_entry).collect();

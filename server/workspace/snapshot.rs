@@ -22,7 +22,7 @@ use crate::notes::{NoteSet, Settings};
 use crate::store::Store;
 use crate::syntax::FileFacts;
 
-pub struct Snapshot {
+pub(crate) struct Snapshot {
     pub(super) repository: Arc<Repository>,
     pub(super) ground: Ground,
     source: Arc<dyn Source>,
@@ -49,19 +49,19 @@ pub(super) struct Ground {
 
 impl Ground {
     /// Whether a file at `path` has, or would have, any part in a snapshot.
-    pub fn admits<'a>(&self, path: &str, notes: impl FnOnce() -> &'a NoteSet) -> bool {
+    pub(crate) fn admits<'a>(&self, path: &str, notes: impl FnOnce() -> &'a NoteSet) -> bool {
         self.disk.contains(path)
             || !self.disk.hides(path)
             || (notes().is_note_path(path) && !self.disk.ignores().excludes(path))
     }
 
     /// Whether nothing but the files can differ between the two.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
         let has_git = |ground: &Self| ground.disk.ignores().git().is_some();
         self.head == other.head && self.config == other.config && has_git(self) == has_git(other)
     }
 
-    pub fn of(scanner: &Scanner) -> Self {
+    pub(crate) fn of(scanner: &Scanner) -> Self {
         let head = scanner.git().and_then(|git| git.head());
         Self {
             disk: scanner.disk.clone(),
@@ -79,17 +79,17 @@ struct UnsavedScan(Mutex<Option<Scanner>>);
 
 impl Snapshot {
     /// Scans the workspace that holds `start`. Call [`Snapshot::save`] once the answer is out.
-    pub fn open(start: &Path) -> Result<Self> {
+    pub(crate) fn open(start: &Path) -> Result<Self> {
         Self::open_with(start, Reading::Keep, false, None)
     }
 
     /// Like [`Snapshot::open`], but never indexes more than a few files; see [`Graph::is_complete`].
-    pub fn open_quickly(start: &Path) -> Result<Self> {
+    pub(crate) fn open_quickly(start: &Path) -> Result<Self> {
         Self::open_with(start, Reading::Defer, false, None)
     }
 
     /// `afresh` empties the cache first. `report` hears of progress if reading takes a while.
-    pub fn open_with(
+    pub(crate) fn open_with(
         start: &Path,
         reading: Reading,
         afresh: bool,
@@ -109,7 +109,7 @@ impl Snapshot {
     }
 
     /// Writes what was learnt to the cache, for the next command.
-    pub fn save(&self) {
+    pub(crate) fn save(&self) {
         if let Some(governance) = self.governance.get() {
             governance.save();
         }
@@ -120,30 +120,30 @@ impl Snapshot {
     }
 
     /// The canonical folder that all paths are relative to.
-    pub fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> &Path {
         &self.repository.root
     }
 
-    pub fn config(&self) -> &Config {
+    pub(crate) fn config(&self) -> &Config {
         &self.ground.config
     }
 
     /// The files of this snapshot. Those on disk are read when asked for.
-    pub fn source(&self) -> &Arc<dyn Source> {
+    pub(crate) fn source(&self) -> &Arc<dyn Source> {
         &self.source
     }
 
-    pub fn graph(&self) -> &Graph {
+    pub(crate) fn graph(&self) -> &Graph {
         &self.graph
     }
 
-    pub fn notes(&self) -> &NoteSet {
+    pub(crate) fn notes(&self) -> &NoteSet {
         self.notes
             .get_or_init(|| NoteSet::load(&*self.source, &self.note_settings()))
     }
 
     /// Which notes govern which code, and what is wrong.
-    pub fn governance(&self) -> &Governance {
+    pub(crate) fn governance(&self) -> &Governance {
         self.governance.get_or_init(|| {
             Governance::new(Inputs {
                 root: self.root().to_owned(),
@@ -177,38 +177,38 @@ impl Snapshot {
         Settings::new(self.root(), &self.config().notes, &self.config().shared)
     }
 
-    pub fn git(&self) -> Option<&Arc<Git>> {
+    pub(crate) fn git(&self) -> Option<&Arc<Git>> {
         self.ground.disk.ignores().git()
     }
 
     /// Git, for a question that cannot be answered without it.
-    pub fn require_git(&self) -> Result<&Arc<Git>> {
+    pub(crate) fn require_git(&self) -> Result<&Arc<Git>> {
         self.git()
             .with_context(|| format!("{} is not in a git repository", self.root().display()))
     }
 
     /// The commit that was checked out; for a snapshot of a past commit, that one.
-    pub fn head(&self) -> Option<&CommitId> {
+    pub(crate) fn head(&self) -> Option<&CommitId> {
         self.ground.head.as_ref()
     }
 
-    pub fn store(&self) -> &Arc<Store> {
+    pub(crate) fn store(&self) -> &Arc<Store> {
         &self.repository.store
     }
 
     /// The source files that are not in the graph, each with the reason.
-    pub fn skipped(&self) -> &BTreeMap<Arc<str>, Arc<str>> {
+    pub(crate) fn skipped(&self) -> &BTreeMap<Arc<str>, Arc<str>> {
         &self.skipped
     }
 
     /// Whether a file at `path` is, or would be, ignored.
-    pub fn is_ignored(&self, path: &str) -> bool {
+    pub(crate) fn is_ignored(&self, path: &str) -> bool {
         self.ground.disk.hides(path)
     }
 
     /// The workspace path that a user means: absolute, from the root, or failing that from the
     /// folder they started in. `None` if it is outside. It need not exist.
-    pub fn locate(&self, written: &str) -> Option<String> {
+    pub(crate) fn locate(&self, written: &str) -> Option<String> {
         if Path::new(written).is_absolute() {
             return paths::relative(self.root(), Path::new(written));
         }
@@ -223,19 +223,19 @@ impl Snapshot {
     }
 
     /// The facts of any text as a file at `path`, through the cache.
-    pub fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>> {
+    pub(crate) fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>> {
         self.caches().facts_of(path, text)
     }
 
     /// The one `T` of this snapshot, made on first use. If `make` uses rayon, do not let that first
     /// use be inside a parallel loop, where it could wait for itself.
-    pub fn memo<T: Send + Sync + 'static>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+    pub(crate) fn memo<T: Send + Sync + 'static>(&self, make: impl FnOnce() -> T) -> Arc<T> {
         self.memos.get_or_init(make)
     }
 
     /// The one `T` that all snapshots of this workspace share, derived ones included. Key what it
     /// holds by content, such as [`graph::SourceFile::hash`], and drop what is no longer used.
-    pub fn shared<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+    pub(crate) fn shared<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         self.repository.shared.get_or_init(T::default)
     }
 

@@ -17,7 +17,7 @@ pub(super) struct Unlisted {
 
 impl Unlisted {
     /// Looks where `notes` are from now on. True if that is somewhere else than before.
-    pub fn follow(&mut self, notes: &NoteSet) -> bool {
+    pub(crate) fn follow(&mut self, notes: &NoteSet) -> bool {
         let homes = notes
             .layout()
             .homes()
@@ -35,7 +35,7 @@ impl Unlisted {
     }
 
     /// Looks again. True if any file may have changed.
-    pub fn scan(&mut self, disk: &Disk) -> bool {
+    pub(crate) fn scan(&mut self, disk: &Disk) -> bool {
         let root = disk.root();
         let (mut stamps, mut folders) = (BTreeMap::new(), BTreeSet::new());
         for top in self.tops.iter().filter(|top| !top.is_empty()) {
@@ -72,7 +72,7 @@ impl Unlisted {
     }
 
     /// The folders to watch.
-    pub fn folders(&self) -> &BTreeSet<PathBuf> {
+    pub(crate) fn folders(&self) -> &BTreeSet<PathBuf> {
         &self.folders
     }
 }

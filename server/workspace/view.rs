@@ -30,7 +30,7 @@ pub(super) struct Typed {
 
 impl Inbox {
     /// What has happened so far; only the texts stay.
-    pub fn take(&mut self) -> Self {
+    pub(crate) fn take(&mut self) -> Self {
         let texts = self.texts.clone();
         std::mem::replace(
             self,
@@ -49,14 +49,14 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn new(snapshot: Snapshot) -> Self {
+    pub(crate) fn new(snapshot: Snapshot) -> Self {
         Self {
             snapshot: Arc::new(snapshot),
             buffers: BTreeMap::new(),
         }
     }
 
-    pub fn advance(&mut self, update: Option<Update>, inbox: &Inbox) {
+    pub(crate) fn advance(&mut self, update: Option<Update>, inbox: &Inbox) {
         let old = self.snapshot.clone();
         let unchanged = || Update {
             ground: old.ground.clone(),

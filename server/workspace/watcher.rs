@@ -48,7 +48,7 @@ pub(super) struct Watcher {
 
 impl Watcher {
     /// `wake` is called, on another thread, after each event.
-    pub fn new(wake: impl Fn() + Send + 'static) -> notify::Result<Self> {
+    pub(crate) fn new(wake: impl Fn() + Send + 'static) -> notify::Result<Self> {
         let inbox = Arc::new(Inbox::default());
         let (barrier, barrier_path) = barrier_file().unzip();
         let (events, own_path) = (inbox.clone(), barrier_path.clone());
@@ -81,7 +81,11 @@ impl Watcher {
     }
 
     /// Watches exactly these folders. True if any is new, and so may have changed unseen.
-    pub fn watch(&mut self, root: &Path, mut folders: BTreeSet<PathBuf>) -> notify::Result<bool> {
+    pub(crate) fn watch(
+        &mut self,
+        root: &Path,
+        mut folders: BTreeSet<PathBuf>,
+    ) -> notify::Result<bool> {
         if !IS_INOTIFY {
             folders.retain(|folder| folder == root || !folder.starts_with(root));
         }
@@ -110,7 +114,7 @@ impl Watcher {
     }
 
     /// Waits until every write made so far has been reported. False if that cannot be known.
-    pub fn pass_barrier(&mut self) -> bool {
+    pub(crate) fn pass_barrier(&mut self) -> bool {
         let mut passed = self.inbox.barriers_passed.lock();
         let before = *passed;
         let is_sent = self
@@ -130,7 +134,7 @@ impl Watcher {
         has_passed
     }
 
-    pub fn take(&mut self) -> Touched {
+    pub(crate) fn take(&mut self) -> Touched {
         let touched = std::mem::take(&mut *self.inbox.touched.lock());
         let is_lost = |folder: &PathBuf| {
             touched.everything

@@ -1,7 +1,7 @@
 //! `context`: what a task gets, and the map that no task gets.
 
 use expect_test::expect;
-use precedent::api::tokens;
+use precedent::internals::tokens;
 use serde_json::{Value, json};
 
 use crate::support::Project;

@@ -109,7 +109,7 @@ fn a_long_answer_keeps_to_its_budget_and_gives_the_true_total() {
             "symbol",
             json!({"symbol": "charge", "show": "callers", "budget": budget}),
         );
-        assert!(precedent::api::tokens(&text) <= budget, "{text}");
+        assert!(precedent::internals::tokens(&text) <= budget, "{text}");
         assert!(
             text.find("Charge once").unwrap() < text.find("3001").unwrap(),
             "{text}"

@@ -1,7 +1,7 @@
 //! `read` on files and symbols.
 
 use expect_test::expect;
-use precedent::api::tokens;
+use precedent::internals::tokens;
 
 use crate::support::Project;
 

@@ -181,7 +181,7 @@ fn after_an_editor_dies_mid_call_a_read_is_answered_and_a_write_is_not_repeated(
     let project = Project::committed(CHARGE_ONCE);
     let mut agent = project.mcp();
     let on_disk = about_charge(&mut agent);
-    let address = precedent::workspace::editor_socket::address(project.root()).unwrap();
+    let address = precedent::internals::editor_socket_address(project.root()).unwrap();
     let listener = ListenerOptions::new().name(address).create_sync().unwrap();
     let dying_editor = std::thread::spawn(move || {
         for stream in listener.incoming().take(2).map(Result::unwrap) {

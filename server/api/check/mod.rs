@@ -24,7 +24,7 @@ use crate::workspace::{Document, Position, Snapshot};
 /// Exits with 1 on an error or a warning.
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Check {
+pub(crate) struct Check {
     /// Only what is new since the merge base with this revision
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
@@ -39,7 +39,7 @@ pub struct Check {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     /// With source excerpts
     #[default]
     Text,
@@ -50,7 +50,7 @@ pub enum Format {
 }
 
 #[derive(Serialize)]
-pub struct CheckAnswer {
+pub(crate) struct CheckAnswer {
     findings: Vec<Finding>,
     /// With a base: the weakened notes, waivers and confirmations since.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -34,14 +34,14 @@ const SIGNATURE_CHARACTERS: usize = 400;
 
 /// The code and notes that a task needs; with no task, a map of the repository
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
-pub struct Context {
+pub(crate) struct Context {
     /// The task or question in plain words, with any identifiers you know
     #[serde(default)]
     pub task: Option<String>,
 }
 
 #[derive(Serialize)]
-pub struct ContextAnswer {
+pub(crate) struct ContextAnswer {
     /// How many symbols matched; with no task, how many there are outside tests.
     total: usize,
     /// Those that govern the best symbols.

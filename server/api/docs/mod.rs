@@ -24,7 +24,7 @@ use crate::workspace::Snapshot;
 
 /// Document the code, with pages that are flagged when their symbol changes
 #[derive(clap::Args)]
-pub struct Docs {
+pub(crate) struct Docs {
     #[command(subcommand)]
     step: Step,
 }
@@ -41,7 +41,7 @@ enum Step {
 }
 
 #[derive(Default, Serialize)]
-pub struct DocsPlan {
+pub(crate) struct DocsPlan {
     #[serde(skip_serializing_if = "Option::is_none")]
     created: Option<String>,
     documented: usize,

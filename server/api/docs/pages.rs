@@ -43,7 +43,7 @@ pub(super) struct Places {
 }
 
 impl Places {
-    pub fn new(snapshot: &Snapshot) -> Self {
+    pub(crate) fn new(snapshot: &Snapshot) -> Self {
         let uses_buddhi = pages(snapshot).any(|note| paths::is_under(&note.path, BUDDHI_FOLDER));
         let folder = if uses_buddhi { BUDDHI_FOLDER } else { FOLDER };
         Self {
@@ -57,7 +57,7 @@ impl Places {
         }
     }
 
-    pub fn take(&mut self, symbol: Symbol<'_>) -> String {
+    pub(crate) fn take(&mut self, symbol: Symbol<'_>) -> String {
         let stem = symbol
             .path
             .rsplit_once('.')

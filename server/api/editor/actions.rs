@@ -22,7 +22,7 @@ const SEPARATE_NOTES: usize = 3;
 /// The most severe findings come first, and each that is answered makes room for another.
 const ANSWERED_FINDINGS: usize = 6;
 
-pub fn actions(snapshot: &Snapshot, path: &str, selection: Span) -> Vec<Suggestion> {
+pub(crate) fn actions(snapshot: &Snapshot, path: &str, selection: Span) -> Vec<Suggestion> {
     let Some(document) = snapshot.document(path) else {
         return Vec::new();
     };

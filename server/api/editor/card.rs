@@ -13,7 +13,7 @@ use crate::notes::{Invariant, Kind, Note, Severity, one_line, shorten};
 use crate::workspace::Snapshot;
 
 #[derive(Clone, Copy)]
-pub struct Style<'a> {
+pub(crate) struct Style<'a> {
     /// Makes some Markdown a link to a file at a 1-based line, if the editor has a use for links.
     pub linker: &'a dyn Fn(&str, &str, u32) -> String,
     /// Whether to say what needs review, which the first time may take a walk through git's log.

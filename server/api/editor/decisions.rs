@@ -14,14 +14,14 @@ use crate::syntax::Span;
 use crate::workspace::Snapshot;
 
 #[derive(Debug)]
-pub struct NoteRow {
+pub(crate) struct NoteRow {
     pub note: Arc<Note>,
     pub status: Status,
     pub anchors: Vec<AnchorRow>,
 }
 
 #[derive(Debug)]
-pub struct AnchorRow {
+pub(crate) struct AnchorRow {
     /// The symbol's name, or the file's path.
     pub label: String,
     /// The anchored code, in the file of `at`.
@@ -31,7 +31,7 @@ pub struct AnchorRow {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Health {
+pub(crate) struct Health {
     pub files: usize,
     pub notes: usize,
     pub drifted_notes: usize,
@@ -39,7 +39,7 @@ pub struct Health {
 }
 
 /// The notes that govern anything in a file, closest first, with their anchors there.
-pub fn governing_notes(snapshot: &Snapshot, path: &str) -> Vec<NoteRow> {
+pub(crate) fn governing_notes(snapshot: &Snapshot, path: &str) -> Vec<NoteRow> {
     let governance = snapshot.governance();
     let mut all = governance.governing_symbols(path);
     all.extend(governance.governing_file(path));
@@ -59,7 +59,7 @@ pub fn governing_notes(snapshot: &Snapshot, path: &str) -> Vec<NoteRow> {
 }
 
 /// Every note that needs review, with its drifted anchors.
-pub fn drifted_notes(snapshot: &Snapshot) -> Vec<NoteRow> {
+pub(crate) fn drifted_notes(snapshot: &Snapshot) -> Vec<NoteRow> {
     let mut rows = BTreeMap::new();
     let governance = snapshot.governance();
     for finding in governance
@@ -89,7 +89,7 @@ pub fn drifted_notes(snapshot: &Snapshot) -> Vec<NoteRow> {
 }
 
 /// Drift and violations are counted only once the index is whole.
-pub fn health(snapshot: &Snapshot) -> Health {
+pub(crate) fn health(snapshot: &Snapshot) -> Health {
     let sizes = Health {
         files: snapshot.graph().files().len(),
         notes: snapshot.notes().len(),

@@ -15,7 +15,11 @@ use crate::workspace::Snapshot;
 const MERGED_MESSAGES: usize = 5;
 
 /// The diagnostics of an open file, with the codes that are `wanted`.
-pub fn diagnostics(snapshot: &Snapshot, path: &str, wanted: impl Fn(Code) -> bool) -> Vec<Finding> {
+pub(crate) fn diagnostics(
+    snapshot: &Snapshot,
+    path: &str,
+    wanted: impl Fn(Code) -> bool,
+) -> Vec<Finding> {
     let mut findings = snapshot.governance().findings_in(path);
     findings.extend(not_indexed(snapshot, path));
     if wanted(Code::Invariant) || wanted(Code::BlastRadius) {
@@ -26,7 +30,7 @@ pub fn diagnostics(snapshot: &Snapshot, path: &str, wanted: impl Fn(Code) -> boo
 }
 
 /// The errors and warnings of every file, for those that are not open.
-pub fn diagnostics_everywhere(
+pub(crate) fn diagnostics_everywhere(
     snapshot: &Snapshot,
     wanted: impl Fn(Code) -> bool,
 ) -> BTreeMap<Arc<str>, Vec<Finding>> {

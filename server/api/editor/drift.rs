@@ -12,14 +12,14 @@ use crate::workspace::Snapshot;
 
 /// One anchor of one note, in one of the files that it reaches.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AnchorRef {
+pub(crate) struct AnchorRef {
     /// The note's key.
     pub note: String,
     pub anchor: String,
     pub path: Arc<str>,
 }
 
-pub struct Diff {
+pub(crate) struct Diff {
     pub title: String,
     pub texts: SinceReview,
 }
@@ -32,7 +32,7 @@ pub(super) struct Drift<'s> {
 
 impl<'s> Drift<'s> {
     /// `None` for other findings, and for a change under a scope, which keeps no record.
-    pub fn of(snapshot: &'s Snapshot, finding: &Finding) -> Option<Self> {
+    pub(crate) fn of(snapshot: &'s Snapshot, finding: &Finding) -> Option<Self> {
         let is_drift = matches!(finding.code, Code::NeedsReview | Code::Unconfirmed);
         let key = finding.anchor.as_ref().filter(|_| is_drift)?;
         let note = snapshot.notes().get(finding.note_key.as_ref()?)?;
@@ -53,7 +53,7 @@ impl<'s> Drift<'s> {
     }
 }
 
-pub fn diff_since_review(snapshot: &Snapshot, at: &AnchorRef) -> Result<Diff> {
+pub(crate) fn diff_since_review(snapshot: &Snapshot, at: &AnchorRef) -> Result<Diff> {
     let note = snapshot.notes().named(&at.note)?;
     let texts = snapshot
         .governance()
@@ -69,7 +69,7 @@ pub fn diff_since_review(snapshot: &Snapshot, at: &AnchorRef) -> Result<Diff> {
 }
 
 /// Confirms one anchor of a note, or all of them, and says what was done.
-pub fn confirm(
+pub(crate) fn confirm(
     snapshot: &Snapshot,
     note: &str,
     anchor: Option<&str>,
@@ -92,7 +92,7 @@ pub fn confirm(
 }
 
 /// Confirms whatever needs review in one file of code or notes, and says what was done.
-pub fn confirm_file(snapshot: &Snapshot, path: &str, reason: &str) -> Result<String> {
+pub(crate) fn confirm_file(snapshot: &Snapshot, path: &str, reason: &str) -> Result<String> {
     let findings = snapshot.governance().findings_in(path);
     let mut drifts: Vec<_> = findings
         .iter()

@@ -25,12 +25,12 @@ const SIGNATURE_LINES: usize = 8;
 const RULE: &str = "\n\n---\n\n";
 
 #[derive(Debug)]
-pub struct Hover {
+pub(crate) struct Hover {
     pub span: Span,
     pub markdown: String,
 }
 
-pub fn hover(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<Hover> {
+pub(crate) fn hover(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<Hover> {
     match note_at(snapshot, path, offset) {
         Some(note) => in_note(snapshot, note, offset, style),
         None => on_citation(snapshot, path, offset, style)

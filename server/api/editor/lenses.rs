@@ -26,20 +26,20 @@ const TITLE_CHARACTERS: usize = 60;
 
 /// Which lenses are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LensKinds {
+pub(crate) struct LensKinds {
     pub callers: bool,
     pub tests: bool,
     pub notes: bool,
 }
 
 #[derive(Debug)]
-pub struct Lens {
+pub(crate) struct Lens {
     pub span: Span,
     pub shows: Shows,
 }
 
 #[derive(Debug)]
-pub enum Shows {
+pub(crate) enum Shows {
     Offer(Offer),
     /// For [`counted_offers`] to work out.
     Count(Count),
@@ -47,13 +47,13 @@ pub enum Shows {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Count {
+pub(crate) enum Count {
     Callers,
     Tests,
 }
 
 /// In the order of the file; on one definition, callers, then tests, then notes.
-pub fn lenses(snapshot: &Snapshot, path: &str, kinds: LensKinds) -> Vec<Lens> {
+pub(crate) fn lenses(snapshot: &Snapshot, path: &str, kinds: LensKinds) -> Vec<Lens> {
     let mut lenses = count_lenses(snapshot.graph(), path, kinds);
     if kinds.notes {
         let notes = snapshot.notes().in_file(path);
@@ -67,7 +67,7 @@ pub fn lenses(snapshot: &Snapshot, path: &str, kinds: LensKinds) -> Vec<Lens> {
 }
 
 /// Gives a function that counts for the definition at an offset. Its calls share their work.
-pub fn counted_offers<'s>(
+pub(crate) fn counted_offers<'s>(
     snapshot: &'s Snapshot,
     path: &'s str,
 ) -> impl FnMut(Count, u32) -> Option<Offer> + 's {

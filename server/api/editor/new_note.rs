@@ -8,7 +8,7 @@ use crate::syntax::Span;
 use crate::workspace::Snapshot;
 
 /// Writes a note from its template, and gives its path. With no title it is named after `symbol`.
-pub fn create_note(
+pub(crate) fn create_note(
     snapshot: &Snapshot,
     title: Option<String>,
     kind: Option<String>,
@@ -34,7 +34,7 @@ pub fn create_note(
 }
 
 /// What the writer replaces first in a new note: a made-up title, or else the template's first prompt.
-pub fn first_blank(snapshot: &Snapshot, path: &str, is_titled: bool) -> Span {
+pub(crate) fn first_blank(snapshot: &Snapshot, path: &str, is_titled: bool) -> Span {
     let Some(note) = snapshot.notes().in_file(path).first() else {
         return Span::default();
     };

@@ -7,13 +7,13 @@ use crate::govern::Code;
 use crate::syntax::Span;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Offer {
+pub(crate) struct Offer {
     pub title: String,
     pub action: Action,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Action {
+pub(crate) enum Action {
     /// Lists the places that answer a query about the code or note at `offset`.
     Show {
         query: Query,
@@ -38,14 +38,14 @@ pub enum Action {
 
 /// A code action.
 #[derive(Clone, Debug)]
-pub struct Suggestion {
+pub(crate) struct Suggestion {
     pub offer: Offer,
     pub prominence: Prominence,
 }
 
 /// How hard an editor should point at a code action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prominence {
+pub(crate) enum Prominence {
     /// It answers the diagnostic with this code and span.
     Fix(Code, Span),
     /// It is worth a light bulb.

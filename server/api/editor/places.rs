@@ -19,7 +19,7 @@ use crate::workspace::Snapshot;
 /// A list of places, about the definition or the note at some offset.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Query {
+pub(crate) enum Query {
     Callers,
     Tests,
     /// The notes that govern the definition.
@@ -35,7 +35,7 @@ pub enum Query {
     Backlinks,
 }
 
-pub fn places(snapshot: &Snapshot, path: &str, offset: u32, query: &Query) -> Vec<Place> {
+pub(crate) fn places(snapshot: &Snapshot, path: &str, offset: u32, query: &Query) -> Vec<Place> {
     let graph = snapshot.graph();
     let symbol = || symbol_at(snapshot, path, offset).map(|it| it.id);
     let note = || note_at(snapshot, path, offset);
@@ -53,7 +53,11 @@ pub fn places(snapshot: &Snapshot, path: &str, offset: u32, query: &Query) -> Ve
 }
 
 /// What the anchor or link at an offset of a note leads to, with the span that names it.
-pub fn definition(snapshot: &Snapshot, path: &str, offset: u32) -> Option<(Span, Vec<Place>)> {
+pub(crate) fn definition(
+    snapshot: &Snapshot,
+    path: &str,
+    offset: u32,
+) -> Option<(Span, Vec<Place>)> {
     Some(
         match reference_at(snapshot, note_at(snapshot, path, offset)?, offset)? {
             Reference::Anchor(anchor) => (
@@ -77,7 +81,7 @@ pub fn definition(snapshot: &Snapshot, path: &str, offset: u32) -> Option<(Span,
 }
 
 /// The backlinks of the note linked at an offset, or else of the note itself.
-pub fn references(snapshot: &Snapshot, path: &str, offset: u32) -> Option<Vec<Place>> {
+pub(crate) fn references(snapshot: &Snapshot, path: &str, offset: u32) -> Option<Vec<Place>> {
     let note = note_at(snapshot, path, offset)?;
     Some(match reference_at(snapshot, note, offset) {
         Some(Reference::Link(_, linked)) => backlinks(snapshot, linked),

@@ -73,7 +73,7 @@ pub(super) fn symbol_at<'s>(snapshot: &'s Snapshot, path: &str, offset: u32) -> 
 }
 
 /// The definition around an offset, as a note's anchor would name it.
-pub fn symbol_address(snapshot: &Snapshot, path: &str, offset: u32) -> Option<String> {
+pub(crate) fn symbol_address(snapshot: &Snapshot, path: &str, offset: u32) -> Option<String> {
     symbol_at(snapshot, path, offset).map(|symbol| Target::of_symbol(symbol).address())
 }
 

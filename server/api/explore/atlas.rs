@@ -18,7 +18,7 @@ use crate::syntax::Kind;
 use crate::workspace::Snapshot;
 
 #[derive(Serialize)]
-pub struct Atlas<'s> {
+pub(crate) struct Atlas<'s> {
     name: String,
     communities: Vec<Community<'s>>,
     files: Vec<File<'s>>,
@@ -86,7 +86,7 @@ struct Note<'s> {
 }
 
 impl<'s> Atlas<'s> {
-    pub fn new(snapshot: &'s Snapshot, topology: &'s Topology) -> Self {
+    pub(crate) fn new(snapshot: &'s Snapshot, topology: &'s Topology) -> Self {
         let network = &topology.network;
         let graph = network.graph();
         let mut sizes = vec![0; graph.files().len()];

@@ -12,7 +12,7 @@ const SCREEN_ASPECT: f64 = 1.35;
 const TICKS: usize = 300;
 
 #[derive(Clone, Copy, Default, Serialize)]
-pub struct Circle {
+pub(crate) struct Circle {
     x: i32,
     y: i32,
     r: i32,
@@ -33,7 +33,7 @@ impl Circle {
 }
 
 /// Radii between `least` and `most`, with areas in proportion to `sizes`.
-pub fn radii(sizes: &[usize], least: f64, most: f64) -> Vec<f64> {
+pub(crate) fn radii(sizes: &[usize], least: f64, most: f64) -> Vec<f64> {
     let largest = sizes.iter().copied().fold(1, usize::max) as f64;
     sizes
         .iter()
@@ -43,7 +43,11 @@ pub fn radii(sizes: &[usize], least: f64, most: f64) -> Vec<f64> {
 
 /// Places circles `margin` apart or more, the linked ones near each other. `links` counts the
 /// edges between two indexes.
-pub fn place(radii: &[f64], links: &BTreeMap<(usize, usize), usize>, margin: f64) -> Vec<Circle> {
+pub(crate) fn place(
+    radii: &[f64],
+    links: &BTreeMap<(usize, usize), usize>,
+    margin: f64,
+) -> Vec<Circle> {
     let mut strongest: Vec<(&(usize, usize), &usize)> = links.iter().collect();
     strongest.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
     let mut pulled = vec![0; radii.len()];
@@ -91,7 +95,7 @@ pub fn place(radii: &[f64], links: &BTreeMap<(usize, usize), usize>, margin: f64
 }
 
 /// Spreads circles sideways towards the shape of a screen, which makes room for their labels.
-pub fn widened(mut circles: Vec<Circle>) -> Vec<Circle> {
+pub(crate) fn widened(mut circles: Vec<Circle>) -> Vec<Circle> {
     let extent = |along: fn(&Circle) -> i32| {
         f64::from(
             circles
@@ -108,7 +112,7 @@ pub fn widened(mut circles: Vec<Circle>) -> Vec<Circle> {
 }
 
 /// Places `count` small circles in rings around those already placed.
-pub fn surround(placed: &[Circle], count: usize, radius: f64) -> Vec<Circle> {
+pub(crate) fn surround(placed: &[Circle], count: usize, radius: f64) -> Vec<Circle> {
     let step = 4.0 * radius;
     let mut ring = placed.iter().map(Circle::reach).fold(0.0, f64::max);
     let mut circles = Vec::new();

@@ -29,7 +29,7 @@ const MODULES: [&str; 7] = [
     include_str!("page/app.js"),
 ];
 
-pub fn page(snapshot: &Snapshot, with_source: bool) -> Result<String> {
+pub(crate) fn page(snapshot: &Snapshot, with_source: bool) -> Result<String> {
     let graph = snapshot.graph();
     let topology = shape::topology(snapshot);
     let paths: Vec<&str> = graph

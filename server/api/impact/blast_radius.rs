@@ -11,7 +11,7 @@ use crate::syntax::{Kind, Language, Term, Usage};
 
 /// One finding for each modified symbol that has dependents, and for each new constructor that its
 /// callers do not fit. A new signature is a warning while any dependent has not changed too.
-pub fn blast_radius(
+pub(crate) fn blast_radius(
     graph: &Graph,
     reach: &Reach<'_>,
     file: &FileChange,

@@ -18,7 +18,7 @@ use crate::syntax::Span;
 const RELATED: usize = 30;
 
 #[derive(Default)]
-pub struct Fallout {
+pub(crate) struct Fallout {
     pub(super) stranded: Vec<Stranded>,
     /// The sites that now lead to other code than they did, each with the name of the old.
     pub(super) redirected: Vec<(String, User)>,
@@ -36,7 +36,7 @@ pub(super) struct Stranded {
 
 /// A site of today's code.
 #[derive(Clone)]
-pub struct User {
+pub(crate) struct User {
     pub site: Site,
     pub span: Span,
     pub from: Option<SymbolId>,
@@ -45,7 +45,7 @@ pub struct User {
 }
 
 impl Fallout {
-    pub fn of(graph: &Graph, files: &[FileChange]) -> Self {
+    pub(crate) fn of(graph: &Graph, files: &[FileChange]) -> Self {
         let mut fallout = Self::new(graph, files, false);
         fallout.redirected.extend(removed::redirected(graph, files));
         let stranded = fallout.stranded.iter().flat_map(|it| &it.users);
@@ -57,12 +57,12 @@ impl Fallout {
     }
 
     /// Enough for [`Self::findings`], at less cost.
-    pub fn only_stranded(graph: &Graph, files: &[FileChange]) -> Self {
+    pub(crate) fn only_stranded(graph: &Graph, files: &[FileChange]) -> Self {
         Self::new(graph, files, true)
     }
 
     /// Each site, with the old name of what it used.
-    pub fn users(&self) -> impl Iterator<Item = (&str, &User)> {
+    pub(crate) fn users(&self) -> impl Iterator<Item = (&str, &User)> {
         let stranded = self
             .stranded
             .iter()
@@ -71,7 +71,7 @@ impl Fallout {
     }
 
     /// A warning for each name that is gone but still used.
-    pub fn findings(&self) -> impl Iterator<Item = Finding> {
+    pub(crate) fn findings(&self) -> impl Iterator<Item = Finding> {
         self.stranded.iter().map(Stranded::finding)
     }
 

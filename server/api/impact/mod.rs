@@ -18,7 +18,7 @@ use crate::syntax::{Kind, Modifiers};
 use crate::workspace::Snapshot;
 
 /// The `invariant` and `blast_radius` findings of one file, against HEAD.
-pub fn findings(snapshot: &Snapshot, path: &str) -> Vec<Finding> {
+pub(crate) fn findings(snapshot: &Snapshot, path: &str) -> Vec<Finding> {
     let governance = snapshot.governance();
     let Some(change) = governance.change_in(path) else {
         return Vec::new();

@@ -8,7 +8,7 @@ use crate::graph::topology::{Step, StepKind, route};
 use crate::graph::{Confidence, EdgeKind, Graph, SymbolId};
 
 #[derive(Serialize)]
-pub struct Chain {
+pub(crate) struct Chain {
     from: String,
     to: String,
     found: bool,
@@ -28,7 +28,7 @@ struct Hop {
 
 impl Chain {
     /// Each end is what the user wrote, and the symbols that it stands for.
-    pub fn between(
+    pub(crate) fn between(
         graph: &Graph,
         [(from, starts), (to, ends)]: [(&str, Vec<SymbolId>); 2],
     ) -> Self {
@@ -72,7 +72,7 @@ fn hop(graph: &Graph, step: &Step) -> Hop {
 }
 
 /// What an edge does, as in `a calls b`.
-pub fn verb(kind: EdgeKind) -> &'static str {
+pub(crate) fn verb(kind: EdgeKind) -> &'static str {
     match kind {
         EdgeKind::Calls => "calls",
         EdgeKind::References => "references",

@@ -16,7 +16,7 @@ const MOST_CENTRAL: usize = 20;
 const MOST_LANDMARKS: usize = 8;
 
 #[derive(Serialize)]
-pub struct CodeMap {
+pub(crate) struct CodeMap {
     /// What is mapped, unless that is everything.
     scope: Option<String>,
     files: usize,
@@ -84,7 +84,7 @@ struct Neighbour {
 
 impl CodeMap {
     /// `holds` says which files are in the scope.
-    pub fn new(
+    pub(crate) fn new(
         snapshot: &Snapshot,
         topology: &Topology,
         scope: Option<String>,

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::chain::Chain;
-pub use self::chain::verb;
+pub(crate) use self::chain::verb;
 use self::code::CodeMap;
 use super::notes::{self, NoteMap, NotePath};
 use super::target::{self, Target};
@@ -20,7 +20,7 @@ use crate::workspace::Snapshot;
 
 /// Communities, central symbols, flows and couplings, or a note's relations
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
-pub struct Map {
+pub(crate) struct Map {
     /// A community number, path, symbol or note
     #[serde(default)]
     pub target: Option<String>,
@@ -40,7 +40,7 @@ pub struct Map {
 
 /// How one symbol leads to another, or how two notes are related
 #[derive(Debug, clap::Args)]
-pub struct Path {
+pub(crate) struct Path {
     /// A symbol or a note
     pub from: String,
     /// A symbol or a note
@@ -49,7 +49,7 @@ pub struct Path {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum MapAnswer {
+pub(crate) enum MapAnswer {
     Code(Box<CodeMap>),
     Chain(Chain),
     Notes(Box<NoteMap>),

@@ -13,7 +13,7 @@ const CHECKPOINT_BUDGET: usize = 150;
 const MAX_NOTES: usize = 12;
 
 /// The brief and the last checkpoint, in under 500 tokens. Empty when there is neither.
-pub fn brief(snapshot: &Snapshot) -> String {
+pub(crate) fn brief(snapshot: &Snapshot) -> String {
     let notes = snapshot.notes();
     let mut in_force: Vec<_> = notes
         .iter()

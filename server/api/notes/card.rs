@@ -12,7 +12,7 @@ use crate::notes::{Format, Kind, Located, Note, NoteSet, Severity, Status};
 const LISTED: usize = 6;
 
 #[derive(Debug, Serialize)]
-pub struct Card {
+pub(crate) struct Card {
     pub id: String,
     pub title: String,
     pub kind: Kind,
@@ -55,7 +55,7 @@ struct Edge {
 }
 
 impl Card {
-    pub fn new(notes: &NoteSet, note: &Note) -> Self {
+    pub(crate) fn new(notes: &NoteSet, note: &Note) -> Self {
         let invariants = note.invariants.iter().map(|invariant| InvariantCard {
             rule: invariant.text.value.clone(),
             severity: invariant.severity,
@@ -109,7 +109,7 @@ impl Card {
     }
 
     /// `id [kind, status] title`, with nothing said of a status that is in force.
-    pub fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let mut marks = vec![self.kind.to_string()];
         marks.extend((self.status != Status::Accepted).then(|| self.status.to_string()));
         marks.extend(self.recurrence_mark.clone());
@@ -118,7 +118,7 @@ impl Card {
     }
 
     /// The invariants, the most severe first.
-    pub fn invariant_lines(&self) -> Vec<String> {
+    pub(crate) fn invariant_lines(&self) -> Vec<String> {
         let mut invariants: Vec<&InvariantCard> = self.invariants.iter().collect();
         invariants.sort_by_key(|it| Reverse(it.severity));
         let line = |it: &&InvariantCard| {
@@ -131,7 +131,7 @@ impl Card {
         invariants.iter().map(line).collect()
     }
 
-    pub fn anchors(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn anchors(&self) -> impl Iterator<Item = &String> {
         self.symbols.iter().chain(&self.applies_to)
     }
 }

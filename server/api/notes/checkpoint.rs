@@ -16,7 +16,7 @@ const CHECKPOINT_PATH: &str = ".precedent/checkpoint.md";
 /// Save working state for whoever comes next; with no arguments, show it
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Checkpoint {
+pub(crate) struct Checkpoint {
     #[arg(help = "Where the work stands")]
     pub summary: Option<String>,
     #[arg(
@@ -38,7 +38,7 @@ pub struct Checkpoint {
 
 /// The checkpoint, or a page of the ledger.
 #[derive(Debug, Serialize)]
-pub struct State {
+pub(crate) struct State {
     path: String,
     /// `None` when there is no such file yet.
     text: Option<String>,
@@ -120,7 +120,7 @@ impl Answer for State {
 }
 
 /// The text of the last checkpoint.
-pub fn last(snapshot: &Snapshot) -> Option<String> {
+pub(crate) fn last(snapshot: &Snapshot) -> Option<String> {
     State::shown(snapshot, checkpoint_path(snapshot.notes())).text
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::notes::{Kind, Note, NoteSet, Status};
 
 /// In force, then recurring, then blocking, then the newest.
-pub fn by_weight<'a>(notes: &NoteSet, note: &'a Note) -> impl Ord + use<'a> {
+pub(crate) fn by_weight<'a>(notes: &NoteSet, note: &'a Note) -> impl Ord + use<'a> {
     Reverse((
         notes.governs(note),
         note.times_happened(),
@@ -17,14 +17,14 @@ pub fn by_weight<'a>(notes: &NoteSet, note: &'a Note) -> impl Ord + use<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Filter {
+pub(crate) struct Filter {
     kind: Option<Kind>,
     status: Option<Status>,
     tag: Option<String>,
 }
 
 impl Filter {
-    pub fn new(kind: Option<&str>, status: Option<&str>, tag: Option<&str>) -> Result<Self> {
+    pub(crate) fn new(kind: Option<&str>, status: Option<&str>, tag: Option<&str>) -> Result<Self> {
         Ok(Self {
             kind: kind.map(str::parse).transpose()?,
             status: status.map(str::parse).transpose()?,
@@ -32,7 +32,7 @@ impl Filter {
         })
     }
 
-    pub fn passes(&self, notes: &NoteSet, note: &Note) -> bool {
+    pub(crate) fn passes(&self, notes: &NoteSet, note: &Note) -> bool {
         self.kind.is_none_or(|kind| note.kind == kind)
             && self
                 .status

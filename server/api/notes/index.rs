@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use crate::files::Writer;
 use crate::notes::{Kind, Note, NoteSet, Status, link_between, shorten};
 
-pub const PATH: &str = crate::notes::layout::INDEX_PATH;
+pub(crate) const PATH: &str = crate::notes::layout::INDEX_PATH;
 const HEAD: &str = include_str!("index.md");
 
-pub fn write(writer: &Writer, notes: &NoteSet) -> Result<()> {
+pub(crate) fn write(writer: &Writer, notes: &NoteSet) -> Result<()> {
     let old = writer.read(PATH)?;
     ensure!(
         old.as_deref().is_none_or(is_generated),
@@ -23,7 +23,7 @@ pub fn write(writer: &Writer, notes: &NoteSet) -> Result<()> {
     Ok(())
 }
 
-pub fn exists(writer: &Writer) -> bool {
+pub(crate) fn exists(writer: &Writer) -> bool {
     writer
         .read(PATH)
         .ok()

@@ -12,7 +12,7 @@ use crate::workspace::{Reading, Snapshot};
 
 /// List the notes
 #[derive(Debug, Default, clap::Args)]
-pub struct Notes {
+pub(crate) struct Notes {
     /// Only notes of this kind
     #[arg(long)]
     pub kind: Option<String>,
@@ -28,7 +28,7 @@ pub struct Notes {
 }
 
 #[derive(Debug, Serialize)]
-pub struct NotesAnswer {
+pub(crate) struct NotesAnswer {
     notes: Vec<Card>,
     #[serde(skip_serializing_if = "Option::is_none")]
     index: Option<&'static str>,

@@ -14,7 +14,7 @@ const LEDGER_FOLDER: &str = ".precedent/log";
 
 /// Add a line to today's ledger; with no text, show the day
 #[derive(Debug, Default, clap::Args)]
-pub struct Log {
+pub(crate) struct Log {
     /// What was done
     pub text: Vec<String>,
     /// The project that it was done in

@@ -11,14 +11,14 @@ use crate::workspace::Snapshot;
 const DEFAULT_DEPTH: u32 = 2;
 
 #[derive(Debug, Serialize)]
-pub struct NoteMap {
+pub(crate) struct NoteMap {
     note: Card,
     direction: Direction,
     related: Vec<Link>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct NotePath {
+pub(crate) struct NotePath {
     from: String,
     to: String,
     /// `None` when no chain of relations joins them.
@@ -39,7 +39,7 @@ struct Link {
 }
 
 /// The notes within `depth` relations of one. `Direction::In` gives its blast radius.
-pub fn map_note(
+pub(crate) fn map_note(
     snapshot: &Snapshot,
     target: &str,
     depth: Option<u32>,
@@ -63,7 +63,7 @@ pub fn map_note(
     })
 }
 
-pub fn path_between_notes(snapshot: &Snapshot, from: &str, to: &str) -> Result<NotePath> {
+pub(crate) fn path_between_notes(snapshot: &Snapshot, from: &str, to: &str) -> Result<NotePath> {
     let notes = snapshot.notes();
     let (from, to) = (notes.named(from)?, notes.named(to)?);
     Ok(NotePath {

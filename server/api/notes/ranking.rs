@@ -23,7 +23,7 @@ const RELEVANT: f64 = 0.25;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Mode {
+pub(crate) enum Mode {
     #[default]
     #[value(alias = "bm25")]
     #[serde(alias = "bm25")]
@@ -33,7 +33,7 @@ pub enum Mode {
 }
 
 /// Best first; with no query, the weightiest.
-pub fn ranked(snapshot: &Snapshot, query: &str, mode: Mode) -> Result<Vec<Arc<Note>>> {
+pub(crate) fn ranked(snapshot: &Snapshot, query: &str, mode: Mode) -> Result<Vec<Arc<Note>>> {
     let notes = snapshot.notes();
     if query.is_empty() {
         return Ok(weightiest(notes));

@@ -27,7 +27,7 @@ const COVERED_KEYS: &[&str] = &[
 ];
 
 #[derive(Debug, Serialize)]
-pub struct NoteReading {
+pub(crate) struct NoteReading {
     #[serde(flatten)]
     card: Card,
     #[serde(flatten)]
@@ -68,7 +68,7 @@ struct Related {
 }
 
 /// Whether a target of `read`, `map` or `path` is the id, alias, title or path of a note.
-pub fn names_note(snapshot: &Snapshot, target: &str) -> bool {
+pub(crate) fn names_note(snapshot: &Snapshot, target: &str) -> bool {
     let notes = snapshot.notes();
     // Another file may have a note's name in another folder.
     let is_other_file = notes.get(target).is_none() && snapshot.source().contains(target);
@@ -77,7 +77,7 @@ pub fn names_note(snapshot: &Snapshot, target: &str) -> bool {
 
 /// Reads the note that `target` names. `mode` is `contract`, `map` or `signatures` for its
 /// outline, or else any word for its text.
-pub fn read_note(
+pub(crate) fn read_note(
     snapshot: &Snapshot,
     target: &str,
     mode: &str,

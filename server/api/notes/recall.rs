@@ -18,7 +18,7 @@ const DEFAULT_LIMIT: usize = 10;
 /// Search decisions and incidents by words, id, symbol or path
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Recall {
+pub(crate) struct Recall {
     /// Any text; with none, the weightiest notes
     #[arg(value_name = "QUERY", allow_negative_numbers = true)]
     #[serde(skip)]
@@ -51,7 +51,7 @@ pub struct Recall {
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-pub enum RecallAnswer {
+pub(crate) enum RecallAnswer {
     Model { model: std::path::PathBuf },
     Notes { notes: Vec<Card>, total: usize },
     AntiPatterns { anti_patterns: Vec<AntiPattern> },

@@ -36,7 +36,7 @@ struct Staged {
 
 /// What a note command did.
 #[derive(Debug, Serialize)]
-pub struct Recorded {
+pub(crate) struct Recorded {
     pub id: String,
     pub path: String,
     /// The line of the title.
@@ -48,7 +48,7 @@ pub struct Recorded {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn begin(snapshot: &'a Snapshot) -> Result<Self> {
+    pub(crate) fn begin(snapshot: &'a Snapshot) -> Result<Self> {
         let writer = Writer::lock(snapshot.root())?;
         let notes = snapshot.notes().refreshed(&Disk::new(snapshot.root()));
         Ok(Self {
@@ -61,7 +61,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Changes the note that a user named. Nothing is written before `finish`.
-    pub fn edit(
+    pub(crate) fn edit(
         &mut self,
         name: &str,
         change: impl FnOnce(&mut Draft, &NoteSet) -> Result<()>,
@@ -72,7 +72,7 @@ impl<'a> Transaction<'a> {
         self.stage(&draft)
     }
 
-    pub fn stage(&mut self, draft: &Draft) -> Result<Arc<Note>> {
+    pub(crate) fn stage(&mut self, draft: &Draft) -> Result<Arc<Note>> {
         let Note {
             path, text, key, ..
         } = draft.note();
@@ -99,7 +99,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Checks and writes what is staged, and reports on `subject`.
-    pub fn finish(mut self, subject: &Note) -> Result<Recorded> {
+    pub(crate) fn finish(mut self, subject: &Note) -> Result<Recorded> {
         let created = self
             .staged
             .iter()
@@ -117,7 +117,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Returns the paths written, and what went wrong too late to refuse.
-    pub fn write(&mut self) -> Result<(Vec<String>, Vec<String>)> {
+    pub(crate) fn write(&mut self) -> Result<(Vec<String>, Vec<String>)> {
         self.staged
             .retain(|it| it.before.as_ref() != Some(&it.after));
         let edits: Edits = self
@@ -165,12 +165,12 @@ impl<'a> Transaction<'a> {
     }
 
     /// The text of a file that is no note, if it is there.
-    pub fn read(&self, path: &str) -> Result<Option<String>> {
+    pub(crate) fn read(&self, path: &str) -> Result<Option<String>> {
         self.with_file(path, |_, _, text| Ok(text.map(str::to_owned)))
     }
 
     /// Replaces a file's text, given the text that it has now. A byte order mark stays.
-    pub fn rewrite(
+    pub(crate) fn rewrite(
         &self,
         path: &str,
         change: impl FnOnce(Option<&str>) -> Result<String>,

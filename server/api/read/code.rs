@@ -19,7 +19,7 @@ use crate::workspace::Snapshot;
 /// Kept back for the heading and for the line that says how to read on.
 const FRAME_TOKENS: usize = 50;
 
-pub struct CodeAnswer {
+pub(crate) struct CodeAnswer {
     path: String,
     symbol: Option<String>,
     range: RangeInclusive<u32>,
@@ -39,7 +39,7 @@ struct Row {
 }
 
 impl CodeAnswer {
-    pub fn of_file(
+    pub(crate) fn of_file(
         snapshot: &Snapshot,
         path: &str,
         range: Option<RangeInclusive<u32>>,
@@ -70,7 +70,11 @@ impl CodeAnswer {
     }
 
     /// `symbols` are one definition and its overloads.
-    pub fn of_symbol(snapshot: &Snapshot, symbols: &[Symbol<'_>], mode: Mode) -> Result<Self> {
+    pub(crate) fn of_symbol(
+        snapshot: &Snapshot,
+        symbols: &[Symbol<'_>],
+        mode: Mode,
+    ) -> Result<Self> {
         let main = symbols[0];
         let mut answer = Self::open(snapshot, main.path)?;
         let file: FileId = main.id.file;

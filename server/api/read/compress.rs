@@ -30,7 +30,7 @@ static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The lines of a signature, without decorators. A variable's is the line of its name.
-pub fn signature_range(facts: &FileFacts, definition: &Definition) -> RangeInclusive<u32> {
+pub(crate) fn signature_range(facts: &FileFacts, definition: &Definition) -> RangeInclusive<u32> {
     let name = facts.line(definition.name_span.start);
     let Span { start, end } = definition.signature;
     if matches!(
@@ -44,7 +44,7 @@ pub fn signature_range(facts: &FileFacts, definition: &Definition) -> RangeInclu
 }
 
 /// The lines that declare something, with the first line of each doc comment.
-pub fn signature_lines(facts: &FileFacts, text: &str) -> Vec<u32> {
+pub(crate) fn signature_lines(facts: &FileFacts, text: &str) -> Vec<u32> {
     let units = units(facts);
     let is_local = |definition: &Definition| {
         let around = definition
@@ -68,7 +68,7 @@ pub fn signature_lines(facts: &FileFacts, text: &str) -> Vec<u32> {
 
 /// Every line but those that hold nothing except boilerplate: imports, the licence, comments
 /// without words, and doc comments past their first line.
-pub fn logic_lines(facts: &FileFacts, text: &str) -> Vec<u32> {
+pub(crate) fn logic_lines(facts: &FileFacts, text: &str) -> Vec<u32> {
     let mut is_boilerplate = vec![false; text.len()];
     for span in boilerplate(facts, text) {
         is_boilerplate

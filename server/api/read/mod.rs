@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::code::CodeAnswer;
-pub use self::compress::signature_range;
+pub(crate) use self::compress::signature_range;
 use super::notes::{self, NoteReading};
 use super::target::{self, Target};
 use super::{Answer, Page, Question};
@@ -19,7 +19,7 @@ use crate::workspace::Snapshot;
 
 /// A file, symbol or note, whole or compressed
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
-pub struct Read {
+pub(crate) struct Read {
     /// A path, path:FIRST-LAST, symbol or note
     pub target: String,
     /// auto is the fullest that fits; entropy drops boilerplate
@@ -36,7 +36,7 @@ pub struct Read {
     Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
-pub enum Mode {
+pub(crate) enum Mode {
     #[default]
     Auto,
     Full,
@@ -48,7 +48,7 @@ pub enum Mode {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Reading {
+pub(crate) enum Reading {
     Code(CodeAnswer),
     Note(Box<NoteReading>),
 }

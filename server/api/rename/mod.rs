@@ -27,7 +27,7 @@ use crate::workspace::Snapshot;
 
 /// Every site that renaming a symbol touches, notes included, as a diff; writes nothing
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
-pub struct Rename {
+pub(crate) struct Rename {
     #[arg(help = "name, Class.name, path#Class.name or path:line")]
     pub symbol: String,
     /// The new name
@@ -35,7 +35,7 @@ pub struct Rename {
 }
 
 #[derive(Debug, Serialize)]
-pub struct RenameAnswer {
+pub(crate) struct RenameAnswer {
     symbol: Site,
     new: String,
     /// What can go wrong, beyond the uncertain sites.

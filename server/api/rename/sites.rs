@@ -37,7 +37,7 @@ enum Knowledge {
 }
 
 impl Sites {
-    pub fn find(snapshot: &Snapshot, family: &[SymbolId], new: &str) -> Self {
+    pub(crate) fn find(snapshot: &Snapshot, family: &[SymbolId], new: &str) -> Self {
         let graph = snapshot.graph();
         let old = graph.symbol(family[0]).name();
         let mut known = in_code(graph, family);

@@ -12,7 +12,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::risk::{Level, Risk};
+pub(crate) use self::risk::Risk;
 use self::subject::Subject;
 use super::Question;
 use super::brief::NoteBrief;
@@ -25,7 +25,7 @@ use crate::workspace::Snapshot;
 /// What governs a change, what it can break, and which tests to run; by default the uncommitted diff
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Review {
+pub(crate) struct Review {
     /// Paths or symbols that you will change
     #[arg(value_name = "PATH or SYMBOL")]
     pub targets: Vec<String>,
@@ -51,14 +51,14 @@ pub struct Review {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     #[default]
     Text,
     Markdown,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct ReviewAnswer {
+pub(crate) struct ReviewAnswer {
     /// What was reviewed, in words.
     pub subject: String,
     pub risk: Risk,
@@ -84,7 +84,7 @@ pub struct ReviewAnswer {
 }
 
 #[derive(Debug, Serialize)]
-pub struct ChangedFile {
+pub(crate) struct ChangedFile {
     pub path: String,
     /// `None` for a target that was only named.
     pub change: Option<ChangeKind>,
@@ -93,7 +93,7 @@ pub struct ChangedFile {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Changed {
+pub(crate) struct Changed {
     /// For a removed symbol, where it was.
     #[serde(flatten)]
     pub site: Site,
@@ -108,7 +108,7 @@ pub struct Changed {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Dependent {
+pub(crate) struct Dependent {
     /// The line is that of its use of `on`.
     #[serde(flatten)]
     pub site: Site,
@@ -119,13 +119,13 @@ pub struct Dependent {
 }
 
 #[derive(Debug, Serialize)]
-pub struct ImportingFile {
+pub(crate) struct ImportingFile {
     pub path: String,
     pub distance: u32,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Flow {
+pub(crate) struct Flow {
     /// The entry point.
     #[serde(flatten)]
     pub site: Site,

@@ -59,7 +59,7 @@ impl Answer for ReviewAnswer {
 
 impl ReviewAnswer {
     /// The report for a pull request comment or an editor.
-    pub fn markdown(&self) -> String {
+    pub(crate) fn markdown(&self) -> String {
         let mut blocks = vec![format!("### {}", self.headline(Format::Markdown))];
         if !self.is_empty() {
             let mut sections = self

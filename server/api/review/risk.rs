@@ -15,7 +15,7 @@ use crate::govern::{Code, RelaxationKind, Severity};
 use crate::notes::Kind;
 
 #[derive(Debug, Default, Serialize)]
-pub struct Risk {
+pub(crate) struct Risk {
     pub level: Level,
     pub score: f64,
     /// The weightiest first.
@@ -24,7 +24,7 @@ pub struct Risk {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub(crate) enum Level {
     #[default]
     Low,
     Medium,

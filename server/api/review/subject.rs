@@ -95,7 +95,7 @@ fn replaced(snapshot: &Snapshot, path: &str, old: &str, new: &str) -> Result<Str
 
 impl Subject {
     /// `reviewed` is `snapshot` itself or its [`view`].
-    pub fn new(request: &Review, snapshot: &Snapshot, reviewed: &Snapshot) -> Result<Self> {
+    pub(crate) fn new(request: &Review, snapshot: &Snapshot, reviewed: &Snapshot) -> Result<Self> {
         if request.new_text.is_some() {
             return Ok(Self::proposed(
                 edited_path(request, snapshot)?,

@@ -23,7 +23,7 @@ pub(super) struct Targets {
 
 impl Targets {
     /// Reads each target as a file, a folder or else a symbol. `is_changed` knows removed files.
-    pub fn resolve(
+    pub(crate) fn resolve(
         snapshot: &Snapshot,
         written: &[String],
         is_changed: &dyn Fn(&str) -> bool,
@@ -79,7 +79,7 @@ impl Targets {
     }
 
     /// The named files and those of the named symbols, sorted.
-    pub fn paths(&self, snapshot: &Snapshot) -> Vec<Arc<str>> {
+    pub(crate) fn paths(&self, snapshot: &Snapshot) -> Vec<Arc<str>> {
         let of_symbols = self
             .symbols
             .iter()
@@ -90,12 +90,16 @@ impl Targets {
         paths
     }
 
-    pub fn has_file(&self, path: &Arc<str>) -> bool {
+    pub(crate) fn has_file(&self, path: &Arc<str>) -> bool {
         self.files.binary_search(path).is_ok()
     }
 
     /// The part of `changes` that lies in these targets.
-    pub fn narrow(&self, snapshot: &Snapshot, mut changes: Vec<FileChange>) -> Vec<FileChange> {
+    pub(crate) fn narrow(
+        &self,
+        snapshot: &Snapshot,
+        mut changes: Vec<FileChange>,
+    ) -> Vec<FileChange> {
         let graph = snapshot.graph();
         let is_named = |symbol| {
             let mut outward = std::iter::successors(symbol, |&it| graph.symbol(it).parent());

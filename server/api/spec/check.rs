@@ -24,7 +24,7 @@ static STATEMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^[-*+#|\t ]*(F?R-?\d+)\b").unwrap());
 
 #[derive(Serialize)]
-pub struct Problem {
+pub(crate) struct Problem {
     path: String,
     line: usize,
     message: String,
@@ -37,7 +37,7 @@ struct Document {
     line_starts: Vec<usize>,
 }
 
-pub fn run(feature: &Feature<'_>, done: bool) -> Result<Progress> {
+pub(crate) fn run(feature: &Feature<'_>, done: bool) -> Result<Progress> {
     let [spec, plan, tasks, checklist] = DOCUMENTS.map(|name| Document::read(feature, name));
     let documents = [spec?, plan?, tasks?, checklist?];
     let mut problems = Vec::new();

@@ -30,7 +30,7 @@ pub(super) struct Feature<'a> {
 
 impl<'a> Feature<'a> {
     /// The folder for a new spec, numbered after the others. Hold the write lock.
-    pub fn next(snapshot: &'a Snapshot, title: &str) -> Result<Self> {
+    pub(crate) fn next(snapshot: &'a Snapshot, title: &str) -> Result<Self> {
         let (names, slug) = (spec_names(snapshot), slug(title));
         if let Some(twin) = names.iter().find(|name| slug_of(name) == Some(&slug)) {
             bail!("{SPECS}/{twin} exists already; edit it, or choose another title");
@@ -41,7 +41,7 @@ impl<'a> Feature<'a> {
     }
 
     /// The spec that a user names; else the one named like the branch; else the newest.
-    pub fn find(snapshot: &'a Snapshot, written: Option<String>) -> Result<Self> {
+    pub(crate) fn find(snapshot: &'a Snapshot, written: Option<String>) -> Result<Self> {
         let names = spec_names(snapshot);
         let newest = names
             .last()
@@ -54,15 +54,15 @@ impl<'a> Feature<'a> {
         Ok(Self { snapshot, name })
     }
 
-    pub fn path(&self, document: &str) -> String {
+    pub(crate) fn path(&self, document: &str) -> String {
         format!("{SPECS}/{}/{document}.md", self.name)
     }
 
-    pub fn read(&self, document: &str) -> Result<Option<String>> {
+    pub(crate) fn read(&self, document: &str) -> Result<Option<String>> {
         read(self.snapshot, &self.path(document))
     }
 
-    pub fn title(&self) -> Result<String> {
+    pub(crate) fn title(&self) -> Result<String> {
         let first = Outline::of(&self.read("spec")?.unwrap_or_default())
             .headings
             .into_iter()
@@ -71,7 +71,7 @@ impl<'a> Feature<'a> {
     }
 
     /// A new document, from its template.
-    pub fn blank(&self, document: &str, title: &str) -> Result<String> {
+    pub(crate) fn blank(&self, document: &str, title: &str) -> Result<String> {
         let date = today().to_string();
         let values = [
             ("title", title),
@@ -82,7 +82,7 @@ impl<'a> Feature<'a> {
         Ok(fill(&template(self.snapshot, document)?, &values))
     }
 
-    pub fn progress(&self, summary: &str) -> Progress {
+    pub(crate) fn progress(&self, summary: &str) -> Progress {
         Progress {
             spec: Some(format!("{SPECS}/{}", self.name)),
             summary: summary.to_owned(),

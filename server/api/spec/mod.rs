@@ -21,7 +21,7 @@ use crate::workspace::Snapshot;
 
 /// Work from a spec: its plan, bound by the governing notes, its tasks and its checks
 #[derive(clap::Args)]
-pub struct Spec {
+pub(crate) struct Spec {
     #[command(subcommand)]
     step: Step,
 }
@@ -71,7 +71,7 @@ struct Which {
 }
 
 #[derive(Default, Serialize)]
-pub struct Progress {
+pub(crate) struct Progress {
     /// The spec's folder.
     spec: Option<String>,
     written: Vec<String>,

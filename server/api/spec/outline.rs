@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 use crate::notes::one_line;
 
 #[derive(Default)]
-pub struct Outline {
+pub(crate) struct Outline {
     pub headings: Vec<Heading>,
     /// Each code span, by where it starts.
     pub code: Vec<(usize, String)>,
@@ -16,7 +16,7 @@ pub struct Outline {
     opaque: Vec<Range<usize>>,
 }
 
-pub struct Heading {
+pub(crate) struct Heading {
     pub level: HeadingLevel,
     pub text: String,
     /// All that stands under it, subsections included.
@@ -24,14 +24,14 @@ pub struct Heading {
     pub start: usize,
 }
 
-pub struct Checkbox {
+pub(crate) struct Checkbox {
     pub is_ticked: bool,
     pub text: String,
     pub start: usize,
 }
 
 impl Outline {
-    pub fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let mut outline = Self::default();
         let mut item = 0..0;
         let options = Options::ENABLE_TASKLISTS | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
@@ -57,14 +57,14 @@ impl Outline {
         outline
     }
 
-    pub fn is_prose(&self, offset: usize) -> bool {
+    pub(crate) fn is_prose(&self, offset: usize) -> bool {
         let next = self.opaque.partition_point(|range| range.end <= offset);
         self.opaque
             .get(next)
             .is_none_or(|range| offset < range.start)
     }
 
-    pub fn code_in(&self, range: Range<usize>) -> impl Iterator<Item = &str> {
+    pub(crate) fn code_in(&self, range: Range<usize>) -> impl Iterator<Item = &str> {
         self.code
             .iter()
             .filter(move |(start, _)| range.contains(start))

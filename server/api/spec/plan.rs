@@ -18,7 +18,7 @@ use crate::notes::Note;
 use crate::syntax::Language;
 use crate::workspace::Snapshot;
 
-pub const EMPTY_LIST: &str = "<!-- precedent:begin -->\n<!-- precedent:end -->";
+pub(crate) const EMPTY_LIST: &str = "<!-- precedent:begin -->\n<!-- precedent:end -->";
 const TOUCHES: &str = "Code that this plan names:";
 const RECORDED: &str = "Recorded as";
 
@@ -30,7 +30,7 @@ enum Code {
     Symbol(SymbolId),
 }
 
-pub fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Result<Progress> {
+pub(crate) fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Result<Progress> {
     let snapshot = feature.snapshot;
     let mut added = Vec::new();
     for written in touch {
@@ -78,14 +78,17 @@ pub fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Result<Prog
 }
 
 /// The governing notes that the plan does not link to.
-pub fn unlisted_notes(feature: &Feature<'_>, plan: &str) -> Result<Vec<Arc<Note>>> {
+pub(crate) fn unlisted_notes(feature: &Feature<'_>, plan: &str) -> Result<Vec<Arc<Note>>> {
     let mut notes = governing(feature.snapshot, &named_code(feature, plan, &[])?);
     notes.retain(|note| !plan.contains(&destination(note)));
     Ok(notes)
 }
 
 /// The headings under `Decisions` that are not notes yet.
-pub fn unrecorded<'a>(outline: &'a Outline, plan: &'a str) -> impl Iterator<Item = &'a Heading> {
+pub(crate) fn unrecorded<'a>(
+    outline: &'a Outline,
+    plan: &'a str,
+) -> impl Iterator<Item = &'a Heading> {
     let section = outline
         .headings
         .iter()

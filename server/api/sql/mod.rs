@@ -31,13 +31,13 @@ const MAX_ANSWER_BYTES: usize = 16 << 20;
 /// Query files, symbols, edges, notes, anchors, invariants and relations; read-only
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Sql {
+pub(crate) struct Sql {
     /// SQLite SELECT; omit to see the columns
     pub query: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Rows {
+pub(crate) struct Rows {
     columns: Vec<String>,
     rows: Vec<Vec<Value>>,
     /// Whether the query had more rows than the limit lets through.

@@ -25,7 +25,7 @@ const EXCERPT: usize = 300;
 
 /// A symbol's definition, governing notes, callers, callees and tests; a partial name searches
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
-pub struct Symbol {
+pub(crate) struct Symbol {
     #[command(flatten)]
     #[serde(flatten)]
     pub subject: Subject,
@@ -36,7 +36,7 @@ pub struct Symbol {
 
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[command(about = None, long_about = None)]
-pub struct Subject {
+pub(crate) struct Subject {
     /// name, Class.name, path#Class.name or path:line
     pub symbol: String,
     /// Answer for this git revision
@@ -47,7 +47,7 @@ pub struct Subject {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Show {
+pub(crate) enum Show {
     #[default]
     Overview,
     Callers,
@@ -59,28 +59,28 @@ pub enum Show {
 
 /// The calls to a symbol, those through an interface or a base method apart
 #[derive(Debug, clap::Args)]
-pub struct Callers {
+pub(crate) struct Callers {
     #[command(flatten)]
     subject: Subject,
 }
 
 /// What a symbol calls
 #[derive(Debug, clap::Args)]
-pub struct Callees {
+pub(crate) struct Callees {
     #[command(flatten)]
     subject: Subject,
 }
 
 /// Every use of a symbol, with its implementors apart
 #[derive(Debug, clap::Args)]
-pub struct Usages {
+pub(crate) struct Usages {
     #[command(flatten)]
     subject: Subject,
 }
 
 /// The tests to run first after changing a symbol, nearest first
 #[derive(Debug, clap::Args)]
-pub struct Tests {
+pub(crate) struct Tests {
     #[command(flatten)]
     subject: Subject,
     /// Also list the tests that are far away
@@ -89,7 +89,7 @@ pub struct Tests {
 }
 
 #[derive(Debug)]
-pub struct SymbolAnswer {
+pub(crate) struct SymbolAnswer {
     written: String,
     show: Show,
     /// For a search, there are no neighbours.

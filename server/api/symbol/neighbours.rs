@@ -54,7 +54,7 @@ pub(super) struct Callee {
 }
 
 impl Neighbours {
-    pub fn of(
+    pub(crate) fn of(
         snapshot: &Snapshot,
         reach: &Reach<'_>,
         ids: &[SymbolId],

@@ -21,9 +21,9 @@ use parking_lot::Mutex;
 
 use super::Stamp;
 
-pub use changes::{Change, Side};
-pub use log::Commit;
-pub use objects::{BlobId, CommitId, ObjectId};
+pub(crate) use changes::{Change, Side};
+pub(crate) use log::Commit;
+pub(crate) use objects::{BlobId, CommitId, ObjectId};
 
 const SAFE_OPTIONS: [&str; 3] = ["--no-pager", "--no-optional-locks", "--literal-pathspecs"];
 const SAFE_CONFIG: [&str; 9] = [

@@ -14,8 +14,8 @@ use crate::files::{NOTE_LIMIT, ReadError, paths};
 /// A full hexadecimal object id, which git can never take for an option.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ObjectId(Arc<str>);
-pub type CommitId = ObjectId;
-pub type BlobId = ObjectId;
+pub(crate) type CommitId = ObjectId;
+pub(crate) type BlobId = ObjectId;
 
 impl ObjectId {
     pub fn parse(text: &str) -> Option<Self> {

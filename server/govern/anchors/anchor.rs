@@ -12,7 +12,7 @@ use crate::syntax::Span;
 /// How a note names code, closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum AnchorKind {
+pub(crate) enum AnchorKind {
     Symbol,
     Citation,
     Mention,
@@ -22,7 +22,7 @@ pub enum AnchorKind {
 
 /// Something that a note names, and what that is today.
 #[derive(Clone, Debug)]
-pub struct Anchor {
+pub(crate) struct Anchor {
     pub note: Arc<Note>,
     pub kind: AnchorKind,
     /// Its text is the anchor's key in `confirm`, `since_review` and the review record.
@@ -37,7 +37,7 @@ pub struct Anchor {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Resolution {
+pub(crate) enum Resolution {
     Found,
     /// Followed to a new place or name, with the text that would name it there.
     Moved(String),
@@ -51,7 +51,7 @@ pub enum Resolution {
 
 /// A symbol or a whole file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Target {
+pub(crate) struct Target {
     pub path: Arc<str>,
     /// `None` for a whole file. For a type's members in another file, the first of them.
     pub symbol: Option<SymbolId>,
@@ -64,7 +64,7 @@ pub struct Target {
 
 /// A note that governs some code, by its closest anchor.
 #[derive(Clone, Debug)]
-pub struct Governing {
+pub(crate) struct Governing {
     pub note: Arc<Note>,
     pub kind: AnchorKind,
     /// The anchor's key; for a citation, the words that cite.
@@ -83,7 +83,7 @@ pub struct Governing {
 /// How anchored code stands to its baseline, least urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Review {
+pub(crate) enum Review {
     /// An anchor of this kind keeps no baseline.
     Untracked,
     Current,
@@ -92,12 +92,12 @@ pub enum Review {
 }
 
 impl Anchor {
-    pub fn key(&self) -> &str {
+    pub(crate) fn key(&self) -> &str {
         &self.written.value
     }
 
     /// The code that the note governs through this anchor.
-    pub fn governed(&self) -> &[Target] {
+    pub(crate) fn governed(&self) -> &[Target] {
         match self.resolution {
             Resolution::Ambiguous => &[],
             _ => &self.targets,
@@ -105,14 +105,14 @@ impl Anchor {
     }
 
     /// What a change in its code raises, if it keeps a baseline and so can be confirmed.
-    pub fn drift_severity(&self) -> Option<Severity> {
+    pub(crate) fn drift_severity(&self) -> Option<Severity> {
         let is_certain = !matches!(self.resolution, Resolution::Shared | Resolution::Ambiguous);
         self.kind.drift_severity(&self.note).filter(|_| is_certain)
     }
 }
 
 impl AnchorKind {
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Symbol => "symbol",
             Self::Citation => "citation",
@@ -123,7 +123,7 @@ impl AnchorKind {
     }
 
     /// What a change raises under an anchor of this kind in `note`, if it keeps a baseline.
-    pub fn drift_severity(self, note: &Note) -> Option<Severity> {
+    pub(crate) fn drift_severity(self, note: &Note) -> Option<Severity> {
         match (self, note.drift) {
             _ if note.is_external() => None,
             (Self::Citation, _) | (_, Some(Drift::Off)) => None,
@@ -135,7 +135,7 @@ impl AnchorKind {
 }
 
 impl Target {
-    pub fn of_symbol(symbol: Symbol<'_>) -> Self {
+    pub(crate) fn of_symbol(symbol: Symbol<'_>) -> Self {
         Self {
             path: symbol.path.into(),
             symbol: Some(symbol.id),
@@ -145,7 +145,7 @@ impl Target {
         }
     }
 
-    pub fn of_file(path: Arc<str>) -> Self {
+    pub(crate) fn of_file(path: Arc<str>) -> Self {
         Self {
             path,
             symbol: None,
@@ -156,19 +156,19 @@ impl Target {
     }
 
     /// The symbol's name, or the file's path.
-    pub fn label(&self) -> &str {
+    pub(crate) fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.path)
     }
 
     /// `path#Class.name`, or the file's path.
-    pub fn address(&self) -> String {
+    pub(crate) fn address(&self) -> String {
         match &self.name {
             Some(name) => format!("{}#{name}", self.path),
             None => self.path.to_string(),
         }
     }
 
-    pub fn place(&self, label: impl Into<String>) -> Place {
+    pub(crate) fn place(&self, label: impl Into<String>) -> Place {
         Place {
             path: self.path.clone(),
             span: self.span,

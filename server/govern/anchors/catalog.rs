@@ -21,10 +21,10 @@ use crate::notes::{Format, Invariant, Located, MentionKind, Note, NoteSet, Rule}
 use crate::syntax::{Language, Name};
 
 /// An index into [`Catalog::entries`]. Of two notes, the one to show first has the lower ids.
-pub type EntryId = usize;
+pub(crate) type EntryId = usize;
 
 #[derive(Default)]
-pub struct Catalog {
+pub(crate) struct Catalog {
     pub notes: NoteSet,
     /// The files that loose paths were matched against, if any note has such paths.
     files: Option<Files>,
@@ -71,7 +71,7 @@ enum Label {
 }
 
 /// One anchor, as written.
-pub struct Entry {
+pub(crate) struct Entry {
     pub note: Arc<Note>,
     pub written: Located,
     pub key: Arc<str>,
@@ -80,7 +80,7 @@ pub struct Entry {
     pub within: Arc<PathSet>,
 }
 
-pub enum Form {
+pub(crate) enum Form {
     Symbol,
     SymbolMention,
     Path(Arc<PathPattern>),
@@ -88,13 +88,13 @@ pub enum Form {
 }
 
 /// One rule, with the code that it applies to.
-pub struct NoteRule {
+pub(crate) struct NoteRule {
     stated: Arc<StatedRule>,
     pub symbols: SmallVec<[EntryId; 2]>,
 }
 
 /// All of a rule that stays the same from one catalog to the next.
-pub struct StatedRule {
+pub(crate) struct StatedRule {
     pub note: Arc<Note>,
     pub invariant: Invariant,
     pub rule: Rule,
@@ -113,7 +113,7 @@ impl Deref for NoteRule {
 
 impl Catalog {
     /// Takes from an `earlier` catalog what it has of the same notes.
-    pub fn new(notes: &NoteSet, files: Files, earlier: Option<&Self>) -> Self {
+    pub(crate) fn new(notes: &NoteSet, files: Files, earlier: Option<&Self>) -> Self {
         let mut catalog = Self {
             notes: notes.clone(),
             ..Self::default()
@@ -145,39 +145,39 @@ impl Catalog {
     }
 
     /// Whether it still holds for these notes and files.
-    pub fn is_of(&self, notes: &NoteSet, files: &Files) -> bool {
+    pub(crate) fn is_of(&self, notes: &NoteSet, files: &Files) -> bool {
         self.notes.is_same(notes) && self.has_seen(files)
     }
 
     /// A note's entries; none if it is retired.
-    pub fn of_note(&self, note: &Note) -> Range<EntryId> {
+    pub(crate) fn of_note(&self, note: &Note) -> Range<EntryId> {
         let known = self.by_note.get(&note.handle());
         known.map_or(0..0, |it| it.entries.clone())
     }
 
-    pub fn find(&self, note: &Note, key: &str) -> Option<EntryId> {
+    pub(crate) fn find(&self, note: &Note, key: &str) -> Option<EntryId> {
         self.of_note(note).find(|&id| &*self.entries[id].key == key)
     }
 
     /// Blocking notes come first, then recurring incidents, then the newest.
-    pub fn rank(&self, note: &Note) -> usize {
+    pub(crate) fn rank(&self, note: &Note) -> usize {
         (self.by_note.get(&note.handle())).map_or(usize::MAX, |it| it.rank)
     }
 
     /// The symbol anchors and mentions that end in this name.
-    pub fn naming(&self, name: Name) -> &[EntryId] {
+    pub(crate) fn naming(&self, name: Name) -> &[EntryId] {
         self.by_name.get(&name).map_or(&[], Vec::as_slice)
     }
 
     /// The entries whose path may be, or hold, this file.
-    pub fn near(&self, path: &str) -> impl Iterator<Item = EntryId> {
+    pub(crate) fn near(&self, path: &str) -> impl Iterator<Item = EntryId> {
         let bases = paths::folders_above(path).chain([path]);
         let by_base = bases.filter_map(|base| self.by_base.get(&Name::of(base)));
         by_base.flatten().chain(self.with_file_name(path)).copied()
     }
 
     /// The symbol anchors and mentions whose path ends in this file's name.
-    pub fn with_file_name(&self, path: &str) -> &[EntryId] {
+    pub(crate) fn with_file_name(&self, path: &str) -> &[EntryId] {
         self.by_file_name
             .get(&name_of_file(path))
             .map_or(&[], Vec::as_slice)
@@ -327,13 +327,13 @@ impl Contents {
 }
 
 impl Entry {
-    pub fn in_prose(&self) -> bool {
+    pub(crate) fn in_prose(&self) -> bool {
         matches!(self.form, Form::SymbolMention | Form::FileMention)
     }
 }
 
 /// What stands for a note in [`Catalog::folders`].
-pub fn folder_of(note_path: &str) -> &str {
+pub(crate) fn folder_of(note_path: &str) -> &str {
     Some(paths::parent(note_path))
         .filter(|it| !it.is_empty())
         .unwrap_or(note_path)
@@ -341,14 +341,14 @@ pub fn folder_of(note_path: &str) -> &str {
 
 /// A symbol as a note writes it.
 #[derive(Clone, Copy)]
-pub struct Address<'a> {
+pub(crate) struct Address<'a> {
     pub path: Option<&'a str>,
     /// `Class.name` in any spelling, or a line number.
     pub name: &'a str,
 }
 
 impl<'a> Address<'a> {
-    pub fn parse(written: &'a str) -> Self {
+    pub(crate) fn parse(written: &'a str) -> Self {
         // `Class#method` has no path.
         let split = written.split_once('#').or_else(|| written.rsplit_once(':'));
         match split.filter(|(path, _)| Language::of_path(path).is_some()) {
@@ -363,7 +363,7 @@ impl<'a> Address<'a> {
         }
     }
 
-    pub fn last_name(self) -> &'a str {
+    pub(crate) fn last_name(self) -> &'a str {
         self.name
             .rsplit(['.', ':', '#', '\\'])
             .next()
@@ -371,7 +371,7 @@ impl<'a> Address<'a> {
     }
 
     /// Whether the name is all or the end of a qualified one.
-    pub fn names(self, qualified: &str) -> bool {
+    pub(crate) fn names(self, qualified: &str) -> bool {
         let name = self.name.replace("::", ".").replace(['#', '\\'], ".");
         let outer = qualified.strip_suffix(&name);
         outer.is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))

@@ -29,7 +29,7 @@ const WORDS_FOR_RETIRED: [&str; 9] = [
 
 /// A comment or annotation that cites a note.
 #[derive(Clone, Debug)]
-pub struct Citation {
+pub(crate) struct Citation {
     pub note: Arc<Note>,
     /// Its label is the words that cite.
     pub place: Place,
@@ -47,7 +47,7 @@ struct Cited<'a> {
 
 impl Governance {
     /// The code that cites a note.
-    pub fn citations_of(&self, note: &Note) -> Vec<Citation> {
+    pub(crate) fn citations_of(&self, note: &Note) -> Vec<Citation> {
         let all = once(&self.known.citations, || {
             let files = self.files_with_remarks().into_par_iter();
             files
@@ -61,7 +61,7 @@ impl Governance {
     }
 
     /// The citations in a file that mean one note, in force or not.
-    pub fn citations_in(&self, path: &str) -> Vec<Citation> {
+    pub(crate) fn citations_in(&self, path: &str) -> Vec<Citation> {
         let Some(file) = self.graph().file(path) else {
             return Vec::new();
         };

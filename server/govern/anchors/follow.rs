@@ -25,7 +25,7 @@ const MIN_DISTINCTIVE: u32 = 40;
 const MAX_TRIED: usize = 4;
 
 /// The shapes of one file's symbols, sorted, each with its first definition.
-pub type Shapes = [(Fingerprint, u32)];
+pub(crate) type Shapes = [(Fingerprint, u32)];
 
 impl Governance {
     /// Looks for a missing anchor's code. `None` for a mention that never named any.

@@ -17,7 +17,7 @@ use crate::syntax::{Kind, Name};
 
 /// The ties between one file and the notes.
 #[derive(Default)]
-pub struct Links {
+pub(crate) struct Links {
     /// On single symbols, closest first.
     symbols: Vec<Governing>,
     /// On the whole file, closest first.
@@ -27,7 +27,7 @@ pub struct Links {
 }
 
 /// The notes that govern a file as a whole, closest first. Shared, as there may be hundreds.
-pub struct FileNotes(Arc<Links>);
+pub(crate) struct FileNotes(Arc<Links>);
 
 impl std::ops::Deref for FileNotes {
     type Target = [Governing];
@@ -40,7 +40,7 @@ impl std::ops::Deref for FileNotes {
 impl Governance {
     /// The notes that govern a symbol, each once: its own, those of the types around it and those
     /// of its file, closest first.
-    pub fn governing(&self, symbol: SymbolId) -> Vec<Governing> {
+    pub(crate) fn governing(&self, symbol: SymbolId) -> Vec<Governing> {
         let own = self.on_symbol(symbol);
         let links = self.links(self.graph().path(symbol.file));
         let is_new = |it: &&Governing| own.iter().all(|known| !Arc::ptr_eq(&known.note, &it.note));
@@ -49,7 +49,7 @@ impl Governance {
     }
 
     /// The notes that name what a symbol calls directly, or its file, but do not govern the symbol.
-    pub fn governing_callees(&self, symbol: SymbolId) -> Vec<Governing> {
+    pub(crate) fn governing_callees(&self, symbol: SymbolId) -> Vec<Governing> {
         let graph = self.graph();
         let calls = graph
             .edges_from(symbol)
@@ -101,17 +101,17 @@ impl Governance {
     }
 
     /// The notes that govern a file as a whole, in any language or none, closest first.
-    pub fn governing_file(&self, path: &str) -> Vec<Governing> {
+    pub(crate) fn governing_file(&self, path: &str) -> Vec<Governing> {
         self.links(path).file.clone()
     }
 
     /// Like `governing_file`, with nothing copied.
-    pub fn on_file(&self, path: &str) -> FileNotes {
+    pub(crate) fn on_file(&self, path: &str) -> FileNotes {
         FileNotes(self.links(path))
     }
 
     /// The notes on single symbols of a file, once for each symbol, closest first.
-    pub fn governing_symbols(&self, path: &str) -> Vec<Governing> {
+    pub(crate) fn governing_symbols(&self, path: &str) -> Vec<Governing> {
         self.links(path).symbols.clone()
     }
 
@@ -121,7 +121,7 @@ impl Governance {
     }
 
     /// Like `governing`, without the notes of the whole file.
-    pub fn on_symbol(&self, symbol: SymbolId) -> Vec<Governing> {
+    pub(crate) fn on_symbol(&self, symbol: SymbolId) -> Vec<Governing> {
         let graph = self.graph();
         let is_constructor = graph.symbol(symbol).kind() == Kind::Constructor;
         let mut found = Vec::new();

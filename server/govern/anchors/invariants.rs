@@ -8,7 +8,7 @@ use crate::notes::{Invariant, Located};
 impl Governance {
     /// The invariants of a governing note that apply to `symbol`, or with none to the code that the
     /// note was found for. An invariant's own `applies_to` and `symbols` replace the note's.
-    pub fn invariants_on<'a>(
+    pub(crate) fn invariants_on<'a>(
         &self,
         governing: &'a Governing,
         symbol: Option<SymbolId>,

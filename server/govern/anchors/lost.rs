@@ -13,12 +13,12 @@ use crate::govern::memo::{Files, once};
 use crate::graph::{FileId, Graph};
 
 /// For the text of an anchor, a version of a file that is known to hold what it names.
-pub type Witnesses = FxHashMap<Arc<str>, Witness>;
+pub(crate) type Witnesses = FxHashMap<Arc<str>, Witness>;
 
 /// The plain paths that name nothing in a list of files.
-pub type MissingPaths = Option<(Files, Vec<EntryId>)>;
+pub(crate) type MissingPaths = Option<(Files, Vec<EntryId>)>;
 
-pub struct Witness {
+pub(crate) struct Witness {
     file: FileId,
     path: Arc<str>,
     hash: [u8; 32],

@@ -13,7 +13,7 @@ use crate::notes::Note;
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 #[derive(Debug)]
-pub struct PathPattern {
+pub(crate) struct PathPattern {
     /// Without a leading or trailing `/`, or a final `/**`.
     text: String,
     is_folder: bool,
@@ -25,13 +25,13 @@ pub struct PathPattern {
 
 /// Patterns that include files, and patterns that take some out again.
 #[derive(Debug, Default)]
-pub struct PathSet {
+pub(crate) struct PathSet {
     included: Vec<Arc<PathPattern>>,
     excluded: Vec<Arc<PathPattern>>,
 }
 
 impl PathPattern {
-    pub fn new(written: &str) -> Self {
+    pub(crate) fn new(written: &str) -> Self {
         let written = written.trim_start_matches("./").trim_start_matches('/');
         let folder = match written {
             "." | "**" | "**/*" => Some(""),
@@ -53,7 +53,7 @@ impl PathPattern {
     }
 
     /// The pattern as the tool that wrote `note` would match it against these files.
-    pub fn loose(note: &Note, written: &str, files: &[Arc<str>]) -> Self {
+    pub(crate) fn loose(note: &Note, written: &str, files: &[Arc<str>]) -> Self {
         let pattern = Self::new(written);
         let exact = pattern.select(files).next().map(|path| &**path);
         let mut loose = note.loose_files(written, exact, files);
@@ -67,30 +67,30 @@ impl PathPattern {
         }
     }
 
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.text
     }
 
-    pub fn is_glob(&self) -> bool {
+    pub(crate) fn is_glob(&self) -> bool {
         self.text.contains(WILDCARDS)
     }
 
     /// Whether it may be the path of one file.
-    pub fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         !self.is_folder && !self.is_glob() && self.loose.is_empty()
     }
 
     /// Whether it is this path, and matches no other.
-    pub fn is_only(&self, path: &str) -> bool {
+    pub(crate) fn is_only(&self, path: &str) -> bool {
         self.loose.is_empty() && self.text == path
     }
 
-    pub fn is_one_file(&self, source: &dyn Source) -> bool {
+    pub(crate) fn is_one_file(&self, source: &dyn Source) -> bool {
         self.loose.is_empty() && source.contains(&self.text)
     }
 
     /// The file or folder that holds every match.
-    pub fn base(&self) -> &str {
+    pub(crate) fn base(&self) -> &str {
         if self.loose.is_empty() {
             self.written_base()
         } else {
@@ -106,7 +106,7 @@ impl PathPattern {
     }
 
     /// Grows with the depth of the base, then with how much else is spelt out.
-    pub fn narrowness(&self) -> u32 {
+    pub(crate) fn narrowness(&self) -> u32 {
         let depth = self.written_base().split_terminator('/').count();
         let spelt = self.text[self.written_base().len()..]
             .chars()
@@ -114,7 +114,7 @@ impl PathPattern {
         (depth * 1000 + spelt.count().min(999)) as u32
     }
 
-    pub fn matches(&self, path: &str) -> bool {
+    pub(crate) fn matches(&self, path: &str) -> bool {
         let is_loose = || self.loose.binary_search_by(|it| (**it).cmp(path)).is_ok();
         if paths::is_within(path, &self.text) || is_loose() {
             return true;
@@ -132,7 +132,7 @@ impl PathPattern {
     }
 
     /// The matches among sorted paths.
-    pub fn select<'a>(&self, files: &'a [Arc<str>]) -> impl Iterator<Item = &'a Arc<str>> {
+    pub(crate) fn select<'a>(&self, files: &'a [Arc<str>]) -> impl Iterator<Item = &'a Arc<str>> {
         let start = files.partition_point(|path| &**path < self.base());
         let near = files[start..]
             .iter()
@@ -141,7 +141,7 @@ impl PathPattern {
     }
 
     /// Why it is not a glob, if it looks like one.
-    pub fn error(&self) -> Option<String> {
+    pub(crate) fn error(&self) -> Option<String> {
         let error = self.is_glob().then(|| self.glob().err())??;
         Some(error.kind().to_string())
     }
@@ -154,7 +154,7 @@ impl PathPattern {
 
 impl PathSet {
     /// A leading `!` excludes. `pattern` lets equal patterns share one compiled glob.
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         written: impl IntoIterator<Item = &'a str>,
         mut pattern: impl FnMut(&'a str) -> Arc<PathPattern>,
     ) -> Self {
@@ -168,16 +168,16 @@ impl PathSet {
         set
     }
 
-    pub fn contains(&self, path: &str) -> bool {
+    pub(crate) fn contains(&self, path: &str) -> bool {
         self.included.iter().any(|it| it.matches(path)) && !self.excludes(path)
     }
 
-    pub fn excludes(&self, path: &str) -> bool {
+    pub(crate) fn excludes(&self, path: &str) -> bool {
         self.excluded.iter().any(|it| it.matches(path))
     }
 
     /// The members among sorted paths; one may come more than once.
-    pub fn select<'a>(&self, files: &'a [Arc<str>]) -> impl Iterator<Item = &'a Arc<str>> {
+    pub(crate) fn select<'a>(&self, files: &'a [Arc<str>]) -> impl Iterator<Item = &'a Arc<str>> {
         let included = self.included.iter().flat_map(move |it| it.select(files));
         included.filter(|path| !self.excludes(path))
     }

@@ -17,7 +17,7 @@ const MAX_SHARED: usize = 3;
 
 impl Governance {
     /// A note's anchors in the order written, without the mentions that are only prose.
-    pub fn anchors(&self, note: &Arc<Note>) -> Vec<Arc<Anchor>> {
+    pub(crate) fn anchors(&self, note: &Arc<Note>) -> Vec<Arc<Anchor>> {
         let entries = self.catalog().of_note(note);
         let mut anchors: Vec<_> = entries.filter_map(|id| self.anchor(id)).collect();
         anchors.sort_by_key(|anchor| anchor.written.span);
@@ -193,7 +193,12 @@ impl Governance {
 }
 
 impl Entry {
-    pub fn anchor(&self, kind: AnchorKind, resolution: Resolution, targets: Vec<Target>) -> Anchor {
+    pub(crate) fn anchor(
+        &self,
+        kind: AnchorKind,
+        resolution: Resolution,
+        targets: Vec<Target>,
+    ) -> Anchor {
         Anchor {
             note: self.note.clone(),
             kind,
@@ -206,13 +211,13 @@ impl Entry {
     }
 }
 
-pub fn ends_with_path(path: &str, end: &str) -> bool {
+pub(crate) fn ends_with_path(path: &str, end: &str) -> bool {
     path.strip_suffix(end)
         .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
 /// Keeps only the preferred items, if there are any.
-pub fn prefer<T>(items: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
+pub(crate) fn prefer<T>(items: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
     if items.len() > 1 && items.iter().any(&is_preferred) {
         items.retain(is_preferred);
     }

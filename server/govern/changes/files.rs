@@ -17,7 +17,7 @@ use crate::syntax::FileFacts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum ChangeKind {
+pub(crate) enum ChangeKind {
     Added,
     Modified,
     Removed,
@@ -26,7 +26,7 @@ pub enum ChangeKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct FileChange {
+pub(crate) struct FileChange {
     pub kind: ChangeKind,
     /// Where it is now, or was until it was removed.
     pub path: Arc<str>,
@@ -41,7 +41,7 @@ pub struct FileChange {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SymbolChange {
+pub(crate) struct SymbolChange {
     pub kind: ChangeKind,
     /// The qualified name; the old one for a removed symbol.
     pub name: String,
@@ -54,7 +54,7 @@ pub struct SymbolChange {
 
 /// A definition as it was in the base.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OldSymbol {
+pub(crate) struct OldSymbol {
     pub path: Arc<str>,
     pub name: String,
     /// Its index in the old file's facts, which is its `SymbolId::index` in a graph of the base.
@@ -71,7 +71,7 @@ struct Version {
 
 impl Governance {
     /// How one file differs from HEAD; `None` if it does not, and with no git or no commit.
-    pub fn change_in(&self, path: &str) -> Option<Arc<FileChange>> {
+    pub(crate) fn change_in(&self, path: &str) -> Option<Arc<FileChange>> {
         self.known.file_changes.get_or(path.to_owned(), || {
             let all = self.known.changes.get(&self.head().cloned());
             if all.is_some_and(|all| {
@@ -88,7 +88,7 @@ impl Governance {
     }
 
     /// [`Self::change_in`] for each of some files.
-    pub fn changes_in(&self, paths: &[Arc<str>]) -> Result<Vec<FileChange>> {
+    pub(crate) fn changes_in(&self, paths: &[Arc<str>]) -> Result<Vec<FileChange>> {
         /// Beyond this, to ask git what has changed is quicker than to read each old file.
         const FEW: usize = 16;
         if paths.len() > FEW && self.head().is_some() {
@@ -101,14 +101,14 @@ impl Governance {
     }
 
     /// Whether any byte may differ from `base`, or else from HEAD.
-    pub fn is_touched(&self, base: Option<&CommitId>) -> Result<bool> {
+    pub(crate) fn is_touched(&self, base: Option<&CommitId>) -> Result<bool> {
         let base = base.or(self.head());
         let has_marker = |commit| !self.inputs.host.added_markers(commit).is_empty();
         Ok(!self.touched(base)?.is_empty() || base.is_some_and(has_marker))
     }
 
     /// Every file that differs from `base`, or else from HEAD, by path. Empty with no git.
-    pub fn changes(&self, base: Option<&CommitId>) -> Result<Arc<[FileChange]>> {
+    pub(crate) fn changes(&self, base: Option<&CommitId>) -> Result<Arc<[FileChange]>> {
         let base = base.or(self.head());
         self.known.changes.try_get_or(base.cloned(), || {
             let compare = |it: Change| self.compare_file(base, it.old.clone(), it.path().clone());
@@ -123,7 +123,11 @@ impl Governance {
     }
 
     /// How `after`, which is this view with the files `edited` replaced, differs from it.
-    pub fn changes_by_edit(&self, after: &Governance, edited: &[Arc<str>]) -> Vec<FileChange> {
+    pub(crate) fn changes_by_edit(
+        &self,
+        after: &Governance,
+        edited: &[Arc<str>],
+    ) -> Vec<FileChange> {
         let compare = |path: &Arc<str>| {
             let old = self.source().contains(path).then(|| Version {
                 path: path.clone(),

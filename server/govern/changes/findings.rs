@@ -11,7 +11,7 @@ use crate::govern::{
 
 impl Governance {
     /// The findings that `base`, the view of a commit, does not have.
-    pub fn findings_since(&self, base: &Governance) -> Result<Vec<Finding>> {
+    pub(crate) fn findings_since(&self, base: &Governance) -> Result<Vec<Finding>> {
         let changes = self.changes(base.head())?;
         // An edit within the bodies of definitions cannot break an anchor or redirect an import.
         let is_local = changes.iter().all(|change| {

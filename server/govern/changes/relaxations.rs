@@ -14,7 +14,7 @@ use crate::govern::{Anchor, AnchorKind, Governance, Target};
 use crate::notes::Note;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Relaxation {
+pub(crate) struct Relaxation {
     pub kind: RelaxationKind,
     /// The note's id.
     pub note: String,
@@ -28,7 +28,7 @@ pub struct Relaxation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum RelaxationKind {
+pub(crate) enum RelaxationKind {
     WeakenedNote,
     Waiver,
     Confirmation,
@@ -49,7 +49,7 @@ impl Relaxation {
 
 impl Governance {
     /// The weakened notes, waivers and confirmations that `base` does not have.
-    pub fn relaxations_since(&self, base: &Governance) -> Result<Vec<Relaxation>> {
+    pub(crate) fn relaxations_since(&self, base: &Governance) -> Result<Vec<Relaxation>> {
         let mut found = weakened(base.notes(), self.notes());
         // A waiver is only a comment, so its file may not count as changed.
         let changes = self.touched(base.head())?;

@@ -11,7 +11,7 @@ use crate::syntax::{FileFacts, Language};
 
 /// What an edit that is not yet written would do.
 #[derive(Clone, Debug, Default)]
-pub struct Verdict {
+pub(crate) struct Verdict {
     /// The violations that it adds. A waiver that the edit itself adds does not count.
     pub violations: Vec<Finding>,
     /// The notes that it weakens.
@@ -22,7 +22,7 @@ pub struct Verdict {
 
 impl Governance {
     /// Judges `after`, which is this view with the files `edited` replaced.
-    pub fn judge_edit(&self, after: &Governance, edited: &[Arc<str>]) -> Verdict {
+    pub(crate) fn judge_edit(&self, after: &Governance, edited: &[Arc<str>]) -> Verdict {
         let mut verdict = Verdict {
             weakened: weakened(self.notes(), after.notes()),
             ..Verdict::default()

@@ -4,7 +4,7 @@ use crate::govern::{AnchorKind, Relaxation, RelaxationKind};
 use crate::notes::{Invariant, Located, Note, NoteSet, Rule, RuleKind, Status};
 
 /// Every way in which `after` asks for less than `before`.
-pub fn weakened(before: &NoteSet, after: &NoteSet) -> Vec<Relaxation> {
+pub(crate) fn weakened(before: &NoteSet, after: &NoteSet) -> Vec<Relaxation> {
     let mut found = Vec::new();
     if before.is_same(after) {
         return found;

@@ -16,7 +16,7 @@ use crate::govern::{Anchor, AnchorKind, Governance, Resolution, Target};
 use crate::notes::Note;
 use crate::syntax::{FINGERPRINT_SCHEME, Language, extract};
 
-pub enum Baseline {
+pub(crate) enum Baseline {
     Recorded(Reviewed),
     /// From the last commit that changed the note.
     Committed(Reviewed),
@@ -29,7 +29,7 @@ pub enum Baseline {
 }
 
 impl Baseline {
-    pub fn code(&self) -> Option<&Reviewed> {
+    pub(crate) fn code(&self) -> Option<&Reviewed> {
         match self {
             Self::Recorded(code) | Self::Committed(code) => Some(code),
             _ => None,
@@ -39,7 +39,7 @@ impl Baseline {
 
 impl Reviewed {
     /// A new name alone is no change.
-    pub fn is_same_code(&self, print: Print) -> bool {
+    pub(crate) fn is_same_code(&self, print: Print) -> bool {
         self.print.fingerprint == print.fingerprint || self.print.shape == print.shape
     }
 

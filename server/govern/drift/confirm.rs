@@ -19,7 +19,7 @@ use crate::syntax::{FINGERPRINT_SCHEME, FileFacts};
 
 /// What `confirm` did for one note.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Confirmed {
+pub(crate) struct Confirmed {
     pub note: String,
     /// The review record, if it was written.
     pub record: Option<String>,
@@ -36,7 +36,7 @@ type Saved = FxHashMap<Arc<str>, (Option<BlobId>, Option<Arc<FileFacts>>)>;
 
 impl Governance {
     /// Records that a note holds for the code in this view, at one anchor or at all.
-    pub fn confirm(
+    pub(crate) fn confirm(
         &self,
         writer: &Writer,
         note: &Arc<Note>,
@@ -124,7 +124,7 @@ impl Governance {
 
     /// Records the baselines that the notes of a file have now. Call it before editing that file,
     /// since the commit of the edit would otherwise pass for a review.
-    pub fn pin(&self, writer: &Writer, note_path: &str) -> Result<()> {
+    pub(crate) fn pin(&self, writer: &Writer, note_path: &str) -> Result<()> {
         for note in self.notes().in_file(note_path) {
             if note.is_external() || self.record(note).fault.is_some() {
                 continue;

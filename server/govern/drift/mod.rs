@@ -1,12 +1,12 @@
 //! Compares anchored code with its baseline, and keeps the review records that hold baselines.
 
-pub mod baseline;
-pub mod confirm;
-pub mod deleted;
-pub mod findings;
-pub mod members;
-pub mod parts;
-pub mod record;
-pub mod reminders;
-pub mod review;
-pub mod since;
+pub(crate) mod baseline;
+pub(crate) mod confirm;
+pub(crate) mod deleted;
+pub(crate) mod findings;
+pub(crate) mod members;
+pub(crate) mod parts;
+pub(crate) mod record;
+pub(crate) mod reminders;
+pub(crate) mod review;
+pub(crate) mod since;

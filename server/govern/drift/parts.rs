@@ -149,7 +149,7 @@ impl Governance {
 }
 
 /// A partial class, or any class of Ruby.
-pub fn can_be_reopened(facts: &FileFacts, definition: &Definition) -> bool {
+pub(crate) fn can_be_reopened(facts: &FileFacts, definition: &Definition) -> bool {
     definition.modifiers.has(Modifiers::PARTIAL)
         || (facts.language.dialect().members.open_classes && definition.kind.is_type())
 }

@@ -17,19 +17,19 @@ use crate::notes::Note;
 use crate::syntax::FINGERPRINT_SCHEME;
 
 /// The folder of review records.
-pub const RECORDS_FOLDER: &str = ".precedent/reviewed";
+pub(crate) const RECORDS_FOLDER: &str = ".precedent/reviewed";
 const FORMAT: &str = "precedent-review";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Record {
+pub(crate) struct Record {
     /// By anchor, path and symbol.
     lines: BTreeMap<(String, Arc<str>, Option<String>), Line>,
     pub fault: Option<Fault>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Line {
+pub(crate) struct Line {
     pub anchor: String,
     /// `None` for a mention or a scope that was confirmed to name no code any more.
     pub code: Option<Reviewed>,
@@ -39,7 +39,7 @@ pub struct Line {
 
 /// Code as it was at a baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reviewed {
+pub(crate) struct Reviewed {
     pub path: Arc<str>,
     pub name: Option<String>,
     pub print: Print,
@@ -47,7 +47,7 @@ pub struct Reviewed {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
+pub(crate) enum Fault {
     /// It has conflict markers, or something else that is no line of a record. Says which.
     Damaged(String),
     /// A later release wrote it, so it is neither read nor replaced.
@@ -56,7 +56,7 @@ pub enum Fault {
 
 impl Record {
     /// Keeps every line that can be read, whatever is wrong with the others.
-    pub fn parse(text: &str) -> Self {
+    pub(crate) fn parse(text: &str) -> Self {
         let mut record = Self::default();
         let mut has_version = false;
         for (number, line) in (1..)
@@ -82,26 +82,26 @@ impl Record {
         record
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &Line> {
         self.lines.values()
     }
 
-    pub fn lines_of<'a>(&'a self, anchor: &str) -> impl Iterator<Item = &'a Line> {
+    pub(crate) fn lines_of<'a>(&'a self, anchor: &str) -> impl Iterator<Item = &'a Line> {
         let from = self.lines.range((anchor.to_owned(), Arc::from(""), None)..);
         from.map(|(_, line)| line)
             .take_while(move |line| line.anchor == anchor)
     }
 
-    pub fn get(&self, anchor: &str, path: &Arc<str>, name: Option<&str>) -> Option<&Line> {
+    pub(crate) fn get(&self, anchor: &str, path: &Arc<str>, name: Option<&str>) -> Option<&Line> {
         self.lines
             .get(&(anchor.to_owned(), path.clone(), name.map(str::to_owned)))
     }
 
-    pub fn insert(&mut self, line: Line) {
+    pub(crate) fn insert(&mut self, line: Line) {
         self.lines.insert(line.key(), line);
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.lines.is_empty()
     }
 
@@ -118,7 +118,7 @@ impl Record {
 }
 
 impl Line {
-    pub fn new(anchor: &str, code: Option<Reviewed>, reason: &str) -> Self {
+    pub(crate) fn new(anchor: &str, code: Option<Reviewed>, reason: &str) -> Self {
         Self {
             anchor: anchor.to_owned(),
             code,
@@ -231,7 +231,7 @@ impl Governance {
 }
 
 /// Mirrors the note's path, with its id where a file holds many notes.
-pub fn record_path(note: &Note) -> String {
+pub(crate) fn record_path(note: &Note) -> String {
     record_path_at(note, &note.path)
 }
 

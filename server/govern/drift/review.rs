@@ -7,7 +7,7 @@ use crate::govern::{Anchor, AnchorKind, Governance, Governing, Review, Target};
 use crate::notes::Note;
 
 impl Governance {
-    pub fn review(&self, anchor: &Anchor, target: &Target) -> Review {
+    pub(crate) fn review(&self, anchor: &Anchor, target: &Target) -> Review {
         match anchor.drift_severity() {
             Some(_) => self.compare(anchor, target).0,
             None => Review::Untracked,
@@ -15,7 +15,7 @@ impl Governance {
     }
 
     /// The review state behind a `Governing`. The first call may ask git.
-    pub fn review_of(&self, governing: &Governing) -> Review {
+    pub(crate) fn review_of(&self, governing: &Governing) -> Review {
         let links = self.links(&governing.path);
         let is_behind = |it: &&Arc<Anchor>| {
             Arc::ptr_eq(&it.note, &governing.note) && *it.key() == *governing.anchor
@@ -34,7 +34,7 @@ impl Governance {
     }
 
     /// The most urgent state among a note's anchors.
-    pub fn review_of_note(&self, note: &Arc<Note>) -> Review {
+    pub(crate) fn review_of_note(&self, note: &Arc<Note>) -> Review {
         let anchors = self.tracked_anchors(note);
         if anchors.iter().any(|it| !self.deleted_files(it).is_empty()) {
             return Review::NeedsReview;
@@ -46,7 +46,7 @@ impl Governance {
     }
 
     /// The anchors of a note that keep a baseline. Unlike `anchors`, it lists no other scope's files.
-    pub fn tracked_anchors(&self, note: &Note) -> Vec<Arc<Anchor>> {
+    pub(crate) fn tracked_anchors(&self, note: &Note) -> Vec<Arc<Anchor>> {
         let catalog = self.catalog();
         let tracks_scopes = AnchorKind::Scope.drift_severity(note).is_some();
         let entries = catalog

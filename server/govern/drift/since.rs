@@ -12,7 +12,7 @@ use crate::notes::Note;
 use crate::syntax::{FileFacts, Span};
 
 #[derive(Clone, Debug)]
-pub struct SinceReview {
+pub(crate) struct SinceReview {
     pub target: Target,
     /// The whole file at the review, and the anchored part of it.
     pub before: Arc<str>,
@@ -23,7 +23,7 @@ pub struct SinceReview {
 
 impl SinceReview {
     /// The anchored part alone, as a unified diff.
-    pub fn unified(&self) -> String {
+    pub(crate) fn unified(&self) -> String {
         let before = whole_lines(&self.before, self.before_span);
         let after = whole_lines(&self.after, self.after_span);
         let address = self.target.address();
@@ -40,7 +40,7 @@ impl SinceReview {
 impl Governance {
     /// The code under an anchor then and now. `path` picks among the files of one anchor; without
     /// it, the first that needs review is taken. A scope is compared with HEAD.
-    pub fn since_review(
+    pub(crate) fn since_review(
         &self,
         note: &Arc<Note>,
         anchor: &str,

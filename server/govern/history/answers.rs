@@ -14,7 +14,7 @@ use crate::govern::Governance;
 use crate::store::Key;
 
 #[derive(Default)]
-pub struct Answers {
+pub(crate) struct Answers {
     /// By the hash of the question; `None` until the cache has been read.
     known: Option<FxHashMap<u128, Box<[u8]>>>,
     is_unsaved: bool,
@@ -22,7 +22,7 @@ pub struct Answers {
 
 impl Governance {
     /// Hands what has been learnt from git to the cache.
-    pub fn save(&self) {
+    pub(crate) fn save(&self) {
         for (commit, answers) in self.memo().answers.entries() {
             let mut answers = answers.lock();
             if let (true, Some(known)) = (std::mem::take(&mut answers.is_unsaved), &answers.known) {

@@ -1,7 +1,7 @@
 //! What git knows of notes and code as they were.
 
-pub mod answers;
-pub mod old_files;
-pub mod origins;
-pub mod past;
-pub mod renames;
+pub(crate) mod answers;
+pub(crate) mod old_files;
+pub(crate) mod origins;
+pub(crate) mod past;
+pub(crate) mod renames;

@@ -11,7 +11,7 @@ use crate::graph::FileId;
 use crate::syntax::FileFacts;
 
 /// A file as git has it.
-pub struct OldFile {
+pub(crate) struct OldFile {
     pub blob: BlobId,
     /// `None` for a file with no grammar.
     pub facts: Option<Arc<FileFacts>>,
@@ -20,7 +20,7 @@ pub struct OldFile {
 
 impl OldFile {
     /// Of the symbol `name`, or with no name of the file.
-    pub fn print(&self, name: Option<&str>, kind: AnchorKind) -> Option<Print> {
+    pub(crate) fn print(&self, name: Option<&str>, kind: AnchorKind) -> Option<Print> {
         match name {
             Some(_) => Print::of(self.facts.as_ref()?, name, kind),
             None => Some(self.whole),
@@ -112,7 +112,7 @@ impl Governance {
 }
 
 /// The files of a commit under some paths.
-pub fn list<'a>(
+pub(crate) fn list<'a>(
     git: &Git,
     commit: &'a CommitId,
     under: impl IntoIterator<Item = &'a str>,

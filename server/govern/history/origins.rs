@@ -16,17 +16,17 @@ use crate::notes::Note;
 use crate::syntax::Language;
 
 /// By the path of each committed note.
-pub type Histories = FxHashMap<String, History>;
+pub(crate) type Histories = FxHashMap<String, History>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct History {
+pub(crate) struct History {
     /// The last commit that changed the note; `None` where a shallow clone hides it.
     origin: Option<CommitId>,
     /// The paths that it has left in or since that commit, the latest first.
     former_paths: Vec<Arc<str>>,
 }
 
-pub enum Origin {
+pub(crate) enum Origin {
     Commit(CommitId),
     Uncommitted,
     /// Says why.

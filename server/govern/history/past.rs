@@ -32,7 +32,7 @@ const CERTAIN: u8 = 3;
 const MAX_LINE: usize = 1000;
 
 /// For each name, the files that seem to define it, and how much so.
-pub type Definers = FxHashMap<Name, Vec<(Arc<str>, u8)>>;
+pub(crate) type Definers = FxHashMap<Name, Vec<(Arc<str>, u8)>>;
 
 /// What stands before the name in most definitions.
 static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {

@@ -12,7 +12,7 @@ use crate::notes::Note;
 
 /// How files were renamed, added and removed between two states.
 #[derive(Default)]
-pub struct Renames {
+pub(crate) struct Renames {
     moved: FxHashMap<Arc<str>, Arc<str>>,
     pub added: Vec<Arc<str>>,
     removed: Vec<Arc<str>>,
@@ -91,7 +91,7 @@ impl Governance {
 
 impl Renames {
     /// Whether the file is no longer at this path.
-    pub fn has_left(&self, path: &Arc<str>) -> bool {
+    pub(crate) fn has_left(&self, path: &Arc<str>) -> bool {
         self.moved.contains_key(path) || self.removed.binary_search(path).is_ok()
     }
 
@@ -110,6 +110,6 @@ impl Renames {
     }
 }
 
-pub fn extension(path: &str) -> Option<&str> {
+pub(crate) fn extension(path: &str) -> Option<&str> {
     Some(paths::file_name(path).rsplit_once('.')?.1)
 }

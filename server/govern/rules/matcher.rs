@@ -43,7 +43,7 @@ pub(super) struct Matcher {
 
 impl Matcher {
     /// `None` if the text is not one whole expression, statement or declaration of the language.
-    pub fn compile(text: &str, language: Language) -> Option<Self> {
+    pub(crate) fn compile(text: &str, language: Language) -> Option<Self> {
         let replace = |found: &Captures| match &found[0] {
             global if language == Language::Php && PHP_GLOBALS.contains(&global) => {
                 global.to_owned()
@@ -64,12 +64,12 @@ impl Matcher {
     }
 
     /// Saves parsing a text that cannot match.
-    pub fn may_match(&self, text: &str) -> bool {
+    pub(crate) fn may_match(&self, text: &str) -> bool {
         text.contains(&self.word)
     }
 
     /// Visits only the nodes that hold the pattern's word.
-    pub fn find(&self, document: &Document) -> Vec<Span> {
+    pub(crate) fn find(&self, document: &Document) -> Vec<Span> {
         let places: Vec<usize> = document
             .source()
             .match_indices(&self.word)

@@ -90,7 +90,7 @@ fn aliases_of<'a>(
 
 impl Alias<'_> {
     /// Whether the name means the module at `span`: in its scope, and hidden by no other variable.
-    pub fn holds_at(&self, span: Span, text: &str, tree: &Tree) -> bool {
+    pub(crate) fn holds_at(&self, span: Span, text: &str, tree: &Tree) -> bool {
         let mut outward = std::iter::successors(node_at(tree, span), Node::parent);
         outward.find(|&it| it == self.scope || declares(it, self.written, text)) == Some(self.scope)
     }

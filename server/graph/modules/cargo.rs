@@ -6,7 +6,7 @@ use super::{Layout, join, shared_depth};
 use crate::files::paths;
 use crate::graph::FileId;
 
-pub struct Crate {
+pub(crate) struct Crate {
     folder: String,
     package: String,
     /// The name that code uses, and the library's root file.

@@ -4,7 +4,7 @@ use super::{Layout, Location, shared_depth};
 use crate::files::paths;
 use crate::graph::FileId;
 
-pub struct Module {
+pub(crate) struct Module {
     path: String,
     folder: String,
 }

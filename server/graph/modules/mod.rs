@@ -20,7 +20,7 @@ use crate::files::paths;
 use crate::syntax::{Language, Name};
 
 /// Whether a change to this file can change how imports resolve.
-pub fn is_manifest(path: &str) -> bool {
+pub(crate) fn is_manifest(path: &str) -> bool {
     let name = paths::file_name(path);
     matches!(name, "package.json" | "Cargo.toml" | "go.mod")
         || (name.ends_with(".json") && (name.contains("tsconfig") || name.starts_with("jsconfig")))
@@ -28,13 +28,13 @@ pub fn is_manifest(path: &str) -> bool {
 
 /// Where a specifier leads, if it stays in the project.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Location {
+pub(crate) enum Location {
     File(FileId),
     /// A Go package, or a Python package without `__init__.py`.
     Folder(Arc<str>),
 }
 
-pub struct Layout {
+pub(crate) struct Layout {
     pub manifests: Manifests,
     /// The source files, in order.
     paths: Vec<Arc<str>>,
@@ -48,7 +48,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(paths: Vec<Arc<str>>, mut manifests: Manifests) -> Self {
+    pub(crate) fn new(paths: Vec<Arc<str>>, mut manifests: Manifests) -> Self {
         manifests.paths.sort();
         let (located, python_roots, packages, tsconfigs, crates, go_modules) = Default::default();
         Self {
@@ -64,14 +64,19 @@ impl Layout {
         }
     }
 
-    pub fn file(&self, path: &str) -> Option<FileId> {
+    pub(crate) fn file(&self, path: &str) -> Option<FileId> {
         self.paths
             .binary_search_by(|it| (**it).cmp(path))
             .ok()
             .map(|index| FileId(index as u32))
     }
 
-    pub fn locate(&self, from: FileId, language: Language, specifier: &str) -> Option<Location> {
+    pub(crate) fn locate(
+        &self,
+        from: FileId,
+        language: Language,
+        specifier: &str,
+    ) -> Option<Location> {
         let folder = paths::parent(self.path(from));
         let key = (
             language.family(),
@@ -100,7 +105,7 @@ impl Layout {
     }
 
     /// The specifiers that name a file without holding its own name or its folder's.
-    pub fn aliases(&self, file: FileId) -> Vec<String> {
+    pub(crate) fn aliases(&self, file: FileId) -> Vec<String> {
         match Language::of_path(self.path(file)).map(Language::family) {
             Some(Language::JavaScript) => self.javascript_aliases(file),
             Some(Language::Rust) => self.crate_names(file),
@@ -111,7 +116,10 @@ impl Layout {
     }
 
     /// The files at any depth below a folder.
-    pub fn files_under<'a>(&'a self, folder: &str) -> impl Iterator<Item = FileId> + use<'a> {
+    pub(crate) fn files_under<'a>(
+        &'a self,
+        folder: &str,
+    ) -> impl Iterator<Item = FileId> + use<'a> {
         let prefix = paths::child(folder, "");
         let first = self.paths.partition_point(|it| **it < *prefix);
         (first..self.paths.len())
@@ -119,7 +127,7 @@ impl Layout {
             .map(|it| FileId(it as u32))
     }
 
-    pub fn files_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = FileId> + 'a {
+    pub(crate) fn files_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = FileId> + 'a {
         self.files_under(folder)
             .filter(move |&file| paths::parent(self.path(file)) == folder)
     }
@@ -168,7 +176,7 @@ impl Layout {
 }
 
 /// How many leading folders two paths share.
-pub fn shared_depth(a: &str, b: &str) -> usize {
+pub(crate) fn shared_depth(a: &str, b: &str) -> usize {
     a.split('/')
         .zip(b.split('/'))
         .take_while(|(a, b)| a == b)
@@ -176,13 +184,13 @@ pub fn shared_depth(a: &str, b: &str) -> usize {
 }
 
 /// A folder and those above it, up to the root.
-pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| {
         (!folder.is_empty()).then(|| paths::parent(folder))
     })
 }
 
 /// `None` if it leaves the workspace.
-pub fn join(folder: &str, relative: &str) -> Option<String> {
+pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
     paths::normalize(&paths::child(folder, relative))
 }

@@ -7,9 +7,9 @@ use super::{Layout, ancestors, join, shared_depth};
 use crate::files::paths;
 use crate::graph::FileId;
 
-pub type Packages = Vec<Package>;
+pub(crate) type Packages = Vec<Package>;
 
-pub struct Package {
+pub(crate) struct Package {
     folder: String,
     name: String,
     manifest: Value,

@@ -6,7 +6,7 @@ use super::{Layout, Location, ancestors, shared_depth};
 use crate::files::paths;
 
 /// For each top-level package or module under `src`, the folders that hold one of that name.
-pub type Roots = FxHashMap<String, Vec<String>>;
+pub(crate) type Roots = FxHashMap<String, Vec<String>>;
 
 impl Layout {
     pub(super) fn locate_python(&self, folder: &str, specifier: &str) -> Option<Location> {
@@ -36,7 +36,7 @@ impl Layout {
     }
 
     /// The module at a relative path, or the package `folder` itself if that is empty.
-    pub fn python_module(&self, folder: &str, relative: &str) -> Option<Location> {
+    pub(crate) fn python_module(&self, folder: &str, relative: &str) -> Option<Location> {
         let path = if relative.is_empty() {
             folder.to_owned()
         } else {

@@ -12,13 +12,13 @@ use crate::syntax::Name;
 
 /// Every file's resolver climbs the same tree, so its steps are remembered.
 #[derive(Default)]
-pub struct ModuleTree {
+pub(crate) struct ModuleTree {
     children: DashMap<(FileId, Name), Option<FileId>, FxBuildHasher>,
     parents: DashMap<FileId, Arc<Parents>, FxBuildHasher>,
 }
 
 #[derive(Default)]
-pub struct Parents {
+pub(crate) struct Parents {
     /// Those that convention names, then those beside the file, as a test or an example is.
     pub files: Vec<FileId>,
     /// The one to assume if none of them declares the module.
@@ -28,14 +28,14 @@ pub struct Parents {
 impl Layout {
     /// The file of `mod name;`, or of `#[path = "name"] mod ...;`, inside the `inline` modules,
     /// innermost first.
-    pub fn child_module(&self, file: FileId, inline: &[&str], name: &str) -> Option<FileId> {
+    pub(crate) fn child_module(&self, file: FileId, inline: &[&str], name: &str) -> Option<FileId> {
         let key = (inline.iter()).fold(Name::of(name), |key, it| key.join(Name::of(it)));
         let entry = self.rust_modules.children.entry((file, key));
         *entry.or_insert_with(|| self.find_child(file, inline, name))
     }
 
     /// The files that may declare this one as a module.
-    pub fn possible_parents(&self, file: FileId) -> Arc<Parents> {
+    pub(crate) fn possible_parents(&self, file: FileId) -> Arc<Parents> {
         let entry = self.rust_modules.parents.entry(file);
         entry
             .or_insert_with(|| self.find_parents(file).into())

@@ -12,7 +12,7 @@ use crate::files::paths;
 const MOST_EXTENDS: usize = 8;
 
 #[derive(Default)]
-pub struct Aliases {
+pub(crate) struct Aliases {
     base_url: Option<String>,
     /// The folder of the file that gave the patterns.
     origin: String,
@@ -21,7 +21,7 @@ pub struct Aliases {
 
 impl Aliases {
     /// The paths to try for a specifier, best first.
-    pub fn expand(&self, specifier: &str) -> Vec<String> {
+    pub(crate) fn expand(&self, specifier: &str) -> Vec<String> {
         let base = self.base_url.as_deref().unwrap_or(&self.origin);
         let matching = self
             .patterns
@@ -42,7 +42,7 @@ impl Aliases {
             .collect()
     }
 
-    pub fn exact_names(&self) -> impl Iterator<Item = String> + '_ {
+    pub(crate) fn exact_names(&self) -> impl Iterator<Item = String> + '_ {
         self.patterns
             .iter()
             .map(|(pattern, _)| pattern.clone())

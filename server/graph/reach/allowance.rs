@@ -24,7 +24,7 @@ pub(super) struct Limit {
 }
 
 impl Allowance {
-    pub fn new(extent: Extent) -> Self {
+    pub(crate) fn new(extent: Extent) -> Self {
         Self {
             extent,
             symbols: 0,
@@ -34,7 +34,7 @@ impl Allowance {
     }
 
     /// Whether a symbol can still be followed. If so, it is counted.
-    pub fn admits(&mut self, graph: &Graph, id: SymbolId, limit: Limit) -> bool {
+    pub(crate) fn admits(&mut self, graph: &Graph, id: SymbolId, limit: Limit) -> bool {
         // Only its own file is searched for a local symbol.
         if self.extent == Extent::All || graph.symbol(id).definition.modifiers.has(Modifiers::LOCAL)
         {

@@ -20,7 +20,7 @@ const IMPORTERS_FOLLOWED: usize = 12;
 
 /// The code that depends on some symbols.
 #[derive(Clone, Debug, Default)]
-pub struct Impact {
+pub(crate) struct Impact {
     /// Nearest first. Direct dependents are always all there.
     pub impacted: Vec<Impacted>,
     /// Every dependent up to this distance is listed; `None` if every one is, at any distance.
@@ -28,7 +28,7 @@ pub struct Impact {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Impacted {
+pub(crate) struct Impacted {
     /// Its first and strongest site.
     pub link: Link,
     /// What it depends on, one step nearer to the change.
@@ -46,14 +46,14 @@ type Lead = (SymbolId, Option<usize>);
 
 /// A file that imports a changed one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Importer {
+pub(crate) struct Importer {
     pub file: FileId,
     pub distance: u32,
 }
 
 impl Impact {
     /// The chains that lead from an entry point to a changed symbol, shortest first.
-    pub fn flows(&self, graph: &Graph) -> Vec<Vec<SymbolId>> {
+    pub(crate) fn flows(&self, graph: &Graph) -> Vec<Vec<SymbolId>> {
         let flow = |last: &Impacted| {
             let entry = last.link.edge.from?;
             let steps: Vec<_> =
@@ -74,7 +74,12 @@ impl Impact {
 impl Reach<'_> {
     /// What depends on `changed`, directly or through others. The walk also goes on from `broken`,
     /// the direct users of symbols that are gone.
-    pub fn impact(&self, changed: &[SymbolId], broken: &[SymbolId], extent: Extent) -> Impact {
+    pub(crate) fn impact(
+        &self,
+        changed: &[SymbolId],
+        broken: &[SymbolId],
+        extent: Extent,
+    ) -> Impact {
         let graph = self.graph;
         let start = |symbols: &[SymbolId]| -> Vec<Lead> {
             let mut symbols: Vec<_> = symbols.iter().map(|&it| outermost(graph, it)).collect();
@@ -138,7 +143,7 @@ impl Reach<'_> {
     }
 
     /// The files that import `changed`, nearest first, and whether those are all.
-    pub fn importers(&self, changed: &[FileId], extent: Extent) -> (Vec<Importer>, bool) {
+    pub(crate) fn importers(&self, changed: &[FileId], extent: Extent) -> (Vec<Importer>, bool) {
         let graph = self.graph;
         let mut seen: FxHashSet<_> = changed.iter().copied().collect();
         let (mut importers, mut level) = (Vec::new(), changed.to_vec());

@@ -11,31 +11,24 @@ use crate::syntax::{Kind, Term};
 
 /// Somewhere that code is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Place {
+pub(crate) enum Place {
     Symbol(SymbolId),
     TopLevel(FileId),
 }
 
 impl Place {
-    pub fn of(edge: &Edge) -> Self {
+    pub(crate) fn of(edge: &Edge) -> Self {
         edge.from.map_or(Self::TopLevel(edge.file), Self::Symbol)
     }
 
-    pub fn file(self) -> FileId {
-        match self {
-            Self::Symbol(symbol) => symbol.file,
-            Self::TopLevel(file) => file,
-        }
-    }
-
-    pub fn symbol(self) -> Option<SymbolId> {
+    pub(crate) fn symbol(self) -> Option<SymbolId> {
         match self {
             Self::Symbol(symbol) => Some(symbol),
             Self::TopLevel(_) => None,
         }
     }
 
-    pub fn is_test_code(self, graph: &Graph) -> bool {
+    pub(crate) fn is_test_code(self, graph: &Graph) -> bool {
         match self {
             Self::Symbol(symbol) => graph.symbol(symbol).is_test_code(),
             Self::TopLevel(file) => graph.is_test_file(file),
@@ -46,7 +39,7 @@ impl Place {
 /// How a site depends on a symbol, strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Via {
+pub(crate) enum Via {
     Call,
     /// A call to a method that the symbol overrides or implements, which is the edge's target.
     Dispatch,
@@ -58,24 +51,24 @@ pub enum Via {
 
 /// A site that depends on a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Link {
+pub(crate) struct Link {
     pub edge: Edge,
     pub via: Via,
 }
 
 impl Link {
-    pub fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         Place::of(&self.edge)
     }
 
-    pub fn is_call(&self) -> bool {
+    pub(crate) fn is_call(&self) -> bool {
         matches!(self.via, Via::Call | Via::Dispatch)
     }
 }
 
 impl Via {
     /// `None` for an import, which runs nothing.
-    pub fn of(kind: EdgeKind) -> Option<Self> {
+    pub(crate) fn of(kind: EdgeKind) -> Option<Self> {
         match kind {
             EdgeKind::Calls => Some(Self::Call),
             EdgeKind::References => Some(Self::Reference),
@@ -88,13 +81,13 @@ impl Via {
 
 impl Reach<'_> {
     /// Every site that depends on a symbol, by kind of dependence and then by position.
-    pub fn links(&self, symbol: SymbolId) -> Arc<[Link]> {
+    pub(crate) fn links(&self, symbol: SymbolId) -> Arc<[Link]> {
         self.learn(&[symbol]);
         self.links.get(&symbol).expect("just learnt").clone()
     }
 
     /// Finds the links of several symbols in one pass over the graph.
-    pub fn learn(&self, symbols: &[SymbolId]) {
+    pub(crate) fn learn(&self, symbols: &[SymbolId]) {
         let graph = self.graph;
         let families: Vec<Vec<SymbolId>> = (symbols.iter())
             .filter(|symbol| !self.links.contains_key(symbol))
@@ -148,7 +141,7 @@ fn can_dispatch(graph: &Graph, edge: &Edge, method: SymbolId) -> bool {
 }
 
 /// What the name at an edge's site is a member of.
-pub fn receiver(graph: &Graph, edge: &Edge) -> Option<Term> {
+pub(crate) fn receiver(graph: &Graph, edge: &Edge) -> Option<Term> {
     let facts = graph.facts(edge.file);
     let at = (facts.references).partition_point(|it| it.span.start < edge.span.start);
     let mut term = facts.term(facts.references.get(at)?.term);
@@ -167,7 +160,7 @@ fn enclosing_type(graph: &Graph, symbol: SymbolId) -> Option<SymbolId> {
 }
 
 /// A type, then those that `next` leads to at any depth, nearest first and only as they are read.
-pub fn lineage(
+pub(crate) fn lineage(
     first: SymbolId,
     next: impl Fn(SymbolId) -> Vec<SymbolId>,
 ) -> impl Iterator<Item = SymbolId> {

@@ -16,10 +16,9 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-pub use impact::{Impact, Impacted, Importer};
-pub use links::{Link, Place, Via, lineage, receiver};
-pub use tests::{ReachingTest, Tests};
-pub use unwritten::is_protocol;
+pub(crate) use links::{Link, Place, Via, lineage, receiver};
+pub(crate) use tests::ReachingTest;
+pub(crate) use unwritten::is_protocol;
 
 use super::{Graph, SymbolId};
 
@@ -28,14 +27,14 @@ type Memo<K, V> = DashMap<K, V, FxBuildHasher>;
 
 /// How far a walk goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
+pub(crate) enum Extent {
     /// Until there is more than a reader would use.
     Nearest,
     All,
 }
 
 /// Walks one graph. Ask one `Reach` related questions: it remembers the links that it has met.
-pub struct Reach<'g> {
+pub(crate) struct Reach<'g> {
     graph: &'g Graph,
     links: Memo<SymbolId, Arc<[Link]>>,
     steps: Memo<Place, Arc<[steps::Step]>>,
@@ -44,7 +43,7 @@ pub struct Reach<'g> {
 }
 
 impl<'g> Reach<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
+    pub(crate) fn new(graph: &'g Graph) -> Self {
         Self {
             graph,
             links: Memo::default(),
@@ -55,7 +54,7 @@ impl<'g> Reach<'g> {
     }
 
     /// Each call that can run a symbol: those that name it, then those through a base method.
-    pub fn callers(&self, symbol: SymbolId) -> Vec<Link> {
+    pub(crate) fn callers(&self, symbol: SymbolId) -> Vec<Link> {
         let links = self.links(symbol);
         links.iter().copied().filter(Link::is_call).collect()
     }

@@ -171,7 +171,7 @@ fn defines(graph: &Graph, class: SymbolId, name: &str) -> bool {
 
 impl Need {
     /// The classes that would do, and whether those are all.
-    pub fn classes(self, graph: &Graph) -> (Vec<SymbolId>, bool) {
+    pub(crate) fn classes(self, graph: &Graph) -> (Vec<SymbolId>, bool) {
         let (class, method) = match self {
             Self::Dispatched(class) | Self::Named(class) => (class, None),
             Self::Inherited(method) => (

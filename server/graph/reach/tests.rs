@@ -45,7 +45,7 @@ const FOLLOWED_TO_MAKERS: Limit = Limit {
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Tests {
+pub(crate) struct Tests {
     /// Nearest first.
     pub found: Vec<ReachingTest>,
     /// False when tests farther away were left out, or not looked for.
@@ -53,7 +53,7 @@ pub struct Tests {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ReachingTest {
+pub(crate) struct ReachingTest {
     pub symbol: SymbolId,
     /// The number of steps from the test to the code.
     pub distance: u32,
@@ -88,7 +88,7 @@ struct Frontier {
 
 impl Reach<'_> {
     /// The tests that run any of `symbols`, or a member of one that is a type.
-    pub fn tests(&self, symbols: &[SymbolId], extent: Extent) -> Tests {
+    pub(crate) fn tests(&self, symbols: &[SymbolId], extent: Extent) -> Tests {
         let graph = self.graph;
         let members = (symbols.iter())
             .filter(|&&it| graph.symbol(it).kind().is_type())

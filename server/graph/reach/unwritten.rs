@@ -132,7 +132,7 @@ fn is_called_back(graph: &Graph, method: Symbol<'_>, owner: SymbolId, links: &[L
 }
 
 /// Whether the language calls this method by itself, with no call written.
-pub fn is_protocol(method: Symbol<'_>) -> bool {
+pub(crate) fn is_protocol(method: Symbol<'_>) -> bool {
     let name = method.name();
     let names: &[&str] = match method.facts.language.family() {
         Language::Python | Language::Php => {

@@ -8,7 +8,7 @@ use crate::syntax::{Definition, Kind, Modifiers, Name, Scope, Term, TermId, Word
 
 /// A call as it is written.
 #[derive(Clone, Copy)]
-pub struct Call<'g> {
+pub(crate) struct Call<'g> {
     pub file: FileId,
     pub callee: TermId,
     pub arguments: &'g [TermId],

@@ -16,7 +16,7 @@ const MOST_ANCESTORS: usize = 48;
 
 impl Resolver<'_> {
     /// The definitions that make up a type: several for a partial or reopened class.
-    pub fn parts(&mut self, class: SymbolId) -> Symbols {
+    pub(crate) fn parts(&mut self, class: SymbolId) -> Symbols {
         self.parts_in(class, Key::qualified)
     }
 
@@ -54,7 +54,7 @@ impl Resolver<'_> {
     }
 
     /// The `impl` blocks, extensions and receivers that add to a type.
-    pub fn extensions(&mut self, class: SymbolId) -> Vec<(FileId, u32)> {
+    pub(crate) fn extensions(&mut self, class: SymbolId) -> Vec<(FileId, u32)> {
         let mut found = self.namesake_extensions(class).to_vec();
         found.retain(|&it| self.extends(it, class));
         found
@@ -137,7 +137,7 @@ impl Resolver<'_> {
     }
 
     /// The type that a definition is a member of.
-    pub fn owner(&mut self, member: SymbolId) -> Option<SymbolId> {
+    pub(crate) fn owner(&mut self, member: SymbolId) -> Option<SymbolId> {
         let (facts, definition) = (self.facts(member.file), self.definition(member));
         if let Some(extension) = definition.extension {
             return self
@@ -242,7 +242,7 @@ impl Resolver<'_> {
             .map(|it| it.substitute(&bindings))
     }
 
-    pub fn supertypes(&mut self, class: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn supertypes(&mut self, class: SymbolId) -> Vec<SymbolId> {
         let is_variant = self.definition(class).kind == Kind::Variant;
         self.bases(class)
             .iter()
@@ -251,12 +251,12 @@ impl Resolver<'_> {
             .collect()
     }
 
-    pub fn ancestors(&mut self, class: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn ancestors(&mut self, class: SymbolId) -> Vec<SymbolId> {
         self.lineage(class).iter().filter_map(class_of).collect()
     }
 
     /// Each base that this resolver's file calls `name`, with a type that it derives from that.
-    pub fn derivations(&mut self, name: Name) -> Vec<(SymbolId, SymbolId)> {
+    pub(crate) fn derivations(&mut self, name: Name) -> Vec<(SymbolId, SymbolId)> {
         let (file, facts) = (self.file, self.facts(self.file));
         let classes =
             |value: Value| -> Symbols { value.choices().iter().filter_map(class_of).collect() };
@@ -284,7 +284,7 @@ impl Resolver<'_> {
     }
 
     /// The methods of the same name and shape in the ancestors of a method's type.
-    pub fn overridden(&mut self, method: SymbolId) -> Vec<SymbolId> {
+    pub(crate) fn overridden(&mut self, method: SymbolId) -> Vec<SymbolId> {
         let (facts, definition) = (self.facts(method.file), self.definition(method));
         let ancestors = match facts.extension(definition).map(|it| facts.list(it.bases)) {
             // A Rust method implements only the trait of its own block.
@@ -317,7 +317,7 @@ impl Resolver<'_> {
     }
 
     /// Whether a type has a method with the name and number of parameters of `wanted`.
-    pub fn has_method_like(&mut self, class: SymbolId, wanted: SymbolId) -> bool {
+    pub(crate) fn has_method_like(&mut self, class: SymbolId, wanted: SymbolId) -> bool {
         let arity = |this: &mut Self, method: SymbolId| {
             this.facts(method.file)
                 .parameters(this.definition(method))

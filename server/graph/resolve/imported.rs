@@ -8,7 +8,7 @@ use crate::syntax::{Import, Key, Kind, Name, Term, TermId};
 
 impl Resolver<'_> {
     /// The definitions that an import gives its name to.
-    pub fn imported_symbols(&mut self, import: &Import) -> Symbols {
+    pub(crate) fn imported_symbols(&mut self, import: &Import) -> Symbols {
         let mut symbols = Symbols::new();
         for want in [Want::Callable, Want::Type] {
             let place = self.follow(self.file, import.target, want);
@@ -23,7 +23,7 @@ impl Resolver<'_> {
     }
 
     /// The files that an import's path leads into.
-    pub fn files_imported(&mut self, mut path: TermId) -> Vec<FileId> {
+    pub(crate) fn files_imported(&mut self, mut path: TermId) -> Vec<FileId> {
         let (graph, facts) = (self.graph, self.facts(self.file));
         loop {
             self.cycles = 0;

@@ -11,7 +11,7 @@ use crate::syntax::{Key, Kind, List, Modifiers, Name, Scope, Term, TermId};
 const MOST_STEPS: u8 = 6;
 
 #[derive(Clone, Copy)]
-pub struct Search {
+pub(crate) struct Search {
     pub name: Name,
     pub want: Want,
     steps: u8,

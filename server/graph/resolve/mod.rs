@@ -28,8 +28,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::open_classes::Ancestry;
-pub use self::sites::{Outcome, Target};
+pub(crate) use self::open_classes::Ancestry;
+pub(crate) use self::sites::{Outcome, Target};
 use self::value::{Value, Values};
 use super::index::FileIds;
 use super::table::Table;
@@ -39,7 +39,7 @@ use crate::syntax::{Definition, Dialect, FileFacts, Key, Language, Name, TermId,
 /// How many times one site may run into a cycle before its remaining questions go unanswered.
 const MOST_CYCLES: u32 = 64;
 
-pub struct Resolver<'g> {
+pub(crate) struct Resolver<'g> {
     graph: &'g Graph,
     file: FileId,
     language: Language,
@@ -85,7 +85,7 @@ enum Want {
 }
 
 impl<'g> Resolver<'g> {
-    pub fn new(graph: &'g Graph, file: FileId) -> Self {
+    pub(crate) fn new(graph: &'g Graph, file: FileId) -> Self {
         let language = graph.source_file(file).language;
         let (answers, extensions, members, read_files, read_keys) = Default::default();
         Self {
@@ -106,11 +106,11 @@ impl<'g> Resolver<'g> {
     }
 
     /// Makes room for the answers that this many sites usually need.
-    pub fn expect_sites(&mut self, count: usize) {
+    pub(crate) fn expect_sites(&mut self, count: usize) {
         self.answers.reserve(count.min(4096) * 2);
     }
 
-    pub fn into_reads(self) -> (FxHashSet<FileId>, FxHashSet<Key>) {
+    pub(crate) fn into_reads(self) -> (FxHashSet<FileId>, FxHashSet<Key>) {
         (self.read_files, self.read_keys)
     }
 

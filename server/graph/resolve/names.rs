@@ -10,7 +10,7 @@ use crate::syntax::{Key, Kind, Modifiers, Name, Scope, TermId};
 
 /// A name being looked up, and where it is written.
 #[derive(Clone, Copy)]
-pub struct Lookup {
+pub(crate) struct Lookup {
     pub name: Name,
     pub want: Want,
     /// The term that is the name, if it is written in the file being searched.
@@ -24,7 +24,7 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    pub fn from_outside(name: Name, want: Want) -> Self {
+    pub(crate) fn from_outside(name: Name, want: Want) -> Self {
         Self {
             name,
             want,

@@ -11,7 +11,7 @@ use crate::graph::{FileId, SymbolId};
 use crate::syntax::{Key, Name};
 
 /// A class's ancestors as its own file sees them, and what was read to find them.
-pub struct Ancestry {
+pub(crate) struct Ancestry {
     ancestors: Vec<Ancestor>,
     files: Vec<FileId>,
     keys: Vec<Key>,

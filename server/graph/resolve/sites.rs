@@ -10,14 +10,14 @@ use crate::graph::{Confidence, EdgeKind, SymbolId};
 use crate::syntax::{Key, Kind, Language, Modifiers, Name, Reference, Term, Usage};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Target {
+pub(crate) struct Target {
     pub symbol: SymbolId,
     pub kind: EdgeKind,
     pub confidence: Confidence,
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub targets: SmallVec<[Target; 1]>,
     /// Nothing tells where it leads, not even that it leaves the project.
     pub is_undetermined: bool,
@@ -41,7 +41,7 @@ impl Outcome {
 }
 
 impl Resolver<'_> {
-    pub fn site(&mut self, reference: &Reference) -> Outcome {
+    pub(crate) fn site(&mut self, reference: &Reference) -> Outcome {
         self.cycles = 0;
         let (file, mut outcome) = (self.file, Outcome::default());
         let facts = self.facts(file);

@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 use crate::graph::{FileId, SymbolId};
 use crate::syntax::{List, Literal, Name, TermId};
 
-pub type Symbols = SmallVec<[SymbolId; 2]>;
+pub(crate) type Symbols = SmallVec<[SymbolId; 2]>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Value {
+pub(crate) enum Value {
     #[default]
     Unknown,
     Literal(Literal),
@@ -39,7 +39,7 @@ pub enum Value {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Named {
+pub(crate) struct Named {
     pub symbols: Symbols,
     /// The receiver, and what its type arguments make of type parameters.
     pub bindings: Bindings,
@@ -48,14 +48,14 @@ pub struct Named {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Foreign {
+pub(crate) struct Foreign {
     pub name: Name,
     pub parent: Name,
     pub arguments: Values,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Module {
+pub(crate) enum Module {
     File(FileId),
     Folder(Arc<str>),
     /// The Go package that this file is in.
@@ -63,11 +63,11 @@ pub enum Module {
     Namespace(Name),
 }
 
-pub type Bindings = SmallVec<[(Name, Value); 2]>;
+pub(crate) type Bindings = SmallVec<[(Name, Value); 2]>;
 
 /// A shared list that costs nothing while empty.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Values(Option<Rc<[Value]>>);
+pub(crate) struct Values(Option<Rc<[Value]>>);
 
 impl std::ops::Deref for Values {
     type Target = [Value];
@@ -85,26 +85,26 @@ impl FromIterator<Value> for Values {
 }
 
 /// Names for types that the language writes without one.
-pub const SEQUENCE: Name = Name::known("[]");
+pub(crate) const SEQUENCE: Name = Name::known("[]");
 /// Some collection or iterator of the standard library.
-pub const COLLECTION: Name = Name::known("[..]");
-pub const MAP: Name = Name::known("{}");
-pub const BOX: Name = Name::known("?");
-pub const SELF: Name = Name::known("Self");
+pub(crate) const COLLECTION: Name = Name::known("[..]");
+pub(crate) const MAP: Name = Name::known("{}");
+pub(crate) const BOX: Name = Name::known("?");
+pub(crate) const SELF: Name = Name::known("Self");
 
 impl Value {
     /// More choices than this say too little to be worth keeping.
     const MOST_CHOICES: usize = 8;
 
-    pub fn outside() -> Self {
+    pub(crate) fn outside() -> Self {
         Self::Outside(Name::EMPTY, Values::default())
     }
 
-    pub fn holding(container: Name, element: Value) -> Self {
+    pub(crate) fn holding(container: Name, element: Value) -> Self {
         Self::Outside(container, Values::from_iter([element]))
     }
 
-    pub fn foreign(name: Name, parent: Name) -> Self {
+    pub(crate) fn foreign(name: Name, parent: Name) -> Self {
         Self::Foreign(Rc::new(Foreign {
             name,
             parent,
@@ -112,7 +112,7 @@ impl Value {
         }))
     }
 
-    pub fn named(symbols: Symbols, bindings: Bindings) -> Option<Self> {
+    pub(crate) fn named(symbols: Symbols, bindings: Bindings) -> Option<Self> {
         (!symbols.is_empty()).then(|| {
             Self::Named(Rc::new(Named {
                 symbols,
@@ -122,22 +122,22 @@ impl Value {
         })
     }
 
-    pub fn symbol(symbol: SymbolId) -> Self {
+    pub(crate) fn symbol(symbol: SymbolId) -> Self {
         Self::Named(Rc::new(Named {
             symbols: [symbol].into_iter().collect(),
             ..Named::default()
         }))
     }
 
-    pub fn is_known(&self) -> bool {
+    pub(crate) fn is_known(&self) -> bool {
         !matches!(self, Self::Unknown | Self::Literal(Literal::Null))
     }
 
-    pub fn or_else(self, other: impl FnOnce() -> Value) -> Value {
+    pub(crate) fn or_else(self, other: impl FnOnce() -> Value) -> Value {
         if self.is_known() { self } else { other() }
     }
 
-    pub fn union(choices: impl IntoIterator<Item = Value>) -> Value {
+    pub(crate) fn union(choices: impl IntoIterator<Item = Value>) -> Value {
         let mut distinct: SmallVec<[Value; 4]> = SmallVec::new();
         for choice in choices {
             for choice in choice.choices().iter().filter(|it| it.is_known()) {
@@ -149,7 +149,7 @@ impl Value {
         Self::joined(distinct, Self::Union)
     }
 
-    pub fn all(parts: impl IntoIterator<Item = Value>) -> Value {
+    pub(crate) fn all(parts: impl IntoIterator<Item = Value>) -> Value {
         // A test that proves no type gives only its truth value.
         let says_more = |it: &Value| it.is_known() && !matches!(it, Self::Literal(_));
         Self::joined(
@@ -171,7 +171,7 @@ impl Value {
     }
 
     /// The members of a union, or else the value itself.
-    pub fn choices(&self) -> &[Value] {
+    pub(crate) fn choices(&self) -> &[Value] {
         match self {
             Self::Union(choices) => choices,
             other => std::slice::from_ref(other),
@@ -179,7 +179,7 @@ impl Value {
     }
 
     /// The values inside a generic type, tuple, union or function type.
-    pub fn inner(&self) -> &[Value] {
+    pub(crate) fn inner(&self) -> &[Value] {
         match self {
             Self::Type(_, inner)
             | Self::Instance(_, inner)
@@ -193,7 +193,7 @@ impl Value {
     }
 
     /// The same value, where the site does not name the functions in it.
-    pub fn indirect(self) -> Value {
+    pub(crate) fn indirect(self) -> Value {
         match self {
             Self::Named(named) if !named.is_indirect => Self::Named(Rc::new(Named {
                 is_indirect: true,
@@ -207,7 +207,7 @@ impl Value {
     }
 
     /// A union or intersection without the type parameters among its parts, which could lead back to it.
-    pub fn without_parameters(self) -> Value {
+    pub(crate) fn without_parameters(self) -> Value {
         let rest = |parts: &Values| -> Vec<Value> {
             parts
                 .iter()
@@ -223,7 +223,7 @@ impl Value {
         }
     }
 
-    pub fn has_parameters(&self) -> bool {
+    pub(crate) fn has_parameters(&self) -> bool {
         matches!(self, Self::Parameter(..)) || self.inner().iter().any(Value::has_parameters)
     }
 
@@ -235,7 +235,7 @@ impl Value {
 
     /// Unknown if it is larger than any type that people write, so that no input makes values grow
     /// without bound.
-    pub fn bounded(self) -> Value {
+    pub(crate) fn bounded(self) -> Value {
         if self.fits(&mut 96) {
             self
         } else {
@@ -244,7 +244,7 @@ impl Value {
     }
 
     /// Replaces the type parameters that have a binding.
-    pub fn substitute(&self, bindings: &[(Name, Value)]) -> Value {
+    pub(crate) fn substitute(&self, bindings: &[(Name, Value)]) -> Value {
         if bindings.is_empty() || !self.has_parameters() {
             return self.clone();
         }

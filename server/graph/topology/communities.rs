@@ -21,7 +21,7 @@ const WORDS_IN_NAME: usize = 3;
 /// File names that say nothing without their folder.
 const MUTE_STEMS: [&str; 5] = ["__init__", "base", "index", "mod", "src"];
 
-pub struct Community {
+pub(crate) struct Community {
     /// Its main folder and the main entries there: `db/models: query, expressions`.
     pub name: String,
     /// Most central first; tests and incidental code last.
@@ -30,7 +30,7 @@ pub struct Community {
     pub cohesion: f32,
 }
 
-pub struct Communities {
+pub(crate) struct Communities {
     /// Largest first.
     pub all: Vec<Community>,
     by_file: Vec<usize>,
@@ -88,7 +88,7 @@ impl Communities {
         Self { all, by_file }
     }
 
-    pub fn of_file(&self, file: FileId) -> usize {
+    pub(crate) fn of_file(&self, file: FileId) -> usize {
         self.by_file[file.0 as usize]
     }
 }

@@ -22,19 +22,19 @@ const ENTRY_WEIGHT: usize = 4;
 const FLOW_STARTS: usize = 200;
 
 /// A symbol that some communities use, and that uses others.
-pub struct Bridge {
+pub(crate) struct Bridge {
     pub node: Node,
     pub communities: usize,
 }
 
 /// One of the few links from one community to another that mostly depends on it.
-pub struct Coupling {
+pub(crate) struct Coupling {
     pub link: Link,
     pub this_way: usize,
     pub other_way: usize,
 }
 
-pub struct Flow {
+pub(crate) struct Flow {
     /// From the start, each time into the callee that leads to most.
     pub steps: Vec<Node>,
     pub reached: usize,
@@ -44,7 +44,7 @@ pub struct Flow {
 
 impl Topology {
     /// Those that carry paths between the most pairs of communities come first.
-    pub fn bridges(&self) -> Vec<Bridge> {
+    pub(crate) fn bridges(&self) -> Vec<Bridge> {
         let communities = |links: &[Link], end: fn(&Link) -> Node| -> BTreeSet<usize> {
             let uses = links.iter().filter(|link| self.network.is_product(link));
             uses.map(|link| self.community(end(link))).collect()
@@ -68,7 +68,7 @@ impl Topology {
     }
 
     /// The most lopsided first.
-    pub fn couplings(&self) -> Vec<Coupling> {
+    pub(crate) fn couplings(&self) -> Vec<Coupling> {
         let mut between: BTreeMap<(usize, usize), Vec<Link>> = BTreeMap::new();
         for &link in self.network.product_links() {
             let pair = (self.community(link.from), self.community(link.to));
@@ -94,7 +94,7 @@ impl Topology {
     }
 
     /// The flows that start in `scope`: the farthest-reaching first.
-    pub fn flows(&self, scope: impl Fn(Node) -> bool) -> Vec<Flow> {
+    pub(crate) fn flows(&self, scope: impl Fn(Node) -> bool) -> Vec<Flow> {
         let mut starts: Vec<(bool, Node)> = (self.network.product_symbols())
             .filter(|&node| scope(node) && self.callees(node).next().is_some())
             .filter_map(|node| Some((self.start_kind(node)?, node)))

@@ -10,21 +10,20 @@ mod route;
 
 use std::cmp::Ordering;
 
-pub use communities::{Communities, Community};
-pub use landmarks::{Bridge, Coupling, Flow};
-pub use network::{Link, Network, Node, is_incidental, units};
-pub use route::{Step, StepKind, route};
+pub(crate) use communities::Communities;
+pub(crate) use network::{Link, Network, Node, is_incidental, units};
+pub(crate) use route::{Step, StepKind, route};
 
 use super::Graph;
 
-pub struct Topology {
+pub(crate) struct Topology {
     pub network: Network,
     pub communities: Communities,
     ranks: Vec<f32>,
 }
 
 impl Topology {
-    pub fn of(graph: &Graph) -> Self {
+    pub(crate) fn of(graph: &Graph) -> Self {
         let network = Network::of(graph);
         let ranks = rank::page_rank(&network);
         let communities = Communities::of(&network, &ranks);
@@ -36,21 +35,21 @@ impl Topology {
     }
 
     /// PageRank, scaled so that a symbol that nothing uses has 1. A file or type gains what its parts gain.
-    pub fn rank(&self, node: Node) -> f32 {
+    pub(crate) fn rank(&self, node: Node) -> f32 {
         self.ranks[node as usize]
     }
 
-    pub fn community(&self, node: Node) -> usize {
+    pub(crate) fn community(&self, node: Node) -> usize {
         self.communities.of_file(self.network.file(node))
     }
 
     /// Orders the more central first, then by path and position.
-    pub fn by_rank(&self, a: Node, b: Node) -> Ordering {
+    pub(crate) fn by_rank(&self, a: Node, b: Node) -> Ordering {
         self.rank(b).total_cmp(&self.rank(a)).then(a.cmp(&b))
     }
 
     /// The project's own symbols, outside tests, most central first.
-    pub fn central(&self) -> Vec<Node> {
+    pub(crate) fn central(&self) -> Vec<Node> {
         let mut nodes: Vec<Node> = self.network.product_symbols().collect();
         nodes.sort_unstable_by(|&a, &b| self.by_rank(a, b));
         nodes

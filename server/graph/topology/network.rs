@@ -24,18 +24,18 @@ const INCIDENTAL_FOLDERS: &[&str] = &[
 const INCIDENTAL_TOPS: &[&str] = &["deps/", "extern/", "external/"];
 
 /// A file's top level, or a unit with its overloads. The files come first, in path order, then the units of each.
-pub type Node = u32;
+pub(crate) type Node = u32;
 
 /// All the edges from one node to another, as the strongest of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link {
+pub(crate) struct Link {
     pub from: Node,
     pub to: Node,
     pub confidence: Confidence,
     pub kind: EdgeKind,
 }
 
-pub struct Network {
+pub(crate) struct Network {
     graph: Graph,
     units: Vec<SymbolId>,
     /// By file, the node of each definition.
@@ -51,7 +51,7 @@ pub struct Network {
 
 /// For each definition, the *unit* that it counts as: itself, or for a local, a field or a
 /// nameless one the definition around it. `None` stands for the file's top level.
-pub fn units(facts: &FileFacts) -> Vec<Option<u32>> {
+pub(crate) fn units(facts: &FileFacts) -> Vec<Option<u32>> {
     let mut units: Vec<Option<u32>> = Vec::with_capacity(facts.definitions.len());
     for (index, definition) in (0..).zip(&facts.definitions) {
         let around = (definition.parent.definition()).and_then(|parent| units[parent as usize]);
@@ -69,7 +69,7 @@ pub fn units(facts: &FileFacts) -> Vec<Option<u32>> {
 }
 
 /// Whether a file is an example, or someone else's code.
-pub fn is_incidental(path: &str) -> bool {
+pub(crate) fn is_incidental(path: &str) -> bool {
     path.ends_with(".min.js")
         || INCIDENTAL_TOPS.iter().any(|top| path.starts_with(top))
         || path
@@ -78,7 +78,7 @@ pub fn is_incidental(path: &str) -> bool {
 }
 
 impl Network {
-    pub fn of(graph: &Graph) -> Self {
+    pub(crate) fn of(graph: &Graph) -> Self {
         let files: Vec<FileId> = graph.files().collect();
         let by_file: Vec<_> = files
             .par_iter()
@@ -161,24 +161,24 @@ impl Network {
     }
 
     /// The graph that the nodes belong to.
-    pub fn graph(&self) -> &Graph {
+    pub(crate) fn graph(&self) -> &Graph {
         &self.graph
     }
 
-    pub fn nodes(&self) -> Range<Node> {
+    pub(crate) fn nodes(&self) -> Range<Node> {
         0..self.is_test.len() as Node
     }
 
     /// The nodes that are not files.
-    pub fn symbols(&self) -> Range<Node> {
+    pub(crate) fn symbols(&self) -> Range<Node> {
         self.nodes.len() as Node..self.nodes().end
     }
 
-    pub fn product_symbols(&self) -> impl Iterator<Item = Node> {
+    pub(crate) fn product_symbols(&self) -> impl Iterator<Item = Node> {
         self.symbols().filter(|&node| !self.is_aside(node))
     }
 
-    pub fn node(&self, symbol: SymbolId) -> Node {
+    pub(crate) fn node(&self, symbol: SymbolId) -> Node {
         self.nodes[symbol.file.0 as usize][symbol.index as usize]
     }
 
@@ -187,41 +187,41 @@ impl Network {
     }
 
     /// `None` for a file's top level.
-    pub fn symbol(&self, node: Node) -> Option<Symbol<'_>> {
+    pub(crate) fn symbol(&self, node: Node) -> Option<Symbol<'_>> {
         self.unit(node).map(|id| self.graph.symbol(id))
     }
 
-    pub fn file(&self, node: Node) -> FileId {
+    pub(crate) fn file(&self, node: Node) -> FileId {
         self.unit(node).map_or(FileId(node), |id| id.file)
     }
 
-    pub fn is_test(&self, node: Node) -> bool {
+    pub(crate) fn is_test(&self, node: Node) -> bool {
         self.is_test[node as usize]
     }
 
     /// Tests and incidental code are in the network, but do not shape it.
-    pub fn is_aside(&self, node: Node) -> bool {
+    pub(crate) fn is_aside(&self, node: Node) -> bool {
         self.is_test(node) || self.is_incidental[self.file(node).0 as usize]
     }
 
-    pub fn links(&self) -> &[Link] {
+    pub(crate) fn links(&self) -> &[Link] {
         &self.links
     }
 
     /// Whether a link is a use, rather than a bare import, with neither end aside.
-    pub fn is_product(&self, link: &Link) -> bool {
+    pub(crate) fn is_product(&self, link: &Link) -> bool {
         link.kind != EdgeKind::Imports && !self.is_aside(link.from) && !self.is_aside(link.to)
     }
 
-    pub fn product_links(&self) -> impl Iterator<Item = &Link> {
+    pub(crate) fn product_links(&self) -> impl Iterator<Item = &Link> {
         self.links.iter().filter(|link| self.is_product(link))
     }
 
-    pub fn links_from(&self, node: Node) -> &[Link] {
+    pub(crate) fn links_from(&self, node: Node) -> &[Link] {
         run_of(&self.links, node, |link| link.from)
     }
 
-    pub fn links_to(&self, node: Node) -> &[Link] {
+    pub(crate) fn links_to(&self, node: Node) -> &[Link] {
         run_of(&self.reversed, node, |link| link.to)
     }
 }

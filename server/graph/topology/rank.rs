@@ -10,7 +10,7 @@ const ROUNDS: usize = 20;
 const FEWEST_SHARES: f32 = 3.0;
 
 /// The rank of each node. One that nothing uses has 1.
-pub fn page_rank(network: &Network) -> Vec<f32> {
+pub(crate) fn page_rank(network: &Network) -> Vec<f32> {
     let count = network.nodes().len();
     let mut votes: Vec<(usize, usize, f32)> = (network.product_links())
         .map(|link| (link.from as usize, link.to as usize, weight(network, link)))

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::graph::{Confidence, Edge, EdgeKind, Graph, SymbolId};
 
 #[derive(Clone, Copy, Debug)]
-pub enum StepKind {
+pub(crate) enum StepKind {
     /// The symbol before uses this one.
     Uses(Edge),
     /// A call to the method before may run this override.
@@ -17,14 +17,14 @@ pub enum StepKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub(crate) struct Step {
     pub from: SymbolId,
     pub to: SymbolId,
     pub kind: StepKind,
 }
 
 /// A chain of certain calls if there is one, else of any uses. It is empty if the two ends meet.
-pub fn route(graph: &Graph, from: &[SymbolId], to: &[SymbolId]) -> Option<Vec<Step>> {
+pub(crate) fn route(graph: &Graph, from: &[SymbolId], to: &[SymbolId]) -> Option<Vec<Step>> {
     let is_certain_call =
         |edge: &Edge| edge.kind == EdgeKind::Calls && edge.confidence == Confidence::Exact;
     search(graph, from, to, is_certain_call).or_else(|| search(graph, from, to, |_| true))

@@ -85,7 +85,7 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 /// What the command line would destroy, worded to follow "it".
-pub fn judge(line: &str) -> Result<Option<&'static str>> {
+pub(crate) fn judge(line: &str) -> Result<Option<&'static str>> {
     ensure!(
         line.len() <= MAX_BYTES,
         "the command is longer than the limit of 1 MiB"

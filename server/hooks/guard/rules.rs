@@ -37,7 +37,7 @@ const PRECIOUS_FOLDERS: &[&str] = &[
 ];
 
 /// What this program would destroy, worded to follow "it".
-pub fn judge(program: &str, arguments: &[String], input: &str) -> Option<&'static str> {
+pub(crate) fn judge(program: &str, arguments: &[String], input: &str) -> Option<&'static str> {
     let arguments = Arguments(arguments);
     if arguments.has("--help") {
         return None;
@@ -84,7 +84,7 @@ pub fn judge(program: &str, arguments: &[String], input: &str) -> Option<&'stati
 }
 
 /// What writing to this path would destroy.
-pub fn write_to(path: &str) -> Option<&'static str> {
+pub(crate) fn write_to(path: &str) -> Option<&'static str> {
     let device = path.strip_prefix("/dev/")?;
     (DISK_PREFIXES
         .iter()

@@ -12,7 +12,7 @@ const PARSE_LIMIT: Duration = Duration::from_secs(5);
 const MAX_SUBSTITUTIONS: usize = 32;
 
 #[derive(Default)]
-pub struct Command {
+pub(crate) struct Command {
     /// The program and its arguments, unquoted. A variable stays as written: `$HOME`.
     pub words: Vec<String>,
     /// What the script spells out for its standard input: a here-document, or a piped `echo`.
@@ -22,7 +22,7 @@ pub struct Command {
 }
 
 /// In source order.
-pub fn commands(script: &str) -> Result<Vec<Command>> {
+pub(crate) fn commands(script: &str) -> Result<Vec<Command>> {
     let tree = parse(script)?;
     let mut reader = Reader {
         script,

@@ -16,8 +16,8 @@ use std::ops::Range;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
-pub use self::create::Blank;
-pub use self::place::{require_plain_id, slug};
+pub(crate) use self::create::Blank;
+pub(crate) use self::place::{require_plain_id, slug};
 pub use self::recur::RootCause;
 use super::layout::Home;
 use super::read::text::{Text, squash};

@@ -88,7 +88,7 @@ pub(super) fn stem_and_id(
 }
 
 /// An id may become a file's name.
-pub fn require_plain_id(id: &str) -> Result<()> {
+pub(crate) fn require_plain_id(id: &str) -> Result<()> {
     let is_plain = |it: char| it.is_alphanumeric() || matches!(it, '-' | '_' | '.');
     ensure!(
         id.starts_with(char::is_alphanumeric) && id.chars().all(is_plain),
@@ -146,7 +146,7 @@ fn next_serial(notes: &NoteSet, siblings: &[&Note], kind: Kind) -> String {
 }
 
 /// A title as part of a file name.
-pub fn slug(title: &str) -> String {
+pub(crate) fn slug(title: &str) -> String {
     let mut slug = String::new();
     for word in title
         .to_lowercase()

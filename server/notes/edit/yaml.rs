@@ -18,14 +18,14 @@ pub(super) struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    pub fn read(text: &'a Text<'a>) -> Result<Self, Problem> {
+    pub(crate) fn read(text: &'a Text<'a>) -> Result<Self, Problem> {
         let header = frontmatter::locate(text, 0)?;
         let root = frontmatter::root(text, header.as_ref())?;
         let end = header.map_or(0, |header| header.yaml.end);
         Ok(Self { text, root, end })
     }
 
-    pub fn set(&self, key: &str, value: &Json) -> Result<Option<Splice>> {
+    pub(crate) fn set(&self, key: &str, value: &Json) -> Result<Option<Splice>> {
         let Some(entry) = find(self.root.entries(), key) else {
             return Ok(Some(self.new_key(key, value)));
         };
@@ -58,7 +58,7 @@ impl<'a> Header<'a> {
     }
 
     /// Adds an item to the list at a key, or at a key of a map.
-    pub fn add(&self, keys: &[&str], item: &Json) -> Result<Option<Splice>> {
+    pub(crate) fn add(&self, keys: &[&str], item: &Json) -> Result<Option<Splice>> {
         let list = || Json::Array(vec![item.clone()]);
         let (key, inner) = (keys[0], keys.get(1).copied());
         let wanted = || inner.map_or_else(list, |inner| serde_json::json!({ inner: list() }));
@@ -79,7 +79,7 @@ impl<'a> Header<'a> {
     }
 
     /// Takes an item out of the list at a key, or at a key of a map.
-    pub fn remove(&self, keys: &[&str], item: &str) -> Result<Splice> {
+    pub(crate) fn remove(&self, keys: &[&str], item: &str) -> Result<Splice> {
         let (key, outer) = (keys[keys.len() - 1], &keys[..keys.len() - 1]);
         let map =
             (outer.iter()).try_fold(&self.root, |map, key| Some(&find(map.entries(), key)?.node));

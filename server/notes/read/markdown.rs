@@ -44,7 +44,7 @@ pub(in crate::notes) type Row = Vec<Range<usize>>;
 
 impl Outline {
     /// Scans ranges of the text, which leave out the frontmatter.
-    pub fn new(text: &Text, ranges: &[Range<usize>]) -> Self {
+    pub(crate) fn new(text: &Text, ranges: &[Range<usize>]) -> Self {
         let mut outline = Self::default();
         for range in ranges {
             outline.scan(text, range.clone());
@@ -53,20 +53,20 @@ impl Outline {
         outline
     }
 
-    pub fn is_opaque(&self, offset: usize) -> bool {
+    pub(crate) fn is_opaque(&self, offset: usize) -> bool {
         let after = self.opaque.partition_point(|range| range.start <= offset);
         after > 0 && offset < self.opaque[after - 1].end
     }
 
-    pub fn blocks_in(&self, range: Range<usize>) -> &[Block] {
+    pub(crate) fn blocks_in(&self, range: Range<usize>) -> &[Block] {
         slice_in(&self.blocks, range, |block| block.range.start)
     }
 
-    pub fn links_in(&self, range: Range<usize>) -> &[Link] {
+    pub(crate) fn links_in(&self, range: Range<usize>) -> &[Link] {
         slice_in(&self.links, range, |link| link.range.start)
     }
 
-    pub fn code_spans_in(&self, range: Range<usize>) -> &[Located] {
+    pub(crate) fn code_spans_in(&self, range: Range<usize>) -> &[Located] {
         slice_in(&self.code_spans, range, |code| code.span.start as usize)
     }
 

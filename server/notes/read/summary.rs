@@ -132,7 +132,7 @@ pub(in crate::notes) fn plain(markdown: &str) -> String {
 }
 
 /// The first two sentences, or as much of them as fits.
-pub fn shorten(words: &str, max_characters: usize) -> String {
+pub(crate) fn shorten(words: &str, max_characters: usize) -> String {
     let limit = words
         .char_indices()
         .nth(max_characters)
@@ -152,7 +152,7 @@ pub fn shorten(words: &str, max_characters: usize) -> String {
     format!("{}{unclosed}…", cut.trim_end_matches([',', ';', ':']))
 }
 
-pub fn sentence_ends(words: &str) -> impl Iterator<Item = usize> {
+pub(crate) fn sentence_ends(words: &str) -> impl Iterator<Item = usize> {
     let mut in_code = false;
     let inner = words.char_indices().filter_map(move |(at, character)| {
         in_code ^= character == '`';

@@ -11,43 +11,43 @@ pub(in crate::notes) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(all: &'a str) -> Self {
+    pub(crate) fn new(all: &'a str) -> Self {
         let after_breaks = all.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = std::iter::once(0).chain(after_breaks).collect();
         Self { all, line_starts }
     }
 
-    pub fn line(&self, offset: usize) -> u32 {
+    pub(crate) fn line(&self, offset: usize) -> u32 {
         self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
-    pub fn line_start(&self, offset: usize) -> usize {
+    pub(crate) fn line_start(&self, offset: usize) -> usize {
         self.line_starts[self.line(offset) as usize - 1]
     }
 
     /// The start of the line after the one that holds `offset`, or the end of the text.
-    pub fn next_line(&self, offset: usize) -> usize {
+    pub(crate) fn next_line(&self, offset: usize) -> usize {
         let next = self.line_starts.get(self.line(offset) as usize);
         next.copied().unwrap_or(self.all.len())
     }
 
     /// The lines of a range, without their line ends.
-    pub fn lines(&self, range: Range<usize>) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub(crate) fn lines(&self, range: Range<usize>) -> impl Iterator<Item = &'a str> + use<'a> {
         self.all[range].lines()
     }
 
     /// Where `part`, which must be a slice of this text, lies.
-    pub fn range_of(&self, part: &str) -> Range<usize> {
+    pub(crate) fn range_of(&self, part: &str) -> Range<usize> {
         let start = part.as_ptr() as usize - self.all.as_ptr() as usize;
         start..start + part.len()
     }
 
     /// A slice of this text, as a value with its place.
-    pub fn locate(&self, part: &str) -> Located {
+    pub(crate) fn locate(&self, part: &str) -> Located {
         self.at(self.range_of(part), part)
     }
 
-    pub fn at(&self, range: Range<usize>, value: impl Into<String>) -> Located {
+    pub(crate) fn at(&self, range: Range<usize>, value: impl Into<String>) -> Located {
         Located {
             value: value.into(),
             line: self.line(range.start),
@@ -56,7 +56,7 @@ impl<'a> Text<'a> {
     }
 
     /// A part of a value, placed where it is written, or on all of the value if it is escaped there.
-    pub fn narrow(&self, whole: &Located, part: &str) -> Located {
+    pub(crate) fn narrow(&self, whole: &Located, part: &str) -> Located {
         let whole_range = whole.span.range();
         let written = &self.all[whole_range.clone()];
         let offset = (part.as_ptr() as usize).wrapping_sub(whole.value.as_ptr() as usize);
@@ -68,7 +68,7 @@ impl<'a> Text<'a> {
         }
     }
 
-    pub fn problem(&self, span: Span, message: impl Into<String>) -> Problem {
+    pub(crate) fn problem(&self, span: Span, message: impl Into<String>) -> Problem {
         Problem {
             span,
             line: self.line(span.start as usize),
@@ -79,7 +79,7 @@ impl<'a> Text<'a> {
 }
 
 /// The words of a text on one line.
-pub fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

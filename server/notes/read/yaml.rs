@@ -38,7 +38,7 @@ pub(in crate::notes) struct Entry {
 }
 
 impl Node {
-    pub fn plain(text: Located) -> Self {
+    pub(crate) fn plain(text: Located) -> Self {
         Self {
             range: text.span.range(),
             value: if text.value.is_empty() {
@@ -50,7 +50,7 @@ impl Node {
         }
     }
 
-    pub fn text(&self) -> Option<&Located> {
+    pub(crate) fn text(&self) -> Option<&Located> {
         match &self.value {
             Value::Text(text) => Some(text),
             _ => None,
@@ -58,7 +58,7 @@ impl Node {
     }
 
     /// The items of a list. One value stands for a list of one, and no value for an empty list.
-    pub fn items(&self) -> &[Node] {
+    pub(crate) fn items(&self) -> &[Node] {
         match &self.value {
             Value::Null => &[],
             Value::List(items) => items,
@@ -66,14 +66,14 @@ impl Node {
         }
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[Entry] {
         match &self.value {
             Value::Map(entries) => entries,
             _ => &[],
         }
     }
 
-    pub fn into_entries(self) -> Vec<Entry> {
+    pub(crate) fn into_entries(self) -> Vec<Entry> {
         match self.value {
             Value::Map(entries) => entries,
             _ => Vec::new(),
@@ -81,7 +81,7 @@ impl Node {
     }
 
     /// Every text below this node. An unquoted `[[id]]` is, to YAML, a list in a list.
-    pub fn leaves(&self) -> Vec<&Located> {
+    pub(crate) fn leaves(&self) -> Vec<&Located> {
         match &self.value {
             Value::Text(text) => vec![text],
             Value::List(items) => items.iter().flat_map(Node::leaves).collect(),
@@ -89,7 +89,7 @@ impl Node {
         }
     }
 
-    pub fn to_json(&self) -> serde_json::Value {
+    pub(crate) fn to_json(&self) -> serde_json::Value {
         match &self.value {
             Value::Null => serde_json::Value::Null,
             Value::Text(text) => serde_json::from_str::<serde_json::Value>(&text.value)

@@ -21,7 +21,7 @@ const LENGTH_PENALTY: f32 = 0.6;
 const FILES_PER_UNSAVED: usize = 100;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct CodeIndex {
+pub(crate) struct CodeIndex {
     /// In the graph's order.
     files: Vec<(Arc<str>, Arc<FileTerms>)>,
     /// How many files have been read since the cache got the index.
@@ -46,7 +46,7 @@ pub(super) struct Match {
 }
 
 /// What each term of a task is worth in one index: its weight in the task, times its rarity.
-pub struct Worth(BTreeMap<Term, f32>);
+pub(crate) struct Worth(BTreeMap<Term, f32>);
 
 impl Worth {
     fn of(&self, terms: &[Term]) -> f32 {
@@ -58,7 +58,7 @@ impl Worth {
     }
 
     /// The worth of each line.
-    pub fn of_lines<'t>(&self, lines: impl Iterator<Item = &'t str>) -> Vec<f32> {
+    pub(crate) fn of_lines<'t>(&self, lines: impl Iterator<Item = &'t str>) -> Vec<f32> {
         let (mut vocabulary, mut terms) = (Vocabulary::default(), Vec::new());
         let worth = |line| {
             terms.clear();
@@ -74,12 +74,12 @@ impl Worth {
 
 impl CodeIndex {
     /// What the cache has for the workspace at `root`, which is yet to be [`Self::updated`].
-    pub fn restore(store: &Store, root: &Path) -> Self {
+    pub(crate) fn restore(store: &Store, root: &Path) -> Self {
         store.get(key(root)).unwrap_or_default()
     }
 
     /// Writes the index to the cache, unless it costs less to read again what has changed.
-    pub fn save(&mut self, store: &Store, root: &Path) {
+    pub(crate) fn save(&mut self, store: &Store, root: &Path) {
         if self.unsaved * FILES_PER_UNSAVED > self.files.len() {
             store.put(key(root), self);
             self.unsaved = 0;
@@ -87,7 +87,7 @@ impl CodeIndex {
     }
 
     /// The index of `graph`, sharing with this one every file that has not changed.
-    pub fn updated(&self, graph: &Graph, source: &dyn Source) -> Self {
+    pub(crate) fn updated(&self, graph: &Graph, source: &dyn Source) -> Self {
         let known: FxHashMap<&str, &Arc<FileTerms>> = self
             .files
             .iter()
@@ -122,7 +122,7 @@ impl CodeIndex {
         }
     }
 
-    pub fn worth(&self, task: &Task) -> Worth {
+    pub(crate) fn worth(&self, task: &Task) -> Worth {
         let units: usize = self.files.iter().map(|(_, file)| file.units.len()).sum();
         let worth = |(&term, &weight): (&Term, &f32)| {
             let holders: usize = self

@@ -5,6 +5,6 @@ mod rank;
 mod task;
 mod terms;
 
-pub use index::{CodeIndex, Worth};
-pub use rank::{Hit, Ranking, rank};
-pub use task::Task;
+pub(crate) use index::{CodeIndex, Worth};
+pub(crate) use rank::rank;
+pub(crate) use task::Task;

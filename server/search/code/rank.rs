@@ -23,13 +23,13 @@ const MOST_ANCHORS: usize = 3;
 /// A name with more namesakes than this points at none of them.
 const MOST_NAMESAKES: usize = 6;
 
-pub struct Hit {
+pub(crate) struct Hit {
     pub symbol: SymbolId,
     /// One more means about e times as likely to be what the task is about.
     pub score: f32,
 }
 
-pub struct Ranking {
+pub(crate) struct Ranking {
     /// The symbols that the task names, outright or by their parts.
     pub anchors: Vec<SymbolId>,
     /// Best first.
@@ -47,7 +47,7 @@ struct Candidate {
 /// How surely the task means each of the symbols that it writes as code.
 type Named = FxHashMap<SymbolId, f32>;
 
-pub fn rank(graph: &Graph, index: &CodeIndex, task: &Task) -> Ranking {
+pub(crate) fn rank(graph: &Graph, index: &CodeIndex, task: &Task) -> Ranking {
     let worth = index.worth(task);
     let matches = index.matches(&worth);
     let named = named_symbols(graph, task);

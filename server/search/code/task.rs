@@ -20,7 +20,7 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(`)?(\w+(?:(?:\.|::|#|->)\w+)*)(\(\)|\(\S)?").expect("a valid pattern")
 });
 
-pub struct Task {
+pub(crate) struct Task {
     /// What is written as only code is: quoted, called, qualified, or of several joined words.
     /// Each has `.` between its parts.
     pub(super) names: BTreeSet<String>,
@@ -29,7 +29,7 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn parse(text: &str) -> Self {
+    pub(crate) fn parse(text: &str) -> Self {
         let text = LINK.replace_all(text, " ");
         let mut vocabulary = Vocabulary::default();
         let mut task = Self {
@@ -67,7 +67,7 @@ impl Task {
     }
 
     /// How many of the task's terms a text has.
-    pub fn terms_in(&self, text: &str) -> usize {
+    pub(crate) fn terms_in(&self, text: &str) -> usize {
         let terms = Vocabulary::default().parts(text);
         self.terms
             .keys()

@@ -11,11 +11,11 @@ use crate::search::words;
 
 /// The hash of a word's stem, or of the stems of an identifier's parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Term(u32);
+pub(crate) struct Term(u32);
 
 impl Term {
     /// The term for these words as one identifier, however it is cased or joined.
-    pub fn compound(parts: &[Term]) -> Term {
+    pub(crate) fn compound(parts: &[Term]) -> Term {
         let mix = |sum: u32, part: &Term| (sum.rotate_left(7) ^ part.0).wrapping_mul(0x9E37_79B1);
         Term(parts.iter().fold(0, mix))
     }
@@ -23,10 +23,10 @@ impl Term {
 
 /// Remembers stems, since code repeats a small vocabulary.
 #[derive(Default)]
-pub struct Vocabulary(FxHashMap<u64, Term>);
+pub(crate) struct Vocabulary(FxHashMap<u64, Term>);
 
 impl Vocabulary {
-    pub fn term(&mut self, word: &str) -> Term {
+    pub(crate) fn term(&mut self, word: &str) -> Term {
         *self.0.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
             let word = word.to_lowercase();
             Term(xxh3_64(Stemmer::create(Algorithm::English).stem(&word).as_bytes()) as u32)
@@ -34,7 +34,7 @@ impl Vocabulary {
     }
 
     /// Appends the term of each part of each identifier, and of each identifier with several.
-    pub fn append_terms(&mut self, text: &str, terms: &mut Vec<Term>) {
+    pub(crate) fn append_terms(&mut self, text: &str, terms: &mut Vec<Term>) {
         for identifier in text.split(|c: char| !c.is_alphanumeric() && c != '_') {
             let start = terms.len();
             terms.extend(words::parts(identifier).map(|part| self.term(part)));
@@ -44,13 +44,13 @@ impl Vocabulary {
         }
     }
 
-    pub fn parts(&mut self, text: &str) -> Vec<Term> {
+    pub(crate) fn parts(&mut self, text: &str) -> Vec<Term> {
         words::parts(text).map(|part| self.term(part)).collect()
     }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Posting {
+pub(crate) struct Posting {
     pub term: Term,
     /// An index into [`FileTerms::units`].
     pub unit: u32,
@@ -58,7 +58,7 @@ pub struct Posting {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Unit {
+pub(crate) struct Unit {
     pub definition: u32,
     /// How many terms it holds, leaving out the units within it.
     pub length: u32,
@@ -67,7 +67,7 @@ pub struct Unit {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct FileTerms {
+pub(crate) struct FileTerms {
     /// The version of the file; `None` if the text that was read had changed since.
     pub hash: Option<[u8; 32]>,
     pub path: Vec<Term>,
@@ -77,7 +77,12 @@ pub struct FileTerms {
 }
 
 impl FileTerms {
-    pub fn new(graph: &Graph, file: FileId, text: &str, vocabulary: &mut Vocabulary) -> Self {
+    pub(crate) fn new(
+        graph: &Graph,
+        file: FileId,
+        text: &str,
+        vocabulary: &mut Vocabulary,
+    ) -> Self {
         let facts = graph.facts(file);
         let mut indexed = Self {
             hash: Some(graph.source_file(file).hash)
@@ -128,7 +133,7 @@ impl FileTerms {
         indexed
     }
 
-    pub fn postings(&self, term: Term) -> &[Posting] {
+    pub(crate) fn postings(&self, term: Term) -> &[Posting] {
         let rest = &self.postings[self.postings.partition_point(|posting| posting.term < term)..];
         &rest[..rest
             .iter()

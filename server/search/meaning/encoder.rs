@@ -41,7 +41,7 @@ struct Weights {
 }
 
 impl Encoder {
-    pub fn load() -> Result<Self> {
+    pub(crate) fn load() -> Result<Self> {
         let vocabulary = String::from_utf8(model_files::read(model_files::VOCABULARY)?)?;
         let bytes = model_files::read(model_files::WEIGHTS)?;
         let file = SafeTensors::deserialize(&bytes)?;
@@ -69,7 +69,7 @@ impl Encoder {
     }
 
     /// A vector of length 1.
-    pub fn embed(&self, text: &str) -> Vec<f32> {
+    pub(crate) fn embed(&self, text: &str) -> Vec<f32> {
         let ids = self.pieces.encode(text, MAX_PIECES);
         let input = self.words.select(Axis(0), &ids)
             + self.positions.slice(s![..ids.len(), ..])

@@ -19,7 +19,7 @@ const MIN_SIMILARITY: f32 = 0.15;
 const MAX_BODY_CHARACTERS: usize = 1000;
 
 #[derive(Default)]
-pub struct Meanings(Mutex<Option<Loaded>>);
+pub(crate) struct Meanings(Mutex<Option<Loaded>>);
 
 struct Loaded {
     encoder: Encoder,
@@ -29,7 +29,7 @@ struct Loaded {
 
 impl Meanings {
     /// The notes that are about the query, in no order, with their cosine similarity.
-    pub fn search(&self, notes: &NoteSet, store: &Store, query: &str) -> Result<Ranking> {
+    pub(crate) fn search(&self, notes: &NoteSet, store: &Store, query: &str) -> Result<Ranking> {
         let mut guard = self.0.lock();
         let loaded = match &mut *guard {
             Some(loaded) => loaded,

@@ -12,9 +12,9 @@ mod model_files;
 mod word_pieces;
 
 #[cfg(not(feature = "embeddings"))]
-pub use self::absent::{Meanings, download};
+pub(crate) use self::absent::{Meanings, download};
 #[cfg(feature = "embeddings")]
-pub use self::{index::Meanings, model_files::download};
+pub(crate) use self::{index::Meanings, model_files::download};
 
 #[cfg(not(feature = "embeddings"))]
 mod absent {
@@ -27,15 +27,15 @@ mod absent {
     const REFUSAL: &str = "this build cannot search by meaning\n  help: install precedent with `--features embeddings`";
 
     #[derive(Default)]
-    pub struct Meanings;
+    pub(crate) struct Meanings;
 
     impl Meanings {
-        pub fn search(&self, _: &NoteSet, _: &Store, _: &str) -> Result<Ranking> {
+        pub(crate) fn search(&self, _: &NoteSet, _: &Store, _: &str) -> Result<Ranking> {
             bail!(REFUSAL)
         }
     }
 
-    pub fn download() -> Result<std::path::PathBuf> {
+    pub(crate) fn download() -> Result<std::path::PathBuf> {
         bail!(REFUSAL)
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn read((name, hash): (&str, &str)) -> Result<Vec<u8>> {
 }
 
 /// Fetches what is missing, and returns the folder. curl knows the machine's proxies and certificates.
-pub fn download() -> Result<PathBuf> {
+pub(crate) fn download() -> Result<PathBuf> {
     let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".to_owned());
     for (name, hash) in [VOCABULARY, WEIGHTS]
         .into_iter()

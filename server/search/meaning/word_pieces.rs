@@ -13,11 +13,11 @@ pub(super) struct WordPieces(FxHashMap<String, usize>);
 
 impl WordPieces {
     /// `vocabulary` has a piece to a line.
-    pub fn new(vocabulary: &str) -> Self {
+    pub(crate) fn new(vocabulary: &str) -> Self {
         Self(vocabulary.lines().map(str::to_owned).zip(0..).collect())
     }
 
-    pub fn encode(&self, text: &str, max_pieces: usize) -> Vec<usize> {
+    pub(crate) fn encode(&self, text: &str, max_pieces: usize) -> Vec<usize> {
         let mut spaced = String::new();
         for character in text
             .to_lowercase()

@@ -8,11 +8,11 @@ use std::path::Path;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-pub use rows::{AGENTS, skeleton};
+pub(crate) use rows::{AGENTS, skeleton};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum ClientName {
+pub(crate) enum ClientName {
     #[value(alias = "claude-code")]
     Claude,
     Cursor,
@@ -28,7 +28,7 @@ pub enum ClientName {
     Generic,
 }
 
-pub struct Client {
+pub(crate) struct Client {
     pub title: &'static str,
     /// Paths that show that a project uses it. None is made by `init` for another client.
     pub markers: &'static [&'static str],
@@ -43,7 +43,7 @@ pub struct Client {
     pub next_step: Option<&'static str>,
 }
 
-pub struct Mcp {
+pub(crate) struct Mcp {
     /// The first that exists is used, or else the first is made.
     pub files: &'static [&'static str],
     /// The key that holds the servers.
@@ -52,7 +52,7 @@ pub struct Mcp {
     pub entry: &'static str,
 }
 
-pub enum Hooks {
+pub(crate) enum Hooks {
     None,
     Entries {
         file: &'static str,
@@ -68,7 +68,7 @@ pub enum Hooks {
 
 /// How one hook is written in its event's list.
 #[derive(Clone, Copy)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// `{matcher, hooks: [{type, command}]}`
     Nested,
     /// `{type, command}`
@@ -78,9 +78,9 @@ pub enum Shape {
 }
 
 /// The client's event, the tools that it is for, and the event of `precedent hook`.
-pub struct Hook(pub &'static str, pub Option<&'static str>, pub &'static str);
+pub(crate) struct Hook(pub &'static str, pub Option<&'static str>, pub &'static str);
 
-pub struct Roles {
+pub(crate) struct Roles {
     /// With `{{name}}` for the role's name.
     pub path: &'static str,
     pub format: &'static str,
@@ -91,13 +91,13 @@ pub struct Roles {
 
 impl ClientName {
     /// The name that `--client` takes.
-    pub fn flag(self) -> String {
+    pub(crate) fn flag(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 }
 
 /// The clients whose files are in the project.
-pub fn used_in(root: &Path) -> BTreeSet<ClientName> {
+pub(crate) fn used_in(root: &Path) -> BTreeSet<ClientName> {
     all_where(|client| {
         client
             .markers
@@ -107,7 +107,7 @@ pub fn used_in(root: &Path) -> BTreeSet<ClientName> {
 }
 
 /// The clients on this machine, or else the generic one.
-pub fn installed() -> BTreeSet<ClientName> {
+pub(crate) fn installed() -> BTreeSet<ClientName> {
     let found = all_where(|client| {
         client
             .program

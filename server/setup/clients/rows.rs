@@ -2,7 +2,7 @@
 
 use super::{Client, ClientName, Hook, Hooks, Mcp, Roles, Shape};
 
-pub const AGENTS: &str = "AGENTS.md";
+pub(crate) const AGENTS: &str = "AGENTS.md";
 const SHARED_SKILLS: &str = ".agents/skills";
 const CURSOR_HOOKS: &str = ".cursor/hooks.json";
 const COMMON_ENTRY: &str = r#"{"command": "precedent", "args": ["mcp"]}"#;
@@ -264,7 +264,7 @@ const ZED: Client = Client {
 };
 
 impl ClientName {
-    pub fn row(self) -> &'static Client {
+    pub(crate) fn row(self) -> &'static Client {
         match self {
             Self::Claude => &CLAUDE,
             Self::Cursor => &CURSOR,
@@ -281,7 +281,7 @@ impl ClientName {
 }
 
 /// What a new file at `path` starts from. It stays for as long as the file does.
-pub fn skeleton(path: &str) -> &'static str {
+pub(crate) fn skeleton(path: &str) -> &'static str {
     match path {
         CURSOR_HOOKS => "{\n  \"version\": 1\n}\n",
         _ if path.ends_with(".json") => "{}\n",

@@ -20,13 +20,13 @@ const DIALECT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub fn get(text: &str, at: &str) -> Result<Option<Value>> {
+pub(crate) fn get(text: &str, at: &str) -> Result<Option<Value>> {
     let root = parse(text)?;
     Ok(node_at(&root, at).as_ref().and_then(value_of))
 }
 
 /// The element of the array at `at` that runs the same command as `wanted`.
-pub fn find_item(text: &str, at: &str, wanted: &Value) -> Result<Option<Value>> {
+pub(crate) fn find_item(text: &str, at: &str, wanted: &Value) -> Result<Option<Value>> {
     let Some(Value::Array(items)) = get(text, at)? else {
         return Ok(None);
     };
@@ -41,7 +41,7 @@ pub fn find_item(text: &str, at: &str, wanted: &Value) -> Result<Option<Value>> 
 }
 
 /// The command that a hook entry runs, which is what tells one entry from another.
-pub fn hook_command(entry: &Value) -> Option<&str> {
+pub(crate) fn hook_command(entry: &Value) -> Option<&str> {
     commands(entry).next()
 }
 
@@ -52,14 +52,14 @@ fn commands(entry: &Value) -> impl Iterator<Item = &str> {
         .filter_map(|hook| hook["command"].as_str())
 }
 
-pub fn add_key(text: &str, at: &str, value: &Value) -> Result<String> {
+pub(crate) fn add_key(text: &str, at: &str, value: &Value) -> Result<String> {
     let root = parse(text)?;
     let (object, key) = holder(&root, at)?;
     object.append(key, input(value));
     Ok(root.to_string())
 }
 
-pub fn add_item(text: &str, at: &str, value: &Value) -> Result<String> {
+pub(crate) fn add_item(text: &str, at: &str, value: &Value) -> Result<String> {
     let root = parse(text)?;
     let (object, key) = holder(&root, at)?;
     let array = object.array_value_or_create(key);
@@ -69,7 +69,7 @@ pub fn add_item(text: &str, at: &str, value: &Value) -> Result<String> {
     Ok(root.to_string())
 }
 
-pub fn remove_key(text: &str, at: &str) -> Result<String> {
+pub(crate) fn remove_key(text: &str, at: &str) -> Result<String> {
     let root = parse(text)?;
     let (object, key) = holder(&root, at)?;
     if let Some(property) = object.get(key) {
@@ -79,7 +79,7 @@ pub fn remove_key(text: &str, at: &str) -> Result<String> {
     Ok(root.to_string())
 }
 
-pub fn remove_item(text: &str, at: &str, value: &Value) -> Result<String> {
+pub(crate) fn remove_item(text: &str, at: &str, value: &Value) -> Result<String> {
     let root = parse(text)?;
     let items = node_at(&root, at)
         .and_then(|node| node.as_array())

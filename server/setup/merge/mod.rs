@@ -14,7 +14,7 @@ use crate::files::block;
 
 /// One thing that `init` puts in a file.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Part {
+pub(crate) enum Part {
     /// The whole file.
     File(String),
     /// Marked lines of a Markdown file or a shell script.
@@ -28,7 +28,7 @@ pub enum Part {
 /// What is kept of a part, to know it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mark {
+pub(crate) enum Mark {
     File(String),
     Block(String),
     Key { at: String, value: Value },
@@ -37,7 +37,7 @@ pub enum Mark {
 
 /// How a part stands in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Presence {
+pub(crate) enum Presence {
     Absent,
     Intact,
     /// Its place holds something else.
@@ -45,7 +45,7 @@ pub enum Presence {
 }
 
 impl Part {
-    pub fn mark(&self) -> Mark {
+    pub(crate) fn mark(&self) -> Mark {
         match self.clone() {
             Self::File(text) => Mark::File(digest(&text)),
             Self::Block(text) => Mark::Block(digest(&text)),
@@ -57,7 +57,7 @@ impl Part {
 
 impl Mark {
     /// Whether both stand for the same place in a file, whatever they put there.
-    pub fn has_place_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_place_of(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::File(_), Self::File(_)) | (Self::Block(_), Self::Block(_)) => true,
             (Self::Key { at, .. }, Self::Key { at: other, .. }) => at == other,
@@ -75,7 +75,7 @@ impl Mark {
 
 /// A file's text, empty if there is no file, and what its path says of its syntax.
 #[derive(Clone)]
-pub struct Document {
+pub(crate) struct Document {
     pub text: String,
     /// Keys are JSON otherwise.
     is_toml: bool,
@@ -83,7 +83,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(path: &str, text: String) -> Self {
+    pub(crate) fn new(path: &str, text: String) -> Self {
         let syntax = if path.contains('.') {
             block::Syntax::Markdown
         } else {
@@ -96,7 +96,7 @@ impl Document {
         }
     }
 
-    pub fn presence(&self, mark: &Mark) -> Result<Presence> {
+    pub(crate) fn presence(&self, mark: &Mark) -> Result<Presence> {
         let text = self.body();
         let compare = |found: Option<bool>| match found {
             None => Presence::Absent,
@@ -117,7 +117,7 @@ impl Document {
     }
 
     /// Adds a part that is absent. A file or a block also takes the place of an earlier one.
-    pub fn add(&mut self, part: &Part) -> Result<()> {
+    pub(crate) fn add(&mut self, part: &Part) -> Result<()> {
         let text = self.body();
         let changed = match part {
             Part::File(whole) => whole.clone(),
@@ -131,7 +131,7 @@ impl Document {
     }
 
     /// Removes a part that is intact, and the objects and arrays that only held it.
-    pub fn remove(&mut self, mark: &Mark) -> Result<()> {
+    pub(crate) fn remove(&mut self, mark: &Mark) -> Result<()> {
         let text = self.body();
         let changed = match mark {
             Mark::File(_) => String::new(),
@@ -145,7 +145,7 @@ impl Document {
     }
 
     /// Whether there is nothing, or only the `skeleton` that a new file starts from.
-    pub fn is_blank(&self, skeleton: &str) -> bool {
+    pub(crate) fn is_blank(&self, skeleton: &str) -> bool {
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         ["", "{}", &squeezed(skeleton)].contains(&squeezed(self.body()).as_str())
     }

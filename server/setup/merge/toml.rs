@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::files::block::{append_paragraph, cut_paragraph};
 
-pub fn get(text: &str, at: &str) -> Result<Option<Value>> {
+pub(crate) fn get(text: &str, at: &str) -> Result<Option<Value>> {
     let table: toml::Table = toml::from_str(text).map_err(|error| {
         let line = error
             .span()
@@ -17,13 +17,13 @@ pub fn get(text: &str, at: &str) -> Result<Option<Value>> {
     Ok(serde_json::to_value(table)?.pointer(&pointer).cloned())
 }
 
-pub fn add(text: &str, at: &str, value: &Value) -> Result<String> {
+pub(crate) fn add(text: &str, at: &str, value: &Value) -> Result<String> {
     let changed = append_paragraph(text, &format!("[{at}]\n{}", toml::to_string(value)?));
     get(&changed, at).map_err(|_| anyhow!("`[{at}]` cannot be added to an inline table"))?;
     Ok(changed)
 }
 
-pub fn remove(text: &str, at: &str) -> Result<String> {
+pub(crate) fn remove(text: &str, at: &str) -> Result<String> {
     let document = toml_edit::Document::parse(text)?;
     let item = at
         .split('.')

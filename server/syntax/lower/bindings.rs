@@ -7,7 +7,7 @@ use crate::syntax::tree::NodeId;
 use crate::syntax::{Field, Kind, Literal, Name, NameId, Scope, Term, TermId, with_stack};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum How {
+pub(crate) enum How {
     /// A new variable that takes the type of its value.
     Declare,
     /// A new variable with a written type.

@@ -13,7 +13,7 @@ use crate::syntax::{FileFacts, TermId};
 
 /// What a lowering leaves for the next one.
 #[derive(Clone)]
-pub struct Lowered {
+pub(crate) struct Lowered {
     /// As they were appended, before any is sorted or dropped.
     pub(super) facts: FileFacts,
     pub(super) tokens: Tokens,
@@ -31,7 +31,7 @@ pub(super) struct Body {
 
 /// An earlier lowering of a tree that differs from this one only inside one body.
 #[derive(Clone, Copy)]
-pub struct Earlier<'a> {
+pub(crate) struct Earlier<'a> {
     pub(super) lowered: &'a Lowered,
     edited: usize,
     bytes: Shift,
@@ -40,7 +40,12 @@ pub struct Earlier<'a> {
 
 impl<'a> Earlier<'a> {
     /// `lowered` is that of `old`, which `edit` made into `new`.
-    pub fn new(lowered: &'a Lowered, old: &Tree, edit: &InputEdit, new: &Tree) -> Option<Self> {
+    pub(crate) fn new(
+        lowered: &'a Lowered,
+        old: &Tree,
+        edit: &InputEdit,
+        new: &Tree,
+    ) -> Option<Self> {
         let holds_edit = |body: &Body| {
             let after = old.node(body.node).after;
             old.span(body.node - 1).end as usize <= edit.start_byte

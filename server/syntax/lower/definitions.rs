@@ -9,7 +9,7 @@ use crate::syntax::{Definition, Kind, Language, Modifiers, NameId, Scope, Term, 
 
 /// The nodes that make up a definition.
 #[derive(Clone, Copy)]
-pub struct Outline {
+pub(crate) struct Outline {
     /// The declaration, without the wrappers and attributes around it.
     pub node: NodeId,
     pub name: Option<NodeId>,
@@ -18,7 +18,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn named(name: NodeId) -> Self {
+    pub(crate) fn named(name: NodeId) -> Self {
         Self {
             node: name,
             name: Some(name),
@@ -27,7 +27,7 @@ impl Outline {
         }
     }
 
-    pub fn of(found: &Match) -> Self {
+    pub(crate) fn of(found: &Match) -> Self {
         let body = found.get(Slot::Body).or(found.get(Slot::Value));
         Self {
             node: found.node,

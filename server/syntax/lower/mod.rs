@@ -26,9 +26,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::bodies::Body;
-pub use self::bodies::{Earlier, Lowered};
+pub(crate) use self::bodies::{Earlier, Lowered};
 use self::scopes::{FrameKind, Scopes};
-pub use self::tags::Tag;
+pub(crate) use self::tags::Tag;
 use self::tags::{Match, Role, Slot};
 use super::grammar::Grammar;
 use super::tokens::Tokens;
@@ -38,12 +38,12 @@ use super::{Dialect, FileFacts, Language, List, Name, NameId, Scope, Term, TermI
 type Nodes = SmallVec<[NodeId; 8]>;
 type Terms = SmallVec<[TermId; 8]>;
 
-pub fn lower(language: Language, tree: &Tree) -> FileFacts {
+pub(crate) fn lower(language: Language, tree: &Tree) -> FileFacts {
     Lowering::of(language, tree, None).finish()
 }
 
 /// Like [`lower`], for a file that is being edited. Names keep the numbers that they had `earlier`.
-pub fn lower_again(
+pub(crate) fn lower_again(
     language: Language,
     tree: &Tree,
     earlier: Option<Earlier>,

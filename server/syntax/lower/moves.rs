@@ -7,13 +7,13 @@ use crate::syntax::{
 
 /// Moves the numbers from `old` on, so that `old` becomes `new`.
 #[derive(Clone, Copy)]
-pub struct Shift {
+pub(crate) struct Shift {
     pub old: u32,
     pub new: u32,
 }
 
 impl Shift {
-    pub fn of(self, number: u32) -> u32 {
+    pub(crate) fn of(self, number: u32) -> u32 {
         match number >= self.old {
             true => number - self.old + self.new,
             false => number,
@@ -21,7 +21,7 @@ impl Shift {
     }
 
     /// A span moves whole or not at all, so one that ends where text is inserted does not grow.
-    pub fn span(self, span: Span) -> Span {
+    pub(crate) fn span(self, span: Span) -> Span {
         match span.start >= self.old {
             true => Span {
                 start: self.of(span.start),
@@ -46,10 +46,10 @@ enum Array {
 
 /// The length of each [`Array`].
 #[derive(Clone, Copy, PartialEq)]
-pub struct Sizes([u32; 8]);
+pub(crate) struct Sizes([u32; 8]);
 
 impl Sizes {
-    pub fn of(facts: &FileFacts) -> Self {
+    pub(crate) fn of(facts: &FileFacts) -> Self {
         let lengths = [
             facts.definitions.len(),
             facts.imports.len(),
@@ -65,19 +65,19 @@ impl Sizes {
 }
 
 /// What lay past `old` in each array now lies past `new`.
-pub struct Moves {
+pub(crate) struct Moves {
     pub old: Sizes,
     pub new: Sizes,
     pub bytes: Shift,
 }
 
 impl Moves {
-    pub fn sizes(&self, sizes: Sizes) -> Sizes {
+    pub(crate) fn sizes(&self, sizes: Sizes) -> Sizes {
         Sizes(std::array::from_fn(|at| self.shift(at).of(sizes.0[at])))
     }
 
     /// Appends what lies between two sizes of `from`.
-    pub fn copy(&self, from: &FileFacts, start: Sizes, end: Sizes, to: &mut FileFacts) {
+    pub(crate) fn copy(&self, from: &FileFacts, start: Sizes, end: Sizes, to: &mut FileFacts) {
         let range = |array: Array| start.0[array as usize] as usize..end.0[array as usize] as usize;
         let definitions = from.definitions[range(Array::Definitions)].iter();
         (to.definitions).extend(definitions.map(|it| self.definition(it)));
@@ -122,7 +122,7 @@ impl Moves {
         }
     }
 
-    pub fn term(&self, term: TermId) -> TermId {
+    pub(crate) fn term(&self, term: TermId) -> TermId {
         TermId(self.index(Array::Terms, term.0))
     }
 

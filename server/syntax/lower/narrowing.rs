@@ -7,7 +7,7 @@ use crate::syntax::tree::NodeId;
 use crate::syntax::{Literal, NameId, Term, TermId};
 
 /// A test whose branch has not ended yet.
-pub struct Narrowing {
+pub(crate) struct Narrowing {
     test: NodeId,
     variable: NameId,
     before: TermId,

@@ -5,7 +5,7 @@ use crate::syntax::tree::NodeId;
 use crate::syntax::{NameId, Span, Term, TermId};
 
 #[derive(Default)]
-pub struct Scopes {
+pub(crate) struct Scopes {
     frames: Vec<Frame>,
     locals: Vec<Local>,
     /// For each name, its innermost local.
@@ -15,7 +15,7 @@ pub struct Scopes {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum FrameKind {
+pub(crate) enum FrameKind {
     /// The body of a type or module, whose bindings are definitions.
     Members,
     Function,
@@ -30,7 +30,7 @@ struct Frame {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum LocalKind {
+pub(crate) enum LocalKind {
     /// Takes the type of each value assigned to it.
     Inferred,
     /// Keeps its declared type.
@@ -39,7 +39,7 @@ pub enum LocalKind {
     TypeParameter,
 }
 
-pub struct Local {
+pub(crate) struct Local {
     pub term: TermId,
     pub kind: LocalKind,
     /// The branch in which it was last assigned.
@@ -49,21 +49,21 @@ pub struct Local {
 }
 
 impl Local {
-    pub fn is_variable(&self) -> bool {
+    pub(crate) fn is_variable(&self) -> bool {
         matches!(self.kind, LocalKind::Inferred | LocalKind::Declared)
     }
 }
 
 impl Scopes {
     /// Whether a binding here defines a member of a file, module or type.
-    pub fn holds_members(&self) -> bool {
+    pub(crate) fn holds_members(&self) -> bool {
         self.frames
             .last()
             .is_none_or(|frame| frame.kind == FrameKind::Members)
     }
 
     /// Whether no function, closure or block lies around this place.
-    pub fn holds_only_members(&self) -> bool {
+    pub(crate) fn holds_only_members(&self) -> bool {
         self.frames.iter().all(|it| it.kind == FrameKind::Members)
     }
 
@@ -73,13 +73,13 @@ impl Scopes {
             .find(|&index| !skips_variables || !self.locals[index as usize].is_variable())
     }
 
-    pub fn local(&mut self, name: NameId) -> Option<&mut Local> {
+    pub(crate) fn local(&mut self, name: NameId) -> Option<&mut Local> {
         self.lookup(name, false)
             .map(|index| &mut self.locals[index as usize])
     }
 
     /// The local of this name, unless it belongs to a function around the current one.
-    pub fn own_local(&mut self, name: NameId) -> Option<&mut Local> {
+    pub(crate) fn own_local(&mut self, name: NameId) -> Option<&mut Local> {
         let function = self
             .frames
             .iter()
@@ -92,7 +92,7 @@ impl Scopes {
     }
 
     /// Keeps the names used so far, such as default values, from binding to this frame's locals.
-    pub fn start_body(&mut self) {
+    pub(crate) fn start_body(&mut self) {
         if let Some(frame) = self.frames.last_mut() {
             frame.first_unbound = self.unbound.len();
         }

@@ -8,13 +8,13 @@ use crate::syntax::tree::NodeId;
 use crate::syntax::{Kind, Literal};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tag {
+pub(crate) enum Tag {
     Role(Role),
     Slot(Slot),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub(crate) enum Role {
     /// No rule gave one: the children are visited in turn.
     Through,
     Ignore,
@@ -96,7 +96,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Slot {
+pub(crate) enum Slot {
     Name,
     Alias,
     Object,
@@ -166,7 +166,7 @@ pub enum Slot {
 }
 
 impl Role {
-    pub fn is_word(self) -> bool {
+    pub(crate) fn is_word(self) -> bool {
         matches!(self, Self::Identifier | Self::Constant | Self::Label)
     }
 }
@@ -317,7 +317,7 @@ fn slot(name: &str) -> Option<Slot> {
 }
 
 /// A node with its role and slots.
-pub struct Match {
+pub(crate) struct Match {
     pub node: NodeId,
     pub role: Role,
     captures: Captures<Tag>,
@@ -326,7 +326,7 @@ pub struct Match {
 }
 
 impl Match {
-    pub fn new(node: NodeId, captures: Captures<Tag>) -> Self {
+    pub(crate) fn new(node: NodeId, captures: Captures<Tag>) -> Self {
         let role = match captures.first() {
             Some(&(Tag::Role(role), _)) => role,
             _ => Role::Through,
@@ -345,7 +345,7 @@ impl Match {
     }
 
     /// This match with some of another's slots.
-    pub fn with(&self, other: &Match, slots: &[Slot]) -> Match {
+    pub(crate) fn with(&self, other: &Match, slots: &[Slot]) -> Match {
         let borrowed = other
             .slots()
             .filter(|(slot, _)| slots.contains(slot))
@@ -356,7 +356,7 @@ impl Match {
         )
     }
 
-    pub fn all(&self, slot: Slot) -> impl Iterator<Item = NodeId> + '_ {
+    pub(crate) fn all(&self, slot: Slot) -> impl Iterator<Item = NodeId> + '_ {
         let captures = if self.has(slot) {
             &self.captures[..]
         } else {
@@ -368,16 +368,16 @@ impl Match {
             .map(|&(_, node)| node)
     }
 
-    pub fn get(&self, slot: Slot) -> Option<NodeId> {
+    pub(crate) fn get(&self, slot: Slot) -> Option<NodeId> {
         self.all(slot).next()
     }
 
-    pub fn has(&self, slot: Slot) -> bool {
+    pub(crate) fn has(&self, slot: Slot) -> bool {
         self.filled & (1 << slot as u32) != 0
     }
 
     /// The nodes in slots, and the slots.
-    pub fn slots(&self) -> impl Iterator<Item = (Slot, NodeId)> + '_ {
+    pub(crate) fn slots(&self) -> impl Iterator<Item = (Slot, NodeId)> + '_ {
         self.captures.iter().filter_map(|&(tag, node)| match tag {
             Tag::Slot(slot) => Some((slot, node)),
             Tag::Role(_) => None,

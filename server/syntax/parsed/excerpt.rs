@@ -13,14 +13,19 @@ use crate::syntax::tree::{NodeId, Tree};
 const MARGIN: usize = 1 << 10;
 
 /// A text before and after an edit, less the same far parts.
-pub struct Excerpt {
+pub(crate) struct Excerpt {
     pub before: Vec<u8>,
     pub after: Vec<u8>,
 }
 
 impl Excerpt {
     /// `tree` is that of the text `before`. Gives nothing unless most of the text can go.
-    pub fn around(edit: &InputEdit, tree: &Tree, before: &[u8], after: &[u8]) -> Option<Self> {
+    pub(crate) fn around(
+        edit: &InputEdit,
+        tree: &Tree,
+        before: &[u8],
+        after: &[u8],
+    ) -> Option<Self> {
         let near = edit.start_byte.saturating_sub(MARGIN)..edit.old_end_byte + MARGIN;
         let mut cuts = cuts_outside(&near, tree);
         cuts.sort_by_key(|cut| cut.start);

@@ -16,7 +16,7 @@ use super::tree::Tree;
 use super::{FileFacts, Language, Span, SyntaxError};
 
 #[derive(Clone)]
-pub struct Parsed {
+pub(crate) struct Parsed {
     language: Language,
     /// The text as the parser saw it, after its repairs.
     seen: Vec<u8>,
@@ -34,7 +34,7 @@ struct Extracted {
 }
 
 impl Parsed {
-    pub fn new(language: Language, text: &str) -> Result<Self, SyntaxError> {
+    pub(crate) fn new(language: Language, text: &str) -> Result<Self, SyntaxError> {
         let seen = repaired(language, text)?.into_owned();
         let tree = parse(language, &seen, None)?;
         let flat = flatten(Grammar::of(language), &tree, text, None)?.into();
@@ -49,7 +49,7 @@ impl Parsed {
 
     /// Whether `text` plainly has a syntax error where the text last seen had none. Far quicker than
     /// [`Self::update`], which alone can say that it has not.
-    pub fn is_broken_by(&self, text: &str) -> bool {
+    pub(crate) fn is_broken_by(&self, text: &str) -> bool {
         let excerpt = repaired(self.language, text).ok().and_then(|seen| {
             let edit = difference(&self.seen, &seen);
             Excerpt::around(&edit, &Tree::new(&self.flat, ""), &self.seen, &seen)
@@ -59,7 +59,7 @@ impl Parsed {
     }
 
     /// Edits the tree by how `text` differs from the text last seen, and parses incrementally.
-    pub fn update(&mut self, text: &str) -> Result<(), SyntaxError> {
+    pub(crate) fn update(&mut self, text: &str) -> Result<(), SyntaxError> {
         let seen = repaired(self.language, text)?.into_owned();
         let (edit, mut edited) = (difference(&self.seen, &seen), self.tree.clone());
         edited.edit(&edit);
@@ -81,7 +81,7 @@ impl Parsed {
     }
 
     /// `text` must be the text last seen. The facts may have names that the text no longer has.
-    pub fn facts(&mut self, text: &Arc<str>) -> FileFacts {
+    pub(crate) fn facts(&mut self, text: &Arc<str>) -> FileFacts {
         let tree = Tree::new(&self.flat, text);
         let earlier = self.extracted.as_ref().and_then(|old| {
             let edit = difference(old.text.as_bytes(), text.as_bytes());
@@ -97,16 +97,16 @@ impl Parsed {
     }
 
     /// The `syntax_errors` that [`Self::facts`] would have.
-    pub fn error_count(&self) -> u32 {
+    pub(crate) fn error_count(&self) -> u32 {
         self.flat.errors
     }
 
-    pub fn tree(&self) -> &tree_sitter::Tree {
+    pub(crate) fn tree(&self) -> &tree_sitter::Tree {
         &self.tree
     }
 
     /// In Rust, a run of line comments is one.
-    pub fn comments(&self) -> Vec<Span> {
+    pub(crate) fn comments(&self) -> Vec<Span> {
         let comments = self.flat.nodes.iter().filter(|node| node.is_comment);
         comments.map(|node| node.span).collect()
     }

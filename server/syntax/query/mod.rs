@@ -15,14 +15,14 @@ use smallvec::SmallVec;
 use super::tree::{NodeId, Tree};
 
 /// What the names after `@` stand for.
-pub trait Capture: Copy + PartialEq {
+pub(crate) trait Capture: Copy + PartialEq {
     fn from_name(name: &str) -> Option<Self>;
 }
 
 /// Captured nodes in the order of the pattern, the root first.
-pub type Captures<C> = SmallVec<[(C, NodeId); 8]>;
+pub(crate) type Captures<C> = SmallVec<[(C, NodeId); 8]>;
 
-pub struct Query<C> {
+pub(crate) struct Query<C> {
     /// For each node kind, the rules whose root is of that kind.
     by_kind: Vec<Vec<Rule<C>>>,
 }
@@ -66,7 +66,7 @@ enum Condition {
 }
 
 impl<C: Capture> Query<C> {
-    pub fn new(language: &tree_sitter::Language, source: &str) -> Result<Self, String> {
+    pub(crate) fn new(language: &tree_sitter::Language, source: &str) -> Result<Self, String> {
         let mut by_kind = Vec::new();
         by_kind.resize_with(language.node_kind_count(), Vec::new);
         for Rule { root, predicates } in read::rules(language, source)? {
@@ -80,7 +80,7 @@ impl<C: Capture> Query<C> {
 
     /// The captures of the first rule that matches at a node; none if no rule does.
     #[inline]
-    pub fn first_match(&self, tree: &Tree, node: NodeId) -> Captures<C> {
+    pub(crate) fn first_match(&self, tree: &Tree, node: NodeId) -> Captures<C> {
         let mut captures = Captures::new();
         let mut rules = self.rules_for(tree, node).iter();
         rules.any(|rule| rule.matches(tree, node, &mut captures));
@@ -89,7 +89,7 @@ impl<C: Capture> Query<C> {
 
     /// Hands `visit` the captures of every rule that matches at a node.
     #[inline]
-    pub fn each_capture(&self, tree: &Tree, node: NodeId, mut visit: impl FnMut(C, NodeId)) {
+    pub(crate) fn each_capture(&self, tree: &Tree, node: NodeId, mut visit: impl FnMut(C, NodeId)) {
         for rule in self.rules_for(tree, node) {
             let mut captures = Captures::new();
             rule.matches(tree, node, &mut captures);

@@ -54,7 +54,7 @@ fn every_command_that_a_text_names_parses() {
     }
     for line in &lines {
         // A text may name a command without all of its arguments.
-        let error = precedent::cli::command()
+        let error = precedent::internals::command()
             .try_get_matches_from(shlex::split(line).unwrap())
             .err();
         let error = error.filter(|it| it.kind() != clap::error::ErrorKind::MissingRequiredArgument);

@@ -1,9 +1,9 @@
 //! Mangled notes: reading and editing never panic, and every span lies on the text.
 
 use fastrand::Rng;
-use precedent::files::Disk;
-use precedent::notes::edit::{Draft, RootCause};
-use precedent::notes::{Note, NoteSet, Settings, lint, today};
+use precedent::internals::Disk;
+use precedent::internals::{Draft, RootCause};
+use precedent::internals::{Note, NoteSet, Settings, lint, today};
 use serde_json::json;
 
 use super::{SAMPLES, sample};

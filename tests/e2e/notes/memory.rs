@@ -111,5 +111,5 @@ fn the_brief_stays_short_for_a_thousand_notes() {
             && reply.contains("Halfway."),
         "{reply}"
     );
-    assert!(precedent::api::tokens(&reply) < 500, "{reply}");
+    assert!(precedent::internals::tokens(&reply) < 500, "{reply}");
 }

@@ -91,5 +91,5 @@ fn edges(list: &Value) -> Vec<String> {
 
 /// The text with today's date as `TODAY`.
 fn undated(text: &str) -> String {
-    text.replace(&precedent::notes::today().to_string(), "TODAY")
+    text.replace(&precedent::internals::today().to_string(), "TODAY")
 }

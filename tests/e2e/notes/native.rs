@@ -1,7 +1,7 @@
 //! Our own format, as people really type it.
 
 use expect_test::expect;
-use precedent::notes::NoteSet;
+use precedent::internals::NoteSet;
 use serde_json::{Value, json};
 
 use super::{all_notes, column, edges, note};

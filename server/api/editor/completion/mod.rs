@@ -17,7 +17,7 @@ const MOST: usize = 50;
 const RELATION_LETTERS: usize = 3;
 
 #[derive(Debug)]
-pub struct Completions {
+pub(crate) struct Completions {
     /// What each item replaces.
     pub span: Span,
     /// The part of that which lies before the cursor.
@@ -27,7 +27,7 @@ pub struct Completions {
 }
 
 #[derive(Debug)]
-pub struct Completion {
+pub(crate) struct Completion {
     pub label: String,
     pub detail: String,
     pub text: String,
@@ -35,7 +35,7 @@ pub struct Completion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CompletionKind {
+pub(crate) enum CompletionKind {
     Key,
     Value,
     Note,
@@ -45,7 +45,7 @@ pub enum CompletionKind {
 }
 
 /// `None` outside notes, and where nothing can be completed.
-pub fn complete(snapshot: &Snapshot, path: &str, offset: u32) -> Option<Completions> {
+pub(crate) fn complete(snapshot: &Snapshot, path: &str, offset: u32) -> Option<Completions> {
     let document = snapshot
         .document(path)
         .filter(|_| snapshot.notes().is_note_path(path))?;
@@ -97,7 +97,7 @@ pub fn complete(snapshot: &Snapshot, path: &str, offset: u32) -> Option<Completi
 }
 
 /// Reads the names of all symbols ahead of the first completion, if `path` is a note.
-pub fn prepare_completion(snapshot: &Snapshot, path: &str) {
+pub(crate) fn prepare_completion(snapshot: &Snapshot, path: &str) {
     if snapshot.notes().is_note_path(path) {
         symbols::names(snapshot);
     }

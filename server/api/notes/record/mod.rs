@@ -8,9 +8,9 @@ mod tool;
 use anyhow::Result;
 
 use self::link::link;
-pub use self::new::NewNote;
+pub(crate) use self::new::NewNote;
 use self::set::SetKey;
-pub use self::tool::Record;
+pub(crate) use self::tool::Record;
 use super::transaction::{Recorded, Transaction};
 use crate::api::Question;
 use crate::notes::edit::RootCause;
@@ -20,7 +20,7 @@ use crate::workspace::Snapshot;
 
 /// Write a note, or change one in its own format
 #[derive(Debug, clap::Args)]
-pub struct NoteCommand {
+pub(crate) struct NoteCommand {
     #[command(subcommand)]
     change: Change,
 }

@@ -17,7 +17,7 @@ use crate::workspace::Snapshot;
 
 /// Write a new note, with the next free id
 #[derive(Debug, Default, clap::Args)]
-pub struct NewNote {
+pub(crate) struct NewNote {
     pub title: String,
     /// decision (the default), incident, pattern, entity, architecture, invariant or watchlist
     #[arg(long)]

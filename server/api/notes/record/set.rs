@@ -41,7 +41,11 @@ pub(super) struct SetKey {
 }
 
 impl SetKey {
-    pub fn stage(self, transaction: &mut Transaction, snapshot: &Snapshot) -> Result<Arc<Note>> {
+    pub(crate) fn stage(
+        self,
+        transaction: &mut Transaction,
+        snapshot: &Snapshot,
+    ) -> Result<Arc<Note>> {
         let key = spelt_our_way(&self.key);
         ensure!(!key.is_empty(), "the key is empty");
         if known_inverse(&relation_name(&key)).is_some() {

@@ -14,7 +14,7 @@ use crate::workspace::Snapshot;
 /// append, replace: text, section; link: relation, target; recur: text
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Record {
+pub(crate) struct Record {
     action: Action,
     note: Option<String>,
     title: Option<String>,

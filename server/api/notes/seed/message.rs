@@ -66,7 +66,7 @@ pub(super) struct Message {
 }
 
 impl Message {
-    pub fn read(message: &str) -> Self {
+    pub(crate) fn read(message: &str) -> Self {
         let message = message.replace('\r', "");
         let (subject, body) = (message.split_once("\n\n"))
             .or_else(|| message.split_once('\n'))
@@ -100,13 +100,13 @@ impl Message {
     }
 
     /// The subject without labels; of a revert, that of the change which it took back.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         let undone = REVERT.regex().replace(&self.subject, "$1$2");
         capitalised(&LABEL.regex().replace_all(&undone, ""))
     }
 
     /// Whether a draft could come of it.
-    pub fn is_telling(&self) -> bool {
+    pub(crate) fn is_telling(&self) -> bool {
         match self.purpose {
             Purpose::Revert => self.score_as_revert() >= GOOD,
             _ => self.names_failure() || self.score_as_fix().is_some_and(|it| it + 1 >= GOOD),
@@ -114,7 +114,7 @@ impl Message {
     }
 
     /// Whether the subject alone tells a reader which failure was mended.
-    pub fn names_failure(&self) -> bool {
+    pub(crate) fn names_failure(&self) -> bool {
         let title = self.title();
         self.purpose == Purpose::Fix
             && harm(&title.to_lowercase().replace("bug", "")) > 0
@@ -124,7 +124,7 @@ impl Message {
     }
 
     /// How well the story of a fix tells the failure, its circumstances and its cause.
-    pub fn score_as_fix(&self) -> Option<i32> {
+    pub(crate) fn score_as_fix(&self) -> Option<i32> {
         let (subject, story) = (&self.subject, &self.story);
         let whole = format!("{} {story}", subject.to_lowercase());
         let opening = sentences(story)[0];
@@ -155,7 +155,7 @@ impl Message {
     }
 
     /// A revert warns of little unless it says what went wrong, and is meant to stay.
-    pub fn score_as_revert(&self) -> i32 {
+    pub(crate) fn score_as_revert(&self) -> i32 {
         let story = &self.story;
         if harm(story) == 0 || POSTPONEMENT.is_in(&self.body) {
             return WEAK;

@@ -45,7 +45,7 @@ const MAX_SUMMARY: usize = 560;
 
 /// Draft notes from reverts, repeated fixes, rule-like comments and hot spots
 #[derive(Debug, clap::Args)]
-pub struct Seed {
+pub(crate) struct Seed {
     /// List the drafts, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -81,7 +81,7 @@ struct Candidate {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Seeded {
+pub(crate) struct Seeded {
     drafts: Vec<Drafted>,
     /// How many more were drafted by an earlier run.
     already_there: usize,

@@ -12,11 +12,11 @@ use crate::notes::{one_line, sentence_ends};
 pub(super) struct Sign(&'static str, OnceLock<Regex>);
 
 impl Sign {
-    pub const fn new(pattern: &'static str) -> Self {
+    pub(crate) const fn new(pattern: &'static str) -> Self {
         Self(pattern, OnceLock::new())
     }
 
-    pub fn regex(&self) -> &Regex {
+    pub(crate) fn regex(&self) -> &Regex {
         self.1.get_or_init(|| {
             let pattern = self.0.replace(r"\b", r"(?-u:\b)");
             let pattern = pattern.replace(r"\w", r"(?-u:\w)");
@@ -24,12 +24,12 @@ impl Sign {
         })
     }
 
-    pub fn is_in(&self, text: &str) -> bool {
+    pub(crate) fn is_in(&self, text: &str) -> bool {
         self.regex().is_match(text)
     }
 
     /// `points` if `text` has it.
-    pub fn worth(&self, points: i32, text: &str) -> i32 {
+    pub(crate) fn worth(&self, points: i32, text: &str) -> i32 {
         points * i32::from(self.is_in(text))
     }
 }

@@ -57,7 +57,7 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    pub fn read(comment: &str) -> Option<Self> {
+    pub(crate) fn read(comment: &str) -> Option<Self> {
         let written = unwrapped(comment);
         let text = unlabelled(&written).to_owned();
         if !(20..=MAX_SUMMARY).contains(&text.len()) {
@@ -101,7 +101,7 @@ impl Rule {
     }
 
     /// Documentation speaks to callers, who see it anyway.
-    pub fn score(&self, is_documentation: bool) -> i32 {
+    pub(crate) fn score(&self, is_documentation: bool) -> i32 {
         if is_documentation && !TO_MAINTAINERS.is_in(&self.text) {
             (self.points - 2).min(GOOD - 1)
         } else if self.is_whole {

@@ -16,7 +16,7 @@ use crate::workspace::{Reading, Snapshot};
 
 /// Run the notes' `bash:verify` blocks, once you have trusted their exact text
 #[derive(Debug, clap::Args)]
-pub struct Verify {
+pub(crate) struct Verify {
     /// Only these notes
     #[arg(value_name = "NOTE")]
     notes: Vec<String>,
@@ -32,7 +32,7 @@ pub struct Verify {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Verified {
+pub(crate) struct Verified {
     blocks: Vec<Block>,
 }
 

@@ -14,7 +14,7 @@ const MAX_OUTPUT_BYTES: usize = 64 << 10;
 const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Debug)]
-pub struct Run {
+pub(crate) struct Run {
     /// `None` if it ran out of time.
     pub exit_code: Option<i32>,
     /// Both streams, as they came, up to the cap.
@@ -23,7 +23,7 @@ pub struct Run {
 }
 
 /// Runs a script in bash, stopping at its first failing command. Whatever it started is ended too.
-pub fn run(script: &str, folder: &Path, limit: Duration) -> Result<Run> {
+pub(crate) fn run(script: &str, folder: &Path, limit: Duration) -> Result<Run> {
     let (reader, writer) = std::io::pipe()?;
     let mut command = Command::new("bash");
     command.args([

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub fn is_trusted(root: &Path, script: &str) -> bool {
+pub(crate) fn is_trusted(root: &Path, script: &str) -> bool {
     trust_mark(root, script).is_ok_and(|mark| mark.is_file())
 }
 
-pub fn trust(root: &Path, script: &str) -> Result<()> {
+pub(crate) fn trust(root: &Path, script: &str) -> Result<()> {
     let mark = trust_mark(root, script)?;
     let record = format!("# Trusted in {}\n{script}\n", root.display());
     crate::files::write_atomic(&mark, record.as_bytes())
