@@ -6,17 +6,26 @@
 
 mod api;
 mod cli;
+mod docs;
+mod explore;
 mod files;
 mod govern;
 mod graph;
 mod hooks;
+mod impact;
 mod lsp;
 mod mcp;
 mod notes;
 mod search;
+mod seed;
 mod setup;
+mod spec;
 mod store;
 mod syntax;
+mod test_commands;
+mod text;
+mod transaction;
+mod verify;
 mod workspace;
 
 pub use cli::run;

@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::map::verb;
-use super::{printable, shape};
+use super::printable;
+use crate::explore::shape;
 use crate::files::paths;
 use crate::graph::topology::{Node, Topology};
 use crate::workspace::Snapshot;

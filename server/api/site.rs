@@ -1,22 +1,10 @@
-//! A place in code, as every list of symbols gives it.
-
-use std::fmt;
+//! How answers give a test, and a place that is not certain.
 
 use serde::Serialize;
 
 use crate::graph::reach::ReachingTest;
-use crate::graph::{Confidence, Edge, FileId, Graph, Symbol, SymbolId};
-
-/// Stands for the symbol where code is outside every definition.
-pub(crate) const TOP_LEVEL: &str = "(top level)";
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Site {
-    pub path: String,
-    pub line: u32,
-    /// The qualified name of the symbol that is defined here, or that the place is in.
-    pub symbol: String,
-}
+pub(crate) use crate::graph::site::Site;
+use crate::graph::{Confidence, Graph};
 
 /// A test that reaches some code.
 #[derive(Clone, Debug, Serialize)]
@@ -29,38 +17,6 @@ pub(crate) struct TestSite {
     /// What the test uses on the way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub through: Option<String>,
-}
-
-impl Site {
-    pub(crate) fn of_symbol(symbol: Symbol<'_>) -> Self {
-        Self {
-            path: symbol.path.to_owned(),
-            line: symbol.line(),
-            symbol: symbol.qualified_name(),
-        }
-    }
-
-    /// Where an edge starts.
-    pub(crate) fn of_edge(graph: &Graph, edge: &Edge) -> Self {
-        Self::within(graph, edge.file, edge.line, edge.from)
-    }
-
-    /// A line of a symbol, or with none of a file's top level.
-    pub(crate) fn within(graph: &Graph, file: FileId, line: u32, symbol: Option<SymbolId>) -> Self {
-        let name = symbol.map(|it| graph.symbol(it).qualified_name());
-        Self {
-            path: graph.path(file).to_owned(),
-            line,
-            symbol: name
-                .filter(|name| !name.is_empty())
-                .unwrap_or_else(|| TOP_LEVEL.to_owned()),
-        }
-    }
-
-    /// `path#Class.name`.
-    pub(crate) fn address(&self) -> String {
-        format!("{}#{}", self.path, self.symbol)
-    }
 }
 
 impl TestSite {
@@ -81,12 +37,6 @@ impl TestSite {
             .as_ref()
             .map(|name| format!(" through `{name}`"));
         through.unwrap_or_default() + doubt(self.confidence)
-    }
-}
-
-impl fmt::Display for Site {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{} {}", self.path, self.line, self.symbol)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::workspace::Snapshot;
 const ALIKE: f64 = 0.75;
 const NEAR_FILES: usize = 5;
 
-pub(crate) enum Target {
+pub(crate) enum ResolvedName {
     File(String),
     Folder(String),
     /// As the note commands take it.
@@ -21,28 +21,30 @@ pub(crate) enum Target {
 }
 
 /// A file's path wins, then a note's exact id, a symbol, any other name of a note, and a folder.
-pub(crate) fn resolve(snapshot: &Snapshot, written: &str) -> Result<Target> {
+pub(crate) fn resolve(snapshot: &Snapshot, written: &str) -> Result<ResolvedName> {
     let path = snapshot
         .locate(written)
         .ok_or(ReadError::Outside)
         .with_context(|| written.to_owned());
     let (notes, files) = (snapshot.notes(), snapshot.source().list());
     match &path {
-        Ok(path) if notes.get(path).is_some() => return Ok(Target::Note(path.clone())),
-        Ok(path) if snapshot.source().contains(path) => return Ok(Target::File(path.clone())),
+        Ok(path) if notes.get(path).is_some() => return Ok(ResolvedName::Note(path.clone())),
+        Ok(path) if snapshot.source().contains(path) => {
+            return Ok(ResolvedName::File(path.clone()));
+        }
         _ => {}
     }
     let is_symbol = !lookup::candidates(snapshot, written).is_empty();
     if notes.iter().any(|note| note.id == written) || (!is_symbol && names_note(snapshot, written))
     {
-        return Ok(Target::Note(written.to_owned()));
+        return Ok(ResolvedName::Note(written.to_owned()));
     }
     if is_symbol {
-        return lookup::one(snapshot, written).map(Target::Symbol);
+        return lookup::one(snapshot, written).map(ResolvedName::Symbol);
     }
     let path = path?;
     if files.iter().any(|file| paths::is_under(file, &path)) {
-        return Ok(Target::Folder(path));
+        return Ok(ResolvedName::Folder(path));
     }
     let name = paths::file_name(&path);
     let is_alike =

@@ -26,7 +26,7 @@ pub(super) struct Explore {
 pub(super) fn run(request: Explore, start: &Path) -> Result<ExitCode> {
     let (page, in_cache) = with_snapshot(start, Reading::Keep, false, |snapshot| {
         Ok((
-            api::explore::page(snapshot, !request.no_source)?,
+            crate::explore::page(snapshot, !request.no_source, api::caveats(snapshot))?,
             page_path(snapshot.root()),
         ))
     })?;

@@ -91,7 +91,7 @@ fn script_start(text: &str) -> Result<usize> {
 }
 
 /// `addition` with the line ends that `text` uses.
-fn with_line_ends_of(text: &str, addition: &str) -> String {
+pub(crate) fn with_line_ends_of(text: &str, addition: &str) -> String {
     if text.contains("\r\n") {
         addition.replace('\n', "\r\n")
     } else {

@@ -13,6 +13,7 @@ mod model;
 mod modules;
 pub(crate) mod reach;
 mod resolve;
+pub(crate) mod site;
 mod source;
 mod symbol;
 mod table;

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::clients::{AGENTS, Client, ClientName, Hook, Hooks, Roles, Shape};
 use super::merge::Part;
 use super::texts::{self, Text};
-use crate::api::template::fill;
 use crate::files::{Disk, NOTE_LIMIT, paths};
+use crate::text::fill;
 
 /// What the user asked for. It is remembered, so that a plain `init` brings all of it up to date.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::subject::extent;
-use crate::api::impact;
 use crate::govern::{Code, Finding, Severity, Target};
+use crate::impact;
 use crate::workspace::Snapshot;
 
 /// How many findings one diagnostic spells out.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::api::shape::{self, site};
 use crate::api::site::Site;
 use crate::api::{Answer, Page, counted};
+use crate::explore::shape::{self, site};
 use crate::graph::FileId;
 use crate::graph::topology::{Node, Topology};
 use crate::workspace::Snapshot;

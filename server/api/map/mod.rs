@@ -11,8 +11,9 @@ use self::chain::Chain;
 pub(crate) use self::chain::verb;
 use self::code::CodeMap;
 use super::notes::{self, NoteMap, NotePath};
-use super::target::{self, Target};
-use super::{Answer, Page, Question, shape};
+use super::target::{self, ResolvedName};
+use super::{Answer, Page, Question};
+use crate::explore::shape;
 use crate::files::paths;
 use crate::graph::topology::Topology;
 use crate::notes::Direction;
@@ -86,13 +87,13 @@ impl Question for Map {
             return map_community(snapshot, &topology(), number);
         }
         match target::resolve(snapshot, written)? {
-            Target::Note(note) => Ok(MapAnswer::Notes(Box::new(notes::map_note(
+            ResolvedName::Note(note) => Ok(MapAnswer::Notes(Box::new(notes::map_note(
                 snapshot,
                 &note,
                 self.depth,
                 self.direction,
             )?))),
-            Target::Symbol(symbols) => {
+            ResolvedName::Symbol(symbols) => {
                 let topology = topology();
                 map_community(
                     snapshot,
@@ -100,7 +101,7 @@ impl Question for Map {
                     topology.communities.of_file(symbols[0].file) + 1,
                 )
             }
-            Target::File(scope) | Target::Folder(scope) => {
+            ResolvedName::File(scope) | ResolvedName::Folder(scope) => {
                 let holds = |file| paths::is_within(snapshot.graph().path(file), &scope);
                 let name = (!scope.is_empty()).then(|| scope.clone());
                 Ok(MapAnswer::Code(Box::new(CodeMap::new(
@@ -136,7 +137,7 @@ impl Question for Path {
             target::resolve(snapshot, &self.from)?,
             target::resolve(snapshot, &self.to)?,
         ) {
-            (Target::Note(from), Target::Note(to)) => Ok(MapAnswer::NotePath(
+            (ResolvedName::Note(from), ResolvedName::Note(to)) => Ok(MapAnswer::NotePath(
                 notes::path_between_notes(snapshot, &from, &to)?,
             )),
             (from, to) => {
@@ -151,7 +152,7 @@ impl Question for Path {
 }
 
 /// The symbols that a target stands for: a type's members too, and for a note what it governs.
-fn symbols(snapshot: &Snapshot, target: Target) -> Vec<crate::graph::SymbolId> {
+fn symbols(snapshot: &Snapshot, target: ResolvedName) -> Vec<crate::graph::SymbolId> {
     let graph = snapshot.graph();
     let in_scope = |scope: &str| -> Vec<_> {
         let files = graph
@@ -168,9 +169,9 @@ fn symbols(snapshot: &Snapshot, target: Target) -> Vec<crate::graph::SymbolId> {
             .collect::<Vec<_>>()
     };
     match target {
-        Target::Symbol(symbols) => symbols.into_iter().flat_map(with_members).collect(),
-        Target::File(scope) | Target::Folder(scope) => in_scope(&scope),
-        Target::Note(note) => {
+        ResolvedName::Symbol(symbols) => symbols.into_iter().flat_map(with_members).collect(),
+        ResolvedName::File(scope) | ResolvedName::Folder(scope) => in_scope(&scope),
+        ResolvedName::Note(note) => {
             let anchors = snapshot
                 .notes()
                 .named(&note)

@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Log;
-use super::transaction::Transaction;
 use crate::api::{Answer, Page, Question};
 use crate::files::paths::child;
 use crate::notes::{Format, NoteSet, one_line};
+use crate::transaction::Transaction;
 use crate::workspace::{Reading, Snapshot};
 
 const CHECKPOINT_PATH: &str = ".precedent/checkpoint.md";

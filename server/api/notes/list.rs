@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::card::Card;
 use super::filter::Filter;
-use super::index;
 use crate::api::{Answer, Page, Question, counted};
 use crate::files::Writer;
+use crate::transaction::index;
 use crate::workspace::{Reading, Snapshot};
 
 /// List the notes

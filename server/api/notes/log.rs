@@ -4,10 +4,11 @@ use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 
 use super::checkpoint::State;
-use super::transaction::Transaction;
 use crate::api::Question;
+use crate::files::block::with_line_ends_of;
 use crate::files::paths::child;
 use crate::notes::{Format, one_line, today};
+use crate::transaction::Transaction;
 use crate::workspace::{Reading, Snapshot};
 
 const LEDGER_FOLDER: &str = ".precedent/log";
@@ -53,9 +54,9 @@ impl Question for Log {
                     || include_str!("ledger.md").replace("{date}", &date.to_string()),
                     str::to_owned,
                 );
-                let line_end = if page.contains("\r\n") { "\r\n" } else { "\n" };
-                let gap = if page.ends_with('\n') { "" } else { line_end };
-                Ok(format!("{page}{gap}{line}{line_end}"))
+                let gap = if page.ends_with('\n') { "" } else { "\n" };
+                let addition = with_line_ends_of(&page, &format!("{gap}{line}\n"));
+                Ok(page + &addition)
             })
             .context("nothing was logged")?;
         Ok(State::written(path, line))

@@ -31,12 +31,12 @@ pub(crate) struct NoteReading {
     #[serde(flatten)]
     card: Card,
     #[serde(flatten)]
-    view: View,
+    view: NoteContent,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-enum View {
+enum NoteContent {
     Text {
         text: String,
         sections: Vec<Heading>,
@@ -95,15 +95,15 @@ pub(crate) fn read_note(
         line: it.heading.line,
     });
     let view = match (mode, section.or(in_target)) {
-        (_, Some(heading)) => View::Text {
+        (_, Some(heading)) => NoteContent::Text {
             text: section_text(note, heading)?.trim_end().to_owned(),
             sections: Vec::new(),
         },
         ("contract", None) => contract(notes, note),
-        ("map" | "signatures", None) => View::Outline {
+        ("map" | "signatures", None) => NoteContent::Outline {
             sections: headings.collect(),
         },
-        (_, None) => View::Text {
+        (_, None) => NoteContent::Text {
             text: note.slice(note.span).trim_end().to_owned(),
             sections: headings.collect(),
         },
@@ -123,7 +123,7 @@ fn section_text<'a>(note: &'a Note, heading: &str) -> Result<&'a str> {
     }
 }
 
-fn contract(notes: &NoteSet, note: &Note) -> View {
+fn contract(notes: &NoteSet, note: &Note) -> NoteContent {
     let is_covered = |key: &str| {
         let key = key.to_lowercase();
         NOTE_KEYS.iter().any(|it| it.0 == key)
@@ -146,7 +146,7 @@ fn contract(notes: &NoteSet, note: &Note) -> View {
         });
         related.collect()
     };
-    View::Contract {
+    NoteContent::Contract {
         fields: fields
             .map(|field| (field.key.value.clone(), field.value.clone()))
             .collect(),
@@ -164,7 +164,7 @@ impl Answer for NoteReading {
     fn render(&self, page: &mut Page) {
         page.line(format!("{} ({})", self.card.headline(), self.card.path));
         match &self.view {
-            View::Text { text, sections } => {
+            NoteContent::Text { text, sections } => {
                 if tokens(text) > page.remaining() && sections.len() > 1 {
                     let names: Vec<&str> = sections
                         .iter()
@@ -179,7 +179,7 @@ impl Answer for NoteReading {
                 }
                 page.text(text);
             }
-            View::Outline { sections } => {
+            NoteContent::Outline { sections } => {
                 page.items(sections.iter().map(|it| {
                     format!(
                         "{}: {} {}",
@@ -189,7 +189,7 @@ impl Answer for NoteReading {
                     )
                 }));
             }
-            View::Contract {
+            NoteContent::Contract {
                 fields,
                 relations,
                 dependents,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::code::CodeAnswer;
 pub(crate) use self::compress::signature_range;
 use super::notes::{self, NoteReading};
-use super::target::{self, Target};
+use super::target::{self, ResolvedName};
 use super::{Answer, Page, Question};
 use crate::workspace::Snapshot;
 
@@ -61,12 +61,12 @@ impl Question for Read {
         let (written, range) = split_range(self.target.trim());
         let wants_note = self.section.is_some() || self.mode == Mode::Contract;
         let target = if wants_note && notes::names_note(snapshot, written) {
-            Target::Note(written.to_owned())
+            ResolvedName::Note(written.to_owned())
         } else {
             target::resolve(snapshot, written)?
         };
         let code = match (target, range) {
-            (Target::Note(note), None) => {
+            (ResolvedName::Note(note), None) => {
                 let mode = self
                     .mode
                     .to_possible_value()
@@ -78,16 +78,16 @@ impl Question for Read {
             _ if wants_note => bail!(
                 "{written} is not a note, so it has no sections or contract; mode map outlines code"
             ),
-            (Target::File(path) | Target::Note(path), range) => {
+            (ResolvedName::File(path) | ResolvedName::Note(path), range) => {
                 CodeAnswer::of_file(snapshot, &path, range, self.mode)?
             }
-            (Target::Folder(_), _) => {
+            (ResolvedName::Folder(_), _) => {
                 bail!("{written} is a folder; map it, or read one of its files")
             }
-            (Target::Symbol(_), Some(_)) => {
+            (ResolvedName::Symbol(_), Some(_)) => {
                 bail!("{written} is a symbol; a range of lines follows a file's path")
             }
-            (Target::Symbol(symbols), None) => {
+            (ResolvedName::Symbol(symbols), None) => {
                 let symbols: Vec<_> = symbols
                     .iter()
                     .map(|&symbol| snapshot.graph().symbol(symbol))

@@ -6,13 +6,13 @@ use rustc_hash::FxHashSet;
 use super::subject::Subject;
 use super::{Changed, ChangedFile, Dependent, Flow, ImportingFile, ReviewAnswer, Risk};
 use crate::api::brief::NoteBrief;
-use crate::api::impact::{self, Fallout, User};
 use crate::api::site::{Site, TestSite};
-use crate::api::test_commands;
 use crate::govern::{ChangeKind, Code, FileChange, Finding, SymbolChange};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
 use crate::graph::{Confidence, Graph, Symbol, SymbolId};
+use crate::impact::{self, Fallout, User};
 use crate::syntax::{Kind, Language, Modifiers};
+use crate::test_commands;
 use crate::workspace::Snapshot;
 
 struct Assessment<'a> {

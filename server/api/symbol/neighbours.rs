@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Show;
+use crate::api::line_around;
 use crate::api::site::{Site, TestSite};
-use crate::api::{line_around, test_commands};
 use crate::graph::reach::{Extent, Link, Place, Reach, Via};
 use crate::graph::{Confidence, Edge, EdgeKind, FileId, Graph, SymbolId};
+use crate::test_commands;
 use crate::workspace::Snapshot;
 
 #[derive(Debug, Default)]

@@ -230,7 +230,7 @@ fn last_name(site: &Site) -> &str {
 /// The uses in one file under its path, each with the symbol that it is in when that changes.
 fn quoted(uses: &[Use]) -> String {
     let mut text = uses[0].site.path.clone();
-    let mut within = crate::api::site::TOP_LEVEL;
+    let mut within = crate::graph::site::TOP_LEVEL;
     for it in uses {
         text += &format!("\n  {}", it.site.line);
         if it.kind == EdgeKind::Imports {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::api::notes::transaction::Transaction;
 use crate::notes::Note;
 use crate::notes::vocabulary::{SUPERSEDED_BY, SUPERSEDES};
+use crate::transaction::Transaction;
 
 pub(super) fn link(
     transaction: &mut Transaction,

@@ -11,11 +11,11 @@ use self::link::link;
 pub(crate) use self::new::NewNote;
 use self::set::SetKey;
 pub(crate) use self::tool::Record;
-use super::transaction::{Recorded, Transaction};
-use crate::api::Question;
+use crate::api::{Answer, Page, Question};
 use crate::notes::edit::RootCause;
 use crate::notes::today;
 use crate::notes::vocabulary::relation_name;
+use crate::transaction::{Recorded, Transaction};
 use crate::workspace::Snapshot;
 
 /// Write a note, or change one in its own format
@@ -117,5 +117,22 @@ impl Question for NoteCommand {
             }
         };
         transaction.finish(&note)
+    }
+}
+
+impl Answer for Recorded {
+    fn render(&self, page: &mut Page) {
+        let verb = match self.written.is_empty() {
+            true => "nothing to change in",
+            false if self.created => "created",
+            false => "updated",
+        };
+        page.line(format!("{verb} {}: {}", self.id, self.path));
+        for other in self.written.iter().filter(|path| **path != self.path) {
+            page.line(format!("also updated {other}"));
+        }
+        self.warnings
+            .iter()
+            .for_each(|warning| page.line(format!("warning: {warning}")));
     }
 }

@@ -9,10 +9,10 @@ use super::link::link;
 use super::set::value_of;
 use super::{Change, NoteCommand};
 use crate::api::Question;
-use crate::api::notes::transaction::{Recorded, Transaction};
 use crate::notes::edit::{Blank, Draft};
 use crate::notes::vocabulary::SUPERSEDES;
 use crate::notes::{Note, today};
+use crate::transaction::{Recorded, Transaction};
 use crate::workspace::Snapshot;
 
 /// Write a new note, with the next free id

@@ -7,10 +7,10 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 use super::link::{link, retire_predecessors};
-use crate::api::notes::transaction::Transaction;
 use crate::notes::edit::require_plain_id;
 use crate::notes::vocabulary::{NOTE_KEYS, known_inverse, relation_name};
 use crate::notes::{Format, Kind, Note, Severity, Status, today};
+use crate::transaction::Transaction;
 use crate::workspace::Snapshot;
 
 const LIST_KEYS: &[&str] = &[

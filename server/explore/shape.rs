@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::site::{Site, TOP_LEVEL};
 use crate::govern::{AnchorKind, Review};
 use crate::graph::reach::{Extent, Reach};
+use crate::graph::site::{Site, TOP_LEVEL};
 use crate::graph::topology::{Network, Node, Topology};
 use crate::notes::Note;
 use crate::notes::vocabulary::MENTIONS;

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::fallout::{User, related};
-use crate::api::counted;
 use crate::govern::{ChangeKind, Code, FileChange, Finding, Severity, SymbolChange, Target};
 use crate::graph::reach::{Link, Place, Reach, Via};
 use crate::graph::{Edge, Graph, SymbolId};
 use crate::syntax::{Kind, Language, Term, Usage};
+use crate::text::counted;
 
 /// One finding for each modified symbol that has dependents, and for each new constructor that its
 /// callers do not fit. A new signature is a warning while any dependent has not changed too.

@@ -5,18 +5,17 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail};
 
 use super::pages::{Places, documented};
-use crate::api::counted;
-use crate::api::template::fill;
 use crate::files::{Edits, Writer};
 use crate::govern::Target;
 use crate::graph::{EdgeKind, Symbol, SymbolId};
 use crate::syntax::Kind;
+use crate::text::{counted, fill};
 use crate::workspace::Snapshot;
 
 const NEIGHBOURS_LISTED: usize = 12;
 
 /// Gives the path of the new page.
-pub(super) fn create(snapshot: &Snapshot, written: &str) -> Result<String> {
+pub(crate) fn create(snapshot: &Snapshot, written: &str) -> Result<String> {
     let graph = snapshot.graph();
     let found = graph.find(written);
     let addresses: BTreeSet<String> = found

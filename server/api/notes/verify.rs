@@ -1,17 +1,13 @@
-//! `verify`: runs the `bash:verify` blocks of notes. It is a command only, never a tool.
-
-mod shell;
-mod trust;
+//! `verify`: a command only, never a tool, since it runs what notes hold.
 
 use std::io::IsTerminal;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use crate::api::{Answer, Page, Question, counted, printable};
-use crate::notes::{Format, Located, Note};
+use crate::verify::{Block, Outcome};
 use crate::workspace::{Reading, Snapshot};
 
 /// Run the notes' `bash:verify` blocks, once you have trusted their exact text
@@ -36,28 +32,6 @@ pub(crate) struct Verified {
     blocks: Vec<Block>,
 }
 
-#[derive(Debug, Serialize)]
-struct Block {
-    note: String,
-    path: String,
-    line: u32,
-    script: String,
-    trusted: bool,
-    result: Outcome,
-    exit_code: Option<i32>,
-    output: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Outcome {
-    Passed,
-    Failed,
-    TimedOut,
-    Untrusted,
-    NotRun,
-}
-
 impl Question for Verify {
     type Answer = Verified;
     const BUDGET: usize = usize::MAX;
@@ -72,67 +46,19 @@ impl Question for Verify {
                 .map(|name| all.named(name))
                 .collect::<Result<Vec<_>>>()?,
         };
-        let blocks = notes
-            .into_iter()
-            .flat_map(|note| note.verify_blocks.iter().map(move |block| (note, block)));
-        let blocks = blocks
-            .map(|(note, block)| self.block(snapshot, note, block))
-            .collect::<Result<_>>()?;
+        let mut blocks = Vec::new();
+        for note in notes {
+            for script in &note.verify_blocks {
+                let mut block = Block::new(snapshot, note, script);
+                if !self.dry_run && (block.trusted || self.trust || user_trusts(&block)?) {
+                    block.trust_and_run(snapshot.root(), Duration::from_secs(self.timeout))?;
+                } else if !self.dry_run {
+                    block.result = Outcome::Untrusted;
+                }
+                blocks.push(block);
+            }
+        }
         Ok(Verified { blocks })
-    }
-}
-
-impl Verify {
-    fn block(&self, snapshot: &Snapshot, note: &Note, script: &Located) -> Result<Block> {
-        let root = snapshot.root();
-        let block = Block {
-            note: note.id.clone(),
-            path: note.path.clone(),
-            line: script.line,
-            script: script.value.clone(),
-            trusted: trust::is_trusted(root, &script.value),
-            result: if self.dry_run {
-                Outcome::NotRun
-            } else {
-                Outcome::Untrusted
-            },
-            exit_code: None,
-            output: String::new(),
-        };
-        if self.dry_run || !(block.trusted || self.trust || user_trusts(&block)?) {
-            return Ok(block);
-        }
-        if !block.trusted {
-            trust::trust(root, &block.script)?;
-        }
-        // Akatsuki's blocks are written to run in the vault.
-        let home = snapshot.notes().layout().home_of(&note.path);
-        let folder = Path::new(if home.format == Format::Akatsuki {
-            home.folder.as_str()
-        } else {
-            ""
-        });
-        let run = shell::run(
-            &block.script,
-            &root.join(folder),
-            Duration::from_secs(self.timeout),
-        )?;
-        Ok(Block {
-            trusted: true,
-            result: match run.exit_code {
-                Some(0) => Outcome::Passed,
-                Some(_) => Outcome::Failed,
-                None => Outcome::TimedOut,
-            },
-            exit_code: run.exit_code,
-            output: run.output
-                + if run.is_cut {
-                    "\n[the rest of the output was dropped]"
-                } else {
-                    ""
-                },
-            ..block
-        })
     }
 }
 

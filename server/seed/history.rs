@@ -112,12 +112,11 @@ fn edits(
         let after = functions_at(snapshot, &commit.id, change.new.as_ref()?)?;
         let today = Functions::of(snapshot, now, &snapshot.source().read(now).ok()?)?;
         let graph = snapshot.graph();
-        let edit_of = |(name, function): (&String, &Function)| {
-            function
-                .edit(before.0.get(name)?, function)
-                .map(|it| it.lines)
+        let line_count = |(name, function): (&String, &Function)| {
+            let (added, removed) = function.changed_lines(before.0.get(name)?)?;
+            Some(added.len() + removed.len())
         };
-        changed_lines += after.0.iter().filter_map(edit_of).sum::<usize>();
+        changed_lines += after.0.iter().filter_map(line_count).sum::<usize>();
         let edits = graph.symbols(graph.file(now)?).filter_map(|symbol| {
             let name = symbol.qualified_name();
             let edit = (after.0.get(&name)?).edit(before.0.get(&name)?, today.0.get(&name)?)?;
@@ -190,10 +189,7 @@ impl Functions {
 impl Function {
     /// How this version came from `before`, if it differs, and what is left of that `today`.
     fn edit(&self, before: &Self, today: &Self) -> Option<Edit> {
-        if self.fingerprints == before.fingerprints {
-            return None;
-        }
-        let (added, removed) = (self.lines_not_in(before), before.lines_not_in(self));
+        let (added, removed) = self.changed_lines(before)?;
         let joined = today.lines.concat();
         let kept = added.iter().filter(|it| joined.contains(**it)).count();
         let back = removed
@@ -209,6 +205,12 @@ impl Function {
             }),
             lines,
         })
+    }
+
+    /// The lines added and removed since `before`; `None` if the code is the same.
+    fn changed_lines<'a>(&'a self, before: &'a Self) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
+        (self.fingerprints != before.fingerprints)
+            .then(|| (self.lines_not_in(before), before.lines_not_in(self)))
     }
 
     /// Short lines are left out, since every function has them.

@@ -9,13 +9,12 @@ use anyhow::{Context, Result, ensure};
 use super::Progress;
 use super::feature::Feature;
 use super::outline::{Heading, Outline};
-use crate::api::Question;
-use crate::api::notes::NewNote;
 use crate::files::{Writer, block, paths};
 use crate::govern::{Governing, Target};
 use crate::graph::SymbolId;
 use crate::notes::Note;
 use crate::syntax::Language;
+use crate::transaction::Recorded;
 use crate::workspace::Snapshot;
 
 pub(crate) const EMPTY_LIST: &str = "<!-- precedent:begin -->\n<!-- precedent:end -->";
@@ -30,7 +29,23 @@ enum Code {
     Symbol(SymbolId),
 }
 
-pub(crate) fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Result<Progress> {
+/// A decision of the plan, as the note that it becomes.
+#[derive(Default)]
+pub(crate) struct Decision {
+    pub title: String,
+    pub text: String,
+    pub symbols: Vec<String>,
+    pub paths: Vec<String>,
+}
+
+type WriteNote<'a> = &'a dyn Fn(Decision) -> Result<Recorded>;
+
+/// Refreshes the plan's list of notes. Given `record`, its decisions first become notes.
+pub(crate) fn run(
+    feature: &Feature<'_>,
+    touch: &[String],
+    record: Option<WriteNote<'_>>,
+) -> Result<Progress> {
     let snapshot = feature.snapshot;
     let mut added = Vec::new();
     for written in touch {
@@ -40,11 +55,7 @@ pub(crate) fn run(feature: &Feature<'_>, touch: &[String], record: bool) -> Resu
         let code = path.map(Code::Path).or_else(|| resolve(snapshot, written));
         added.push(code.with_context(|| format!("`{written}` is no file, folder or single symbol; `precedent symbol {written}` lists candidates"))?);
     }
-    let mut written = if record {
-        record_decisions(feature)?
-    } else {
-        Vec::new()
-    };
+    let mut written = record.map_or(Ok(Vec::new()), |it| record_decisions(feature, it))?;
     // The notes just written govern the plan's code too.
     let reopened = (!written.is_empty())
         .then(|| Snapshot::open(snapshot.root()))
@@ -125,7 +136,7 @@ fn rewrite(feature: &Feature<'_>, change: impl FnOnce(&str) -> Result<String>) -
 
 /// Gives the paths of the new notes. Each is marked in the plan at once, so a failure halfway
 /// leaves none to be written twice.
-fn record_decisions(feature: &Feature<'_>) -> Result<Vec<String>> {
+fn record_decisions(feature: &Feature<'_>, write_note: WriteNote<'_>) -> Result<Vec<String>> {
     let snapshot = feature.snapshot;
     let plan = feature.read("plan")?.with_context(|| {
         format!(
@@ -146,25 +157,25 @@ fn record_decisions(feature: &Feature<'_>) -> Result<Vec<String>> {
             .code_in(decision.start..decision.body.end)
             .filter_map(|written| resolve(snapshot, written));
         let own = Some(own.collect::<BTreeSet<_>>()).filter(|code| !code.is_empty());
-        let mut note = NewNote {
+        let mut note = Decision {
             title: decision.text.clone(),
-            text: Some(format!(
+            text: format!(
                 "## Decision\n\n{reason}\n\n## Context\n\nDecided in the plan for {}.",
                 feature.name
-            )),
-            ..NewNote::default()
+            ),
+            ..Decision::default()
         };
         for code in own.map_or_else(|| named_code(feature, &plan, &[]), Ok)? {
             match &code {
                 Code::Symbol(_) => note.symbols.push(code.address(snapshot)),
                 Code::Path(path) if snapshot.root().join(path).exists() => {
-                    note.applies_to.push(path.clone())
+                    note.paths.push(path.clone())
                 }
                 // An anchor to a file that is yet to come would be broken.
                 Code::Path(_) => {}
             }
         }
-        let note = note.answer(snapshot)?;
+        let note = write_note(note)?;
         rewrite(feature, |plan| {
             mark_recorded(
                 plan,
@@ -185,12 +196,8 @@ fn mark_recorded(plan: &str, title: &str, line: &str) -> Result<String> {
         .body
         .clone();
     let end = plan[..body.end].trim_end().len();
-    let gap = if plan.contains("\r\n") {
-        "\r\n\r\n"
-    } else {
-        "\n\n"
-    };
-    Ok([&plan[..end], gap, line, &plan[end..]].concat())
+    let gap = block::with_line_ends_of(plan, "\n\n");
+    Ok([&plan[..end], &gap, line, &plan[end..]].concat())
 }
 
 /// What the spec and the plan name in code spans. Of the generated list only the first line

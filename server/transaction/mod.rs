@@ -1,13 +1,13 @@
 //! One turn at writing notes: under the lock, from the files as they are now, all checked first.
 
+pub(crate) mod index;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::index;
-use crate::api::{Answer, Page};
 use crate::files::{Disk, Edits, NOTE_LIMIT, Writer};
 use crate::govern::{Code, Finding};
 use crate::notes::edit::Draft;
@@ -16,7 +16,7 @@ use crate::workspace::{Snapshot, editor_socket};
 
 const BOM: &str = "\u{feff}";
 
-pub(super) struct Transaction<'a> {
+pub(crate) struct Transaction<'a> {
     snapshot: &'a Snapshot,
     writer: Writer,
     /// As on the disk, with the staged drafts. The snapshot may be older than the lock.
@@ -268,22 +268,5 @@ impl Staged {
             self.path
         );
         Ok(())
-    }
-}
-
-impl Answer for Recorded {
-    fn render(&self, page: &mut Page) {
-        let verb = match self.written.is_empty() {
-            true => "nothing to change in",
-            false if self.created => "created",
-            false => "updated",
-        };
-        page.line(format!("{verb} {}: {}", self.id, self.path));
-        for other in self.written.iter().filter(|path| **path != self.path) {
-            page.line(format!("also updated {other}"));
-        }
-        self.warnings
-            .iter()
-            .for_each(|warning| page.line(format!("warning: {warning}")));
     }
 }

@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fallout::{Stranded, User, former_place, with_old_versions};
-use crate::api::site::Site;
 use crate::govern::{ChangeKind, FileChange, OldSymbol, SymbolChange, Target};
 use crate::graph::reach::{self, Link, Reach};
+use crate::graph::site::Site;
 use crate::graph::{Edge, FileId, Graph, Symbol, SymbolId};
 use crate::syntax::{Definition, Language, Modifiers, Span};
 

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use super::layout::{self, Circle};
-use crate::api::brief::InvariantBrief;
-use crate::api::shape::{self, PlacedNote};
+use super::shape::{self, PlacedNote};
 use crate::govern::Finding;
 use crate::graph::topology::{Network, Node, Topology};
 use crate::graph::{EdgeKind, FileId, SymbolId};
@@ -78,7 +78,7 @@ struct Note<'s> {
     status: Status,
     path: String,
     summary: String,
-    invariants: Vec<InvariantBrief>,
+    invariants: Vec<serde_json::Value>,
     anchors: Vec<String>,
     governs: Vec<Node>,
     drifted: Vec<Node>,
@@ -86,7 +86,11 @@ struct Note<'s> {
 }
 
 impl<'s> Atlas<'s> {
-    pub(crate) fn new(snapshot: &'s Snapshot, topology: &'s Topology) -> Self {
+    pub(crate) fn new(
+        snapshot: &'s Snapshot,
+        topology: &'s Topology,
+        caveats: Vec<String>,
+    ) -> Self {
         let network = &topology.network;
         let graph = network.graph();
         let mut sizes = vec![0; graph.files().len()];
@@ -128,7 +132,7 @@ impl<'s> Atlas<'s> {
             links: shape::note_links(snapshot),
             unnoted: gaps.unnoted,
             untested: gaps.untested,
-            caveats: crate::api::caveats(snapshot),
+            caveats,
         }
     }
 }
@@ -199,10 +203,7 @@ fn notes(snapshot: &Snapshot, placed: Vec<PlacedNote>) -> Vec<Note<'_>> {
         invariants: note
             .invariants
             .iter()
-            .map(|it| InvariantBrief {
-                rule: it.text.value.clone(),
-                severity: it.severity,
-            })
+            .map(|it| json!({"rule": it.text.value, "severity": it.severity}))
             .collect(),
         anchors: note
             .all_symbols()

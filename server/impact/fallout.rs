@@ -7,12 +7,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{imports, removed};
-use crate::api::counted;
-use crate::api::site::Site;
 use crate::govern::{Code, FileChange, Finding, Place, Severity};
 use crate::graph::reach::Via;
+use crate::graph::site::Site;
 use crate::graph::{Changes, Edge, FileId, Graph, SourceFile, SymbolId};
 use crate::syntax::Span;
+use crate::text::counted;
 
 /// The most users that one finding points to.
 const RELATED: usize = 30;

@@ -11,8 +11,8 @@ use serde::Serialize;
 use super::feature::Feature;
 use super::outline::Outline;
 use super::{Progress, plan};
-use crate::api::counted;
 use crate::files::paths;
+use crate::text::counted;
 
 const DOCUMENTS: [&str; 4] = ["spec", "plan", "tasks", "checklist"];
 

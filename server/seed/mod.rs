@@ -18,18 +18,17 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::transaction::Transaction;
-use crate::api::{Answer, Page, Question, counted};
 use crate::graph::topology::is_incidental;
 use crate::graph::{Graph, Symbol};
 use crate::notes::edit::{Blank, Draft};
 use crate::notes::{Kind, Status, today};
+use crate::transaction::Transaction;
 use crate::workspace::Snapshot;
 
 /// The key that says what a draft was made from.
 const PROVENANCE: &str = "seeded";
 /// The provenance of every draft written, one a line, so that a deleted draft stays deleted.
-const DRAFTED: &str = ".precedent/seeded.txt";
+pub(crate) const DRAFTED: &str = ".precedent/seeded.txt";
 
 /// The score of a draft that says what to keep to and why.
 const GOOD: i32 = 7;
@@ -43,20 +42,6 @@ const HANDFUL: usize = 5;
 const MAX_TITLE: usize = 120;
 const MAX_SUMMARY: usize = 560;
 
-/// Draft notes from reverts, repeated fixes, rule-like comments and hot spots
-#[derive(Debug, clap::Args)]
-pub(crate) struct Seed {
-    /// List the drafts, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// How many commits to read
-    #[arg(long, value_name = "COUNT", default_value_t = 3000)]
-    max_commits: usize,
-    /// The most drafts
-    #[arg(long, value_name = "COUNT", default_value_t = 20)]
-    limit: usize,
-}
-
 /// How much evidence a draft takes. A long history has enough to choose from; a short one has not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Age {
@@ -65,13 +50,13 @@ enum Age {
 }
 
 #[derive(Debug, Serialize)]
-struct Candidate {
+pub(crate) struct Candidate {
     kind: Kind,
-    title: String,
+    pub title: String,
     summary: String,
     /// Markdown that quotes the commits or the comment.
     evidence: String,
-    symbols: Vec<String>,
+    pub symbols: Vec<String>,
     /// What it was made from, in words that stay the same from run to run.
     provenance: String,
     /// The words that it took from its source, by which a repetition is known.
@@ -82,68 +67,68 @@ struct Candidate {
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Seeded {
-    drafts: Vec<Drafted>,
+    pub drafts: Vec<Drafted>,
     /// How many more were drafted by an earlier run.
-    already_there: usize,
-    written: bool,
-    warnings: Vec<String>,
+    pub already_there: usize,
+    pub written: bool,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
-struct Drafted {
-    id: String,
+pub(crate) struct Drafted {
+    pub id: String,
     path: String,
     #[serde(flatten)]
-    candidate: Candidate,
+    pub candidate: Candidate,
 }
 
-impl Question for Seed {
-    type Answer = Seeded;
-    const WRITES: bool = true;
-    const BUDGET: usize = usize::MAX;
+/// Drafts at most `limit` notes from the last `max_commits` commits and the comments.
+pub(crate) fn run(
+    snapshot: &Snapshot,
+    max_commits: usize,
+    limit: usize,
+    dry_run: bool,
+) -> Result<Seeded> {
+    let (history, age) = history::read(snapshot, max_commits)?;
+    let mut candidates = fixes::candidates(&history, age);
+    candidates.extend(comments::candidates(snapshot));
+    let candidates = best(candidates, age, limit);
 
-    fn answer(self, snapshot: &Snapshot) -> Result<Seeded> {
-        let (history, age) = history::read(snapshot, self.max_commits)?;
-        let mut candidates = fixes::candidates(&history, age);
-        candidates.extend(comments::candidates(snapshot));
-        let candidates = best(candidates, age, self.limit);
-
-        let mut transaction = Transaction::begin(snapshot)?;
-        let listed = transaction.read(DRAFTED)?.unwrap_or_default();
-        let is_drafted = |it: &Candidate| {
-            listed
-                .lines()
-                .any(|line| line.trim() == it.provenance.trim())
-                || transaction.notes.iter().any(|note| {
-                    note.field(PROVENANCE)
-                        .is_some_and(|field| field.value == it.provenance)
-                })
-        };
-        let (old, new): (Vec<_>, Vec<_>) = candidates.into_iter().partition(is_drafted);
-        // Not today's, so that the same commit gives the same drafts.
-        let date = history.first().map_or_else(today, |newest| newest.date);
-        let drafts: Vec<Drafted> = new
-            .into_iter()
-            .map(|it| it.stage(&mut transaction, date))
-            .collect::<Result<_>>()?;
-        let warnings = if self.dry_run || drafts.is_empty() {
-            Vec::new()
-        } else {
-            let warnings = transaction.write()?.1;
-            let new = drafts.iter().map(|it| it.candidate.provenance.as_str());
-            let all: BTreeSet<&str> = listed.lines().chain(new).collect();
-            transaction.rewrite(DRAFTED, |_| {
-                Ok(all.into_iter().flat_map(|line| [line, "\n"]).collect())
-            })?;
-            warnings
-        };
-        Ok(Seeded {
-            drafts,
-            already_there: old.len(),
-            written: !self.dry_run,
-            warnings,
-        })
-    }
+    let mut transaction = Transaction::begin(snapshot)?;
+    let listed = transaction.read(DRAFTED)?.unwrap_or_default();
+    let is_drafted = |it: &Candidate| {
+        listed
+            .lines()
+            .any(|line| line.trim() == it.provenance.trim())
+            || transaction.notes.iter().any(|note| {
+                note.field(PROVENANCE)
+                    .is_some_and(|field| field.value == it.provenance)
+            })
+    };
+    let (old, new): (Vec<_>, Vec<_>) = candidates.into_iter().partition(is_drafted);
+    // Not today's, so that the same commit gives the same drafts.
+    let date = history.first().map_or_else(today, |newest| newest.date);
+    let drafts: Vec<Drafted> = new
+        .into_iter()
+        .map(|it| it.stage(&mut transaction, date))
+        .collect::<Result<_>>()?;
+    let warnings = if dry_run || drafts.is_empty() {
+        Vec::new()
+    } else {
+        let warnings = transaction.write()?.1;
+        let new = drafts.iter().map(|it| it.candidate.provenance.as_str());
+        let all: BTreeSet<&str> = listed.lines().chain(new).collect();
+        transaction.rewrite(DRAFTED, |_| {
+            Ok(all.into_iter().flat_map(|line| [line, "\n"]).collect())
+        })?;
+        warnings
+    };
+    Ok(Seeded {
+        drafts,
+        already_there: old.len(),
+        written: !dry_run,
+        warnings,
+    })
 }
 
 /// The best that repeat no better one, by kind. Of equals, the earlier candidate wins.
@@ -260,27 +245,4 @@ fn inert(line: &str) -> String {
             .replace("](", "] (")
             .replace("<!--", "")
     )
-}
-
-impl Answer for Seeded {
-    fn render(&self, page: &mut Page) {
-        let line = |Drafted { id, candidate, .. }: &Drafted| {
-            format!(
-                "{id} {}\n  {}",
-                candidate.title,
-                candidate.symbols.join(", ")
-            )
-        };
-        page.items(self.drafts.iter().map(line));
-        let drafts = counted(self.drafts.len(), "draft");
-        page.line(match (self.drafts.is_empty(), self.written) {
-            (true, _) if self.already_there > 0 => format!("nothing new; {} drafted earlier, as {DRAFTED} lists", self.already_there),
-            (true, _) => "nothing in the history or the comments is worth a draft".to_owned(),
-            (_, false) => format!("would write {drafts} to docs/notes"),
-            (_, true) => format!("wrote {drafts} to docs/notes\n  help: read each, then `precedent note set ID status accepted`, or delete it"),
-        });
-        self.warnings
-            .iter()
-            .for_each(|warning| page.line(format!("warning: {warning}")));
-    }
 }

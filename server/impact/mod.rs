@@ -8,8 +8,8 @@ mod removed;
 
 use std::sync::Arc;
 
-pub(super) use self::blast_radius::blast_radius;
-pub(super) use self::fallout::{Fallout, User};
+pub(crate) use self::blast_radius::blast_radius;
+pub(crate) use self::fallout::{Fallout, User};
 use crate::govern::{ChangeKind, Code, FileChange, Finding, Place, Severity, Target};
 use crate::graph::reach::Reach;
 use crate::graph::{Graph, SymbolId};
@@ -43,7 +43,7 @@ pub(crate) fn findings(snapshot: &Snapshot, path: &str) -> Vec<Finding> {
 }
 
 /// A change to a local function is one to the function around it, which is listed too.
-pub(super) fn leave_out_locals(graph: &Graph, file: &mut FileChange) {
+pub(crate) fn leave_out_locals(graph: &Graph, file: &mut FileChange) {
     let old_facts = file.old_facts.as_deref();
     file.symbols.retain(|change| {
         let old = || Some(old_facts?.definition(change.old.as_ref()?.index));
@@ -56,7 +56,7 @@ pub(super) fn leave_out_locals(graph: &Graph, file: &mut FileChange) {
 }
 
 /// One finding for each invariant on each changed symbol, or on a file that changed elsewhere.
-pub(super) fn invariants(snapshot: &Snapshot, file: &FileChange) -> Vec<Finding> {
+pub(crate) fn invariants(snapshot: &Snapshot, file: &FileChange) -> Vec<Finding> {
     let governance = snapshot.governance();
     let mut governed: Vec<_> = (file.symbols.iter().filter_map(|it| it.symbol))
         .map(|it| {

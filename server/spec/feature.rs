@@ -6,10 +6,10 @@ use anyhow::{Context, Result, bail};
 
 use super::outline::Outline;
 use super::{Progress, plan};
-use crate::api::template::fill;
 use crate::files::{NOTE_LIMIT, ReadError, paths};
 use crate::notes::edit::slug;
 use crate::notes::today;
+use crate::text::fill;
 use crate::workspace::Snapshot;
 
 const SPECS: &str = "specs";
@@ -23,7 +23,7 @@ const TEMPLATES: [(&str, &str); 5] = [
 ];
 
 /// One spec's folder.
-pub(super) struct Feature<'a> {
+pub(crate) struct Feature<'a> {
     pub snapshot: &'a Snapshot,
     pub name: String,
 }

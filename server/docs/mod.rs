@@ -1,4 +1,4 @@
-//! `docs plan|new`: which symbols lack a page of documentation, and which pages are stale.
+//! Which symbols lack a page of documentation, and which pages are stale.
 //!
 //! A page is an OKF note anchored to one symbol, so it drifts and is confirmed like any note.
 
@@ -8,91 +8,44 @@ mod pages;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use self::create::create;
+pub(crate) use self::create::create;
 use self::order::callees_first;
 use self::pages::{Places, documented, pages};
-use super::{Answer, Page, Question, counted};
 use crate::files::paths;
 use crate::govern::{Resolution, Review, Target};
 use crate::graph::FileId;
 use crate::notes::Note;
 use crate::workspace::Snapshot;
 
-/// Document the code, with pages that are flagged when their symbol changes
-#[derive(clap::Args)]
-pub(crate) struct Docs {
-    #[command(subcommand)]
-    step: Step,
-}
-
-#[derive(clap::Subcommand)]
-enum Step {
-    /// List the stale pages, then the symbols that have none, callees first
-    Plan {
-        /// Only this file or folder
-        path: Option<String>,
-    },
-    /// Start the page of a symbol
-    New { symbol: String },
-}
-
 #[derive(Default, Serialize)]
 pub(crate) struct DocsPlan {
     #[serde(skip_serializing_if = "Option::is_none")]
-    created: Option<String>,
-    documented: usize,
-    stale: Vec<Stale>,
-    missing: Vec<Missing>,
+    pub created: Option<String>,
+    pub documented: usize,
+    pub stale: Vec<Stale>,
+    pub missing: Vec<Missing>,
 }
 
 #[derive(Serialize)]
-struct Stale {
+pub(crate) struct Stale {
     note: String,
-    doc: String,
-    reason: &'static str,
+    pub doc: String,
+    pub reason: &'static str,
 }
 
 #[derive(Serialize)]
-struct Missing {
-    path: String,
+pub(crate) struct Missing {
+    pub path: String,
     line: u32,
-    symbol: String,
-    doc: String,
+    pub symbol: String,
+    pub doc: String,
 }
 
-impl Question for Docs {
-    type Answer = DocsPlan;
-    const WRITES: bool = true;
-
-    fn answer(self, snapshot: &Snapshot) -> Result<DocsPlan> {
-        match self.step {
-            Step::New { symbol } => Ok(DocsPlan {
-                created: Some(create(snapshot, &symbol)?),
-                ..DocsPlan::default()
-            }),
-            Step::Plan { path: None } => Ok(plan(snapshot, "")),
-            Step::Plan {
-                path: Some(written),
-            } => {
-                let path = snapshot
-                    .locate(&written)
-                    .filter(|path| snapshot.root().join(path).exists());
-                Ok(plan(
-                    snapshot,
-                    &path.with_context(|| {
-                        format!("{written}: no such file or folder in the workspace")
-                    })?,
-                ))
-            }
-        }
-    }
-}
-
-fn plan(snapshot: &Snapshot, scope: &str) -> DocsPlan {
+/// The stale pages and the symbols with none, in a file or folder.
+pub(crate) fn plan(snapshot: &Snapshot, scope: &str) -> DocsPlan {
     let graph = snapshot.graph();
     let is_in_scope = |path: &str| path == scope || paths::is_under(path, scope);
     let mut plan = DocsPlan::default();
@@ -157,34 +110,4 @@ fn staleness(snapshot: &Snapshot, note: &Arc<Note>) -> Option<&'static str> {
                 .contains("[FILL IN")
                 .then_some("it is not filled in")
         })
-}
-
-impl Answer for DocsPlan {
-    fn render(&self, page: &mut Page) {
-        if let Some(path) = &self.created {
-            return page.line(format!(
-                "created {path}; fill in its description and summary"
-            ));
-        }
-        page.line(format!(
-            "{} of {} documented",
-            self.documented,
-            counted(self.documented + self.missing.len(), "symbol")
-        ));
-        page.list(
-            "stale",
-            self.stale
-                .iter()
-                .map(|it| format!("{}: {}", it.doc, it.reason)),
-        );
-        page.list(
-            "to document, callees first",
-            self.missing
-                .iter()
-                .map(|it| format!("{}#{}", it.path, it.symbol)),
-        );
-        if !self.missing.is_empty() {
-            page.line("`precedent docs new SYMBOL` starts a page");
-        }
-    }
 }

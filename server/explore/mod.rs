@@ -2,6 +2,7 @@
 
 mod atlas;
 mod layout;
+pub(crate) mod shape;
 
 use std::sync::Arc;
 
@@ -10,7 +11,6 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde::Serialize;
 
-use super::shape;
 use crate::workspace::Snapshot;
 
 const PAGE: &str = include_str!("page/page.html");
@@ -29,7 +29,7 @@ const MODULES: [&str; 7] = [
     include_str!("page/app.js"),
 ];
 
-pub(crate) fn page(snapshot: &Snapshot, with_source: bool) -> Result<String> {
+pub(crate) fn page(snapshot: &Snapshot, with_source: bool, caveats: Vec<String>) -> Result<String> {
     let graph = snapshot.graph();
     let topology = shape::topology(snapshot);
     let paths: Vec<&str> = graph
@@ -46,7 +46,7 @@ pub(crate) fn page(snapshot: &Snapshot, with_source: bool) -> Result<String> {
         .replace_all(&MODULES.concat(), "")
         .into_owned();
     let scripts = [
-        data_block("atlas", &atlas::Atlas::new(snapshot, &topology))?,
+        data_block("atlas", &atlas::Atlas::new(snapshot, &topology, caveats))?,
         data_block("sources", &sources)?,
         format!("<script type=\"module\">{script}</script>"),
     ];

@@ -1,0 +1,9 @@
+//! Helpers for the text that people read.
+
+mod printable;
+mod template;
+mod wording;
+
+pub(crate) use printable::{json, printable};
+pub(crate) use template::fill;
+pub(crate) use wording::{counted, line_around, one_line, some_of};
