@@ -45,6 +45,8 @@ const FOREIGN_FOLDERS: &[&str] = &[
     "testdata",
     "fixtures",
     "__fixtures__",
+    "test-fixtures",
+    "skills",
     "example",
     "examples",
     "samples",
@@ -166,7 +168,9 @@ fn usual_folder(path: &str) -> Option<&str> {
     let mut previous = "";
     for (end, _) in path.match_indices('/') {
         let name = file_name(&path[..end]);
-        let is_hidden = name.starts_with('.') && !matches!(name, ".archgate" | ".github" | ".adr");
+        let is_hidden = name.starts_with('.')
+            && !matches!(name, ".archgate" | ".github")
+            && !is_one_of(&name[1..], ADR_FOLDERS);
         if is_hidden || is_one_of(name, FOREIGN_FOLDERS) {
             return None;
         }
