@@ -19,10 +19,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import report
-from harness.bench import REPOSITORY, Bench, build
+from harness.bench import REPOSITORY, Bench, build, histories
 from harness.process import Failure, measure
 from harness.report import Row
-from sections import accuracy, agents, commands, drift, editor, index, queries, scale
+from sections import accuracy, agents, commands, drift, editor, history, index, queries, scale
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], Iterator[Row]]]] = {
     "index": ("Indexing", index.speed_corpora),
@@ -31,6 +31,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], Iterator[Row]]]] = {
     "agents": ("For agents", agents.agent_waits),
     "accuracy": ("Accuracy", accuracy.accuracy),
     "drift": ("Drift", drift.drift),
+    "history": ("Real histories", history.real_histories),
     "large": ("Large projects in other languages", index.large_corpora),
     "scale": ("At ten times the size", scale.growth),
     "commands": ("Every command, tool and request", commands.every_command),
@@ -49,6 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--runs", type=int, default=3, metavar="N", help="runs of each slow step; quick ones get five times as many")
     add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="another peer, and how it indexes")
     add("--large", action="append", type=absolute, default=[], metavar="DIR", help="another project for `large`")
+    add("--clone", action="append", default=[], metavar="NAME=DIR", help="a local clone of an entry of history.toml")
     add("--smoke", action="store_true", help="use small corpora, to test the benchmark itself")
     args = parser.parse_args()
     if unknown := set(args.sections) - {*GROUPS, *SECTIONS}:
@@ -57,6 +59,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--runs must be at least 1")
     if not all("=" in peer for peer in args.peer):
         parser.error("--peer takes NAME=COMMAND")
+    if not all("=" in clone and clone.partition("=")[0] in histories() for clone in args.clone):
+        parser.error(f"--clone takes NAME=DIR, where NAME is one of {', '.join(histories())}")
     return args
 
 
@@ -106,6 +110,7 @@ def main() -> int:
             is_smoke=args.smoke,
             other_peers={name: shlex.split(command) for name, _, command in (p.partition("=") for p in args.peer)},
             other_projects={folder.name: folder for folder in args.large},
+            clones={name: absolute(folder) for name, _, folder in (c.partition("=") for c in args.clone)},
         )
         results = print_report([section for section in SECTIONS if section in chosen], bench)
     return 2 if results["failed"] else int(results["missed"] > 0)

@@ -6,6 +6,7 @@ import json
 import shutil
 import statistics
 import sys
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,6 +35,19 @@ class Floor(NamedTuple):
     largest_seconds: float
 
 
+class History(NamedTuple):
+    """An entry of manifests/history.toml."""
+
+    github: str
+    revision: str
+    records: str
+
+
+def histories() -> dict[str, History]:
+    entries = tomllib.loads((BENCH / "manifests" / "history.toml").read_text())
+    return {name: History(**entry) for name, entry in entries.items()}
+
+
 def manifest(name: str) -> dict[str, Corpus]:
     return read_manifest(BENCH / "manifests" / f"{name}.toml")
 
@@ -56,6 +70,7 @@ class Bench:
     is_smoke: bool
     other_peers: dict[str, list[str]]
     other_projects: dict[str, Path]
+    clones: dict[str, Path]  # of the repositories in history.toml, used in place of a download
     floors: dict[str, Floor] = field(default_factory=dict)
     latencies: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)
 
@@ -107,9 +122,13 @@ class Bench:
         """The language server's waits in milliseconds, when typing in `file` or else in the subject's."""
         file = file or project.asked.file
         if (project.name, file) not in self.latencies:
-            place = ["--project", str(self.checkout(project, "editor")), "--file", file]
-            self.latencies[project.name, file] = self.script("editor_latency.py", "--tool", self.binary, *place)
+            self.latencies[project.name, file] = self.editor_session(project, file)
         return self.latencies[project.name, file]
+
+    def editor_session(self, project: Project, file: str, *options: str) -> dict[str, float]:
+        """The figures of one run of editor_latency.py."""
+        place = ["--project", str(self.checkout(project, "editor")), "--file", file]
+        return dict(self.script("editor_latency.py", "--tool", self.binary, *place, *options))
 
     def script(self, name: str, *args: str | Path) -> Any:
         """The JSON of another script of the benchmark."""
@@ -120,6 +139,26 @@ class Bench:
         root = self.scratch / f"{project.name}.{purpose}"
         if not root.exists():
             git(self.scratch, "clone", "-q", str(self.committed(project)), str(root))
+        return root
+
+    def history_clone(self, name: str) -> Path:
+        """A repository with the commits of an entry of history.toml. Do not change it: it may be the user's."""
+        if name in self.clones:
+            return self.clones[name]
+        clone = self.corpora / f"{name}.git"
+        if not clone.exists():
+            print(f"fetching {name}", file=sys.stderr)
+            git(self.scratch, "clone", "-q", "--bare", f"https://github.com/{histories()[name].github}", str(clone))
+        return clone
+
+    def history_checkout(self, name: str) -> Path:
+        """A work tree of an entry of history.toml, at its pinned revision."""
+        root = self.scratch / f"{name}.history"
+        if not root.exists():
+            git(self.scratch, "clone", "-q", "--shared", "--no-checkout", str(self.history_clone(name)), str(root))
+            git(root, "checkout", "-qf", "--detach", histories()[name].revision)
+            # A local clone may lack its largest blobs, and their absence is no uncommitted change.
+            git(root, "update-index", "--skip-worktree", "--", *git(root, "ls-files", "--deleted").splitlines())
         return root
 
     def committed(self, project: Project) -> Path:

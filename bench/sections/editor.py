@@ -35,5 +35,4 @@ def latency(bench: Bench) -> Iterator[Row]:
 
 def hover_p95(bench: Bench, notes: int) -> float:
     project = bench.main.with_notes(notes)
-    place = ["--project", str(bench.checkout(project, "editor")), "--file", project.asked.file]
-    return float(bench.script("editor_latency.py", "--tool", bench.binary, *place, "--hover-only")["hover_p95"])
+    return bench.editor_session(project, project.asked.file, "--hover-only")["hover_p95"]
