@@ -95,7 +95,7 @@ impl Graph {
         }
         keys.extend(
             self.layout()
-                .aliases(file)
+                .aliases(file, facts.language)
                 .iter()
                 .filter_map(|alias| Key::path_parts(alias).last()),
         );

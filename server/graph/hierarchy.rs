@@ -11,7 +11,7 @@ use super::resolve::{Ancestry, Resolver};
 use super::{Graph, Symbol, SymbolId};
 use crate::syntax::{Key, Kind, Modifiers, Name, Scope};
 
-type Memo = DashMap<SymbolId, Arc<[SymbolId]>, FxBuildHasher>;
+type RelativesCache = DashMap<SymbolId, Arc<[SymbolId]>, FxBuildHasher>;
 
 /// The bases that are written under one name, each with a type that derives from it.
 type Derivations = Arc<[(SymbolId, SymbolId)]>;
@@ -19,16 +19,16 @@ type Derivations = Arc<[(SymbolId, SymbolId)]>;
 /// Answers that hold until some file's interface changes.
 #[derive(Default)]
 pub(crate) struct Hierarchy {
-    supertypes: Memo,
-    subtypes: Memo,
-    overridden: Memo,
-    overriders: Memo,
+    supertypes: RelativesCache,
+    subtypes: RelativesCache,
+    overridden: RelativesCache,
+    overriders: RelativesCache,
     derivations: DashMap<Name, Derivations, FxBuildHasher>,
     pub ancestries: DashMap<SymbolId, Arc<Ancestry>, FxBuildHasher>,
 }
 
 fn remembered(
-    memo: &Memo,
+    memo: &RelativesCache,
     symbol: SymbolId,
     compute: impl FnOnce() -> Vec<SymbolId>,
 ) -> Vec<SymbolId> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::resolve::{Outcome, Resolver, Target};
+use super::resolve::{Outcome, Referent, Resolver};
 use super::{Edge, FileId, Graph, SymbolId};
 use crate::syntax::{FileFacts, Key, Reference};
 
@@ -12,7 +12,7 @@ use crate::syntax::{FileFacts, Key, Reference};
 pub(crate) struct Links {
     /// One for each of the file's references.
     slots: Vec<Slot>,
-    targets: Vec<Target>,
+    targets: Vec<Referent>,
     read_files: Vec<FileId>,
     /// Includes the keys that no file had.
     read_keys: Vec<Key>,
@@ -46,7 +46,7 @@ impl Links {
         }
     }
 
-    fn targets(&self, reference: usize) -> &[Target] {
+    fn targets(&self, reference: usize) -> &[Referent] {
         let slot = self.slots[reference];
         &self.targets[slot.first_target as usize..][..slot.targets as usize]
     }

@@ -1,8 +1,10 @@
 //! Definitions as users name them.
 
+use std::ops::Deref;
+
 use super::{FileId, Graph, SymbolId};
 use crate::files::paths;
-use crate::syntax::{Definition, FileFacts, Key, Kind, Language, Modifiers, Name, Scope};
+use crate::syntax::{Definition, Dialect, FileFacts, Key, Kind, Language, Modifiers, Name, Scope};
 
 /// A definition together with its file.
 #[derive(Clone, Copy)]
@@ -21,6 +23,10 @@ impl<'g> Symbol<'g> {
     /// `Class.name`.
     pub(crate) fn qualified_name(self) -> String {
         self.facts.qualified_name(self.id.index)
+    }
+
+    pub(crate) fn dialect(self) -> &'static Dialect {
+        self.facts.language.dialect()
     }
 
     pub(crate) fn kind(self) -> Kind {
@@ -45,7 +51,9 @@ impl<'g> Symbol<'g> {
         let is_callable = self.kind().is_function();
         let is_named_so =
             self.has(Modifiers::TEST_NAME) && !self.has(Modifiers::LOCAL.with(Modifiers::FIXTURE));
-        is_callable && (self.has(Modifiers::TEST) || (is_named_so && is_test_path(self.path)))
+        is_callable
+            && (self.has(Modifiers::TEST)
+                || (is_named_so && is_test_path(self.path, self.facts.language)))
     }
 
     /// Anything in a test file or a test-only module.
@@ -57,7 +65,7 @@ impl<'g> Symbol<'g> {
                     .modifiers
                     .has(Modifiers::TEST.with(Modifiers::TEST_ONLY))
         };
-        is_test_path(self.path)
+        is_test_path(self.path, self.facts.language)
             || self
                 .facts
                 .ancestry(Scope::of(self.id.index))
@@ -73,7 +81,7 @@ impl<'g> Symbol<'g> {
     pub(crate) fn is_overload_of(self, other: Symbol<'_>) -> bool {
         let is_split = |it: Symbol| {
             it.facts.has_parts(it.definition)
-                || (it.has(Modifiers::DECLARATION) && it.facts.language.family() == Language::C)
+                || (it.has(Modifiers::DECLARATION) && it.dialect().scoping.headers)
         };
         self.name() == other.name()
             && (self.id.file == other.id.file || is_split(self) || is_split(other))
@@ -109,7 +117,7 @@ impl<'g> Symbol<'g> {
 
 impl Graph {
     pub(crate) fn is_test_file(&self, file: FileId) -> bool {
-        is_test_path(self.path(file))
+        is_test_path(self.path(file), self.source_file(file).language)
     }
 
     pub(crate) fn symbol(&self, id: SymbolId) -> Symbol<'_> {
@@ -208,14 +216,13 @@ impl Graph {
                 || (name.ends_with(it.name())
                     && (ends_in(&it.qualified_name()) || ends_in(&module_path(*it))))
         });
-        let mut prefer = |is_better: &dyn Fn(Symbol) -> bool| {
-            if found.iter().any(|&it| is_better(it)) {
-                found.retain(|&it| is_better(it));
-            }
-        };
-        prefer(&|it| prefers_full && dotted(&it.qualified_name()) == wanted);
-        prefer(&|it| it.kind() != Kind::Constructor);
-        prefer(&|it| it.kind().is_function() || !it.has(Modifiers::DECLARATION));
+        prefer(&mut found, |it| {
+            prefers_full && dotted(&it.qualified_name()) == wanted
+        });
+        prefer(&mut found, |it| it.kind() != Kind::Constructor);
+        prefer(&mut found, |it| {
+            it.kind().is_function() || !it.has(Modifiers::DECLARATION)
+        });
         found.into_iter().map(|it| it.id).collect()
     }
 
@@ -253,42 +260,37 @@ fn module_path(symbol: Symbol) -> String {
     }
 }
 
-/// By the usual names of test files and folders in each ecosystem.
-pub(super) fn is_test_path(path: &str) -> bool {
-    let (folder, name) = (paths::parent(path), paths::file_name(path));
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    if extension == "go" {
-        return stem.ends_with("_test");
+/// Keeps the candidates that pass a test, if any does.
+pub(crate) fn prefer<T: Copy, C>(candidates: &mut C, mut is_better: impl FnMut(T) -> bool)
+where
+    C: Deref<Target = [T]> + FromIterator<T>,
+{
+    if candidates.len() > 1 && candidates.iter().any(|&it| is_better(it)) {
+        *candidates = candidates
+            .iter()
+            .copied()
+            .filter(|&it| is_better(it))
+            .collect();
     }
-    let is_test_folder = |(depth, part): (usize, &str)| match part {
-        "tests" | "Tests" | "__tests__" | "__mocks__" | "e2e" | "cypress" | "androidTest"
+}
+
+fn is_test_path(path: &str, language: Language) -> bool {
+    let tests = &language.dialect().tests;
+    (tests.usual_paths && is_usual_test_path(path)) || tests.paths.matches(path)
+}
+
+/// By the names of test files and folders that most ecosystems share.
+fn is_usual_test_path(path: &str) -> bool {
+    const ENDINGS: &str = "_test _tests _unittest _spec .test .spec -test -spec .cy Test Tests";
+    let name = paths::file_name(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let is_test_folder = |part: &str| match part {
+        "tests" | "__tests__" | "__mocks__" | "e2e" | "cypress" | "androidTest"
         | "testFixtures" => true,
-        // A Python package called `test` is a library's support for its users' tests.
-        "test" => extension != "py" || depth == 0,
-        "spec" | "specs" => matches!(extension, "rb" | "js" | "ts" | "php"),
-        _ => {
-            part.ends_with("Tests")
-                || part.ends_with(".Test")
-                || (extension == "kt" && part.ends_with("Test"))
-        }
+        _ => part.ends_with("Tests") || part.ends_with(".Test"),
     };
     matches!(stem, "tests" | "conftest")
-        || (stem == "test" && extension != "py")
         || stem.starts_with("test_")
-        || [
-            "_test",
-            "_tests",
-            "_unittest",
-            "_spec",
-            ".test",
-            ".spec",
-            "-test",
-            "-spec",
-            ".cy",
-            "Test",
-            "Tests",
-        ]
-        .iter()
-        .any(|ending| stem.ends_with(ending))
-        || folder.split('/').enumerate().any(is_test_folder)
+        || ENDINGS.split(' ').any(|ending| stem.ends_with(ending))
+        || paths::parent(path).split('/').any(is_test_folder)
 }

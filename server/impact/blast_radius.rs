@@ -6,7 +6,7 @@ use super::fallout::{User, related};
 use crate::govern::{ChangeKind, Code, FileChange, Finding, Severity, SymbolChange, Target};
 use crate::graph::reach::{Link, Place, Reach, Via};
 use crate::graph::{Edge, Graph, SymbolId};
-use crate::syntax::{Kind, Language, Term, Usage};
+use crate::syntax::{Kind, Term, UnwrittenConstructor, Usage};
 use crate::text::counted;
 
 /// One finding for each modified symbol that has dependents, and for each new constructor that its
@@ -90,12 +90,12 @@ fn fewest_arguments(graph: &Graph, constructor: SymbolId) -> Option<usize> {
         inside.any(|it| it.usage == Usage::Call && symbol.facts.text(it.name) == "this")
     };
     // There may be another that is no symbol: a primary one, or one that the compiler writes.
-    let keeps_implicit = match symbol.facts.language {
-        Language::Swift => symbol.definition.extension.is_some(),
-        Language::CSharp => class.kind() == Kind::Struct || hands_over(),
-        Language::Kotlin => hands_over(),
-        _ => false,
-    };
+    let unwritten = &symbol.dialect().types.unwritten_constructors;
+    let keeps_implicit = unwritten.iter().any(|when| match when {
+        UnwrittenConstructor::InExtension => symbol.definition.extension.is_some(),
+        UnwrittenConstructor::InStruct => class.kind() == Kind::Struct,
+        UnwrittenConstructor::Delegating => hands_over(),
+    });
     let required = |id: SymbolId| {
         let symbol = graph.symbol(id);
         let parameters = symbol.facts.parameters(symbol.definition).iter();

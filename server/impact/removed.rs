@@ -7,7 +7,7 @@ use crate::govern::{ChangeKind, FileChange, OldSymbol, SymbolChange, Target};
 use crate::graph::reach::{self, Link, Reach};
 use crate::graph::site::Site;
 use crate::graph::{Edge, FileId, Graph, Symbol, SymbolId};
-use crate::syntax::{Definition, Language, Modifiers, Span};
+use crate::syntax::{Definition, Modifiers, Span};
 
 /// Today's graph, and the same with some changed files put back.
 struct Versions<'a> {
@@ -139,8 +139,7 @@ impl<'a> Versions<'a> {
         let graph = self.graph;
         // A prototype that has lost its body compiles, but does not link.
         let is_prototype = |it: Symbol<'_>| {
-            it.facts.language.family() == Language::C
-                && it.definition.modifiers.has(Modifiers::DECLARATION)
+            it.dialect().scoping.headers && it.definition.modifiers.has(Modifiers::DECLARATION)
         };
         let had_body = !is_prototype(self.before.symbol(old.to));
         let is_void = |it: &Edge| had_body && is_prototype(graph.symbol(it.to));

@@ -169,7 +169,8 @@ fn documents(words: &str, symbol: Symbol, is_inside: bool, has_marks: bool) -> b
         .iter()
         .any(|it| symbol.path.ends_with(it));
     // Go has no mark: a comment on an exported name documents it.
-    let is_exported = symbol.path.ends_with(".go") && symbol.name().starts_with(char::is_uppercase);
+    let is_exported =
+        symbol.dialect().scoping.capitals_export && symbol.name().starts_with(char::is_uppercase);
     (!has_marks && (!is_data || is_header))
         || is_exported
         || words.split(' ').next() == Some(symbol.name())

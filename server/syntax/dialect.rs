@@ -1,4 +1,7 @@
-//! The habits of a language that its queries cannot state, from `queries/<language>/dialect.toml`.
+//! All that is known of a language beyond its queries, from `queries/<language>/dialect.toml`.
+//!
+//! A dialect must state every key of its [`conventions`](super::conventions). The tables in this
+//! file list features, of which a language has only those that it names.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -7,12 +10,17 @@ use regex::RegexSet;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::grammar::Sources;
+use super::conventions::{Imports, Parsing, Patterns, Tests, Types};
 use super::{Language, Literal, Modifiers, Name};
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Dialect {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Dialect {
+    pub parsing: Parsing,
+    pub imports: Imports,
+    pub types: Types,
+    pub tests: Tests,
+    pub patterns: Patterns,
     pub scoping: Scoping,
     pub members: Members,
     pub library: Library,
@@ -25,7 +33,7 @@ pub struct Dialect {
 /// How names are bound and found.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Scoping {
+pub(crate) struct Scoping {
     /// A variable is in scope above its binding.
     pub hoists: bool,
     /// Assigning to a new name declares it.
@@ -50,12 +58,16 @@ pub struct Scoping {
     pub imports_bind_packages: bool,
     /// A bare name is a call if it names a method.
     pub bare_calls: bool,
+    /// Headers declare what is defined elsewhere, and only `static` hides a name from other files.
+    pub headers: bool,
+    /// Other packages see only the names that start with a capital.
+    pub capitals_export: bool,
 }
 
 /// How types get and find their members.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Members {
+pub(crate) struct Members {
     /// A method's first parameter is its receiver.
     pub explicit_self: bool,
     /// A method names its type's members without a receiver.
@@ -72,6 +84,10 @@ pub struct Members {
     pub separate_fields: bool,
     /// An argument must carry its parameter's label, unless that is `_`.
     pub labels: bool,
+    /// A member that an extension adds is also a name in the extension's package.
+    pub imported_extensions: bool,
+    /// A field is declared with this before its name, but read without it.
+    pub field_sigil: String,
     pub constructors: Words,
     /// Calling this on a class constructs it.
     pub factory: Words,
@@ -90,7 +106,7 @@ pub struct Members {
 /// What is known of the standard library, as far as it carries the project's own types.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Library {
+pub(crate) struct Library {
     /// Generic types that stand for their first argument: `Box<T>`, `Optional[T]`.
     pub transparent: Words,
     /// Generic types that `await`, `?` or a pattern opens: `Option<T>`, `Promise<T>`.
@@ -164,7 +180,7 @@ pub struct Library {
 
 impl Library {
     /// Whether a method means something of its own on a collection or box.
-    pub fn touches_elements(&self, method: Name) -> bool {
+    pub(crate) fn touches_elements(&self, method: Name) -> bool {
         [&self.element, &self.boxed_element, &self.same_elements]
             .iter()
             .any(|methods| methods.has(method))
@@ -173,7 +189,7 @@ impl Library {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum LiteralName {
+pub(crate) enum LiteralName {
     String,
     Character,
     Integer,
@@ -196,21 +212,21 @@ impl From<LiteralName> for Literal {
 /// A set of names, written with spaces between them.
 #[derive(Default, Deserialize)]
 #[serde(from = "String")]
-pub struct Words {
+pub(crate) struct Words {
     in_order: Vec<Name>,
     set: FxHashSet<Name>,
 }
 
 impl Words {
-    pub fn has(&self, name: Name) -> bool {
+    pub(crate) fn has(&self, name: Name) -> bool {
         self.set.contains(&name)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.in_order.is_empty()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Name> + '_ {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Name> + '_ {
         self.in_order.iter().copied()
     }
 }
@@ -287,11 +303,11 @@ impl Mark {
 }
 
 impl Language {
-    pub fn dialect(self) -> &'static Dialect {
+    pub(crate) fn dialect(self) -> &'static Dialect {
         static DIALECTS: [OnceLock<Dialect>; Language::ALL.len()] =
             [const { OnceLock::new() }; Language::ALL.len()];
         DIALECTS[self as usize].get_or_init(|| {
-            toml::from_str(Sources::of(self).dialect).expect("a test reads every dialect")
+            toml::from_str(self.sources().dialect).expect("a test reads every dialect")
         })
     }
 }

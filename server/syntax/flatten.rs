@@ -127,7 +127,7 @@ impl Writer<'_> {
             && is_call(self.flat.nodes[at.parent as usize].parent);
         let is_input = is_call(at.parent) || is_block;
         let parsed = (is_input && at.macros < macros::MAX_NESTING)
-            .then(|| macros::parse_input(span.slice(self.source)))
+            .then(|| macros::parse_input(self.grammar.language, span.slice(self.source)))
             .flatten();
         let Some(code) = parsed.as_ref().and_then(macros::MacroInput::code) else {
             return Ok(false);

@@ -8,6 +8,7 @@ use super::query::Query;
 use super::tokens::Mark;
 
 pub(crate) struct Grammar {
+    pub(crate) language: Language,
     pub facts: Query<Tag>,
     pub format: Query<Mark>,
     kinds: Vec<KindTraits>,
@@ -21,46 +22,6 @@ pub(crate) struct KindTraits {
     pub is_macro_input: bool,
 }
 
-/// The texts in one folder of `queries/`.
-pub(crate) struct Sources {
-    pub facts: &'static str,
-    pub format: &'static str,
-    pub dialect: &'static str,
-}
-
-macro_rules! sources {
-    ($folder:literal $(, $first:literal)?) => {
-        Sources {
-            facts: concat!(
-                $(include_str!(concat!("../../queries/", $first, "/facts.scm")),)?
-                include_str!(concat!("../../queries/", $folder, "/facts.scm"))
-            ),
-            format: include_str!(concat!("../../queries/", $folder, "/format.scm")),
-            dialect: include_str!(concat!("../../queries/", $folder, "/dialect.toml")),
-        }
-    };
-}
-
-impl Sources {
-    pub(crate) const fn of(language: Language) -> Self {
-        match language {
-            Language::Python => sources!("python"),
-            Language::JavaScript => sources!("typescript", "javascript"),
-            Language::TypeScript | Language::Tsx => sources!("typescript"),
-            Language::Rust => sources!("rust"),
-            Language::Go => sources!("go"),
-            Language::Java => sources!("java"),
-            Language::Kotlin => sources!("kotlin"),
-            Language::CSharp => sources!("csharp"),
-            Language::Swift => sources!("swift"),
-            Language::C => sources!("cpp", "c"),
-            Language::Cpp => sources!("cpp"),
-            Language::Ruby => sources!("ruby"),
-            Language::Php => sources!("php"),
-        }
-    }
-}
-
 impl Grammar {
     pub(crate) fn of(language: Language) -> &'static Grammar {
         static GRAMMARS: [OnceLock<Grammar>; Language::ALL.len()] =
@@ -70,7 +31,8 @@ impl Grammar {
     }
 
     fn compile(language: Language) -> Result<Self, String> {
-        let (grammar, sources) = (language.grammar(), Sources::of(language));
+        let (grammar, sources) = (language.grammar(), language.sources());
+        let macros = language.dialect().parsing.macros.as_ref();
         let traits = |id: u16| {
             let (name, is_named) = (
                 grammar.node_kind_for_id(id).unwrap_or_default(),
@@ -80,11 +42,12 @@ impl Grammar {
                 // `_` takes up a position in a pattern, as a name does.
                 is_named: is_named || name == "_",
                 is_comment: is_named && name.ends_with("comment"),
-                is_macro_call: language == Language::Rust && name == "macro_invocation",
-                is_macro_input: language == Language::Rust && name == "token_tree",
+                is_macro_call: macros.is_some_and(|[call, _]| call == name),
+                is_macro_input: macros.is_some_and(|[_, input]| input == name),
             }
         };
         Ok(Self {
+            language,
             facts: Query::new(&grammar, sources.facts)?,
             format: Query::new(&grammar, sources.format)?,
             kinds: (0..grammar.node_kind_count() as u16).map(traits).collect(),
@@ -104,26 +67,44 @@ impl Grammar {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::Dialect;
 
-    /// Shared queries are checked against the richest grammar that uses them.
+    /// A rule that languages share may name nodes that only one of their grammars has.
     #[test]
     fn tree_sitter_accepts_every_query() {
-        let mut complaints = Vec::new();
-        for language in Language::ALL {
-            complaints.extend(Grammar::compile(language).err());
-            language.dialect();
-            let Sources { facts, format, .. } = Sources::of(language);
-            let own = match language {
-                Language::TypeScript => continue,
-                Language::C => include_str!("../../queries/c/facts.scm").to_owned(),
-                Language::JavaScript => {
-                    include_str!("../../queries/javascript/facts.scm").to_owned()
-                }
-                _ => [facts, format].concat(),
-            };
-            let error = tree_sitter::Query::new(&language.grammar(), &own).err();
-            complaints.extend(error.map(|error| format!("{language:?}: {error}")));
+        for &language in Language::ALL {
+            assert_eq!(Grammar::compile(language).err(), None, "{language:?}");
+            let Dialect {
+                imports,
+                types,
+                tests,
+                ..
+            } = language.dialect();
+            let others = [&imports.with_effect, &types.called_implicitly];
+            for pattern in [&tests.paths, &tests.shared_set_up, &tests.not_run]
+                .iter()
+                .chain(&others)
+            {
+                pattern.matches("");
+            }
         }
-        assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+        let root = concat!(env!("CARGO_MANIFEST_DIR"), "/queries");
+        for folder in std::fs::read_dir(root)
+            .unwrap()
+            .map(|it| it.unwrap().path())
+        {
+            for name in ["facts.scm", "format.scm"] {
+                let Ok(text) = std::fs::read_to_string(folder.join(name)) else {
+                    continue;
+                };
+                let users = Language::ALL
+                    .iter()
+                    .filter(|it| it.sources().facts.contains(&text) || it.sources().format == text);
+                let errors: Vec<_> = users
+                    .map(|it| tree_sitter::Query::new(&it.grammar(), &text).err())
+                    .collect();
+                assert!(errors.contains(&None), "{folder:?}/{name}: {errors:?}");
+            }
+        }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct MacroInput {
 
 /// `input` includes its delimiters. Gives nothing unless it is well-formed code that needs a parse
 /// to be understood.
-pub(crate) fn parse_input(input: &str) -> Option<MacroInput> {
+pub(crate) fn parse_input(language: Language, input: &str) -> Option<MacroInput> {
     let (before, after) = match input.as_bytes().first()? {
         b'(' => ("f", ";"),
         b'[' => ("", ";"),
@@ -29,7 +29,7 @@ pub(crate) fn parse_input(input: &str) -> Option<MacroInput> {
         return None;
     }
     let text = [before, input, after].concat();
-    let tree = parse_well_formed(Language::Rust, text.as_bytes())?;
+    let tree = parse_well_formed(language, text.as_bytes())?;
     let (start, end) = (before.len(), before.len() + input.len());
     Some(MacroInput { tree, start, end })
 }

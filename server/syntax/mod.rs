@@ -3,6 +3,7 @@
 //! Facts are a pure function of the text, the language and [`EXTRACTOR_VERSION`]. Nothing here
 //! knows a path or another file. Positions are byte offsets into the decoded text.
 
+mod conventions;
 mod dialect;
 mod facts;
 mod fingerprint;
@@ -25,6 +26,7 @@ mod term;
 mod tokens;
 mod tree;
 
+pub(crate) use conventions::{ModuleSystem, TestRunner, UnwrittenConstructor};
 pub(crate) use dialect::{Dialect, Words};
 pub(crate) use facts::{
     Definition, Extension, Field, FileFacts, Import, ImportKind, Kind, Modifiers, Parameter,

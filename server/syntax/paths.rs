@@ -1,6 +1,6 @@
 //! Reads terms back as the paths that were written.
 
-use super::{FileFacts, Import, ImportKind, Language, List, Name, NameId, Term, TermId};
+use super::{FileFacts, Import, ImportKind, List, ModuleSystem, Name, NameId, Term, TermId};
 
 impl FileFacts {
     /// The name that a path or type ends in: `C` for `a.b.C<T>`.
@@ -37,8 +37,8 @@ impl FileFacts {
 
     /// The name that an import gives another name to, if it does.
     pub(crate) fn renamed_name(&self, import: &Import) -> Option<Name> {
-        let is_required =
-            import.kind == ImportKind::Package && self.language.family() == Language::JavaScript;
+        let is_required = import.kind == ImportKind::Package
+            && self.language.dialect().imports.modules == ModuleSystem::Node;
         let original = self
             .last_name(import.target)
             .or(is_required.then_some(Name::DEFAULT))?;
@@ -74,12 +74,8 @@ impl FileFacts {
 
     /// An import's path in the language's own spelling. A quoted specifier stands alone.
     pub(crate) fn written_path(&self, mut term: TermId) -> String {
-        let separator = match self.language.family() {
-            Language::JavaScript | Language::Go => None,
-            Language::Rust | Language::C | Language::Ruby => Some("::"),
-            Language::Php => Some("\\"),
-            _ => Some("."),
-        };
+        let separator =
+            Some(&*self.language.dialect().imports.separator).filter(|it| !it.is_empty());
         let mut parts = Vec::new();
         while let Term::Member { object, name } = self.term(term) {
             parts.extend(separator.map(|_| self.text(name)));

@@ -7,22 +7,35 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::Deserialize;
 
 use super::Language;
 
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Repair {
+    ModernTypes,
+    LineComments,
+    Preprocessor,
+}
+
 pub(crate) fn repair(language: Language, text: &str) -> Cow<'_, [u8]> {
     let mut seen = Cow::Borrowed(text.as_bytes());
-    if matches!(language, Language::TypeScript | Language::Tsx) {
-        hide_modern_keywords(text, &mut seen);
-        separate_call_signatures(text, &mut seen);
-        hide_escaped_backticks(text, &mut seen);
-    }
-    if language == Language::Rust {
-        join_line_comments(text, &mut seen);
-    }
-    if language.family() == Language::C {
-        hide_attribute_macros(text, &mut seen);
-        hide_conditionals(text, &mut seen);
+    for repair in &language.dialect().parsing.repairs {
+        match repair {
+            // A grammar without types would read these as other code.
+            Repair::ModernTypes if language.grammar().id_for_node_kind("type", false) == 0 => {}
+            Repair::ModernTypes => {
+                hide_modern_keywords(text, &mut seen);
+                separate_call_signatures(text, &mut seen);
+                hide_escaped_backticks(text, &mut seen);
+            }
+            Repair::LineComments => join_line_comments(text, &mut seen),
+            Repair::Preprocessor => {
+                hide_attribute_macros(text, &mut seen);
+                hide_conditionals(text, &mut seen);
+            }
+        }
     }
     seen
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::files::paths;
 use crate::graph::reach::lineage;
 use crate::graph::{Graph, Symbol, SymbolId};
-use crate::syntax::Language;
+use crate::syntax::TestRunner;
 use crate::workspace::Snapshot;
 
 /// The most tests, or files of tests, that the commands name.
@@ -49,9 +49,8 @@ pub(crate) fn to_run(snapshot: &Snapshot, tests: impl Iterator<Item = SymbolId>)
     let mut groups: Vec<(Runner, Vec<String>)> = Vec::new();
     let mut scripts = FxHashSet::default();
     // A JavaScript runner is given whole files.
-    let tests = (tests.map(|it| snapshot.graph().symbol(it))).filter(|it| {
-        it.facts.language.family() != Language::JavaScript || scripts.insert(it.id.file)
-    });
+    let tests = (tests.map(|it| snapshot.graph().symbol(it)))
+        .filter(|it| it.dialect().tests.runner != TestRunner::Node || scripts.insert(it.id.file));
     for (runner, selector) in tests.take(NAMED).filter_map(|test| run(snapshot, test)) {
         match groups.iter_mut().find(|group| group.0 == runner) {
             Some((_, selectors)) if selectors.contains(&selector) => {}
@@ -70,10 +69,10 @@ fn run(snapshot: &Snapshot, test: Symbol<'_>) -> Option<(Runner, String)> {
     let graph = snapshot.graph();
     let above = |names: &[&str]| nearest(snapshot, test.path, names);
     let (name, qualified) = (test.name().to_owned(), runnable_name(graph, test));
-    Some(match test.facts.language.family() {
-        Language::Python => python(snapshot, test),
-        Language::JavaScript => script(snapshot, test),
-        Language::Rust => {
+    Some(match test.dialect().tests.runner {
+        TestRunner::Python => python(snapshot, test),
+        TestRunner::Node => script(snapshot, test),
+        TestRunner::Cargo => {
             let manifest = match above(&["Cargo.toml"])?.as_str() {
                 "" => String::new(),
                 folder => format!(
@@ -86,7 +85,7 @@ fn run(snapshot: &Snapshot, test: Symbol<'_>) -> Option<(Runner, String)> {
                 qualified.replace('.', "::"),
             )
         }
-        Language::Go => {
+        TestRunner::Go => {
             let module = above(&["go.mod"]).unwrap_or_default();
             let package = match within(&module, paths::parent(test.path)) {
                 "" => ".".to_owned(),
@@ -104,8 +103,8 @@ fn run(snapshot: &Snapshot, test: Symbol<'_>) -> Option<(Runner, String)> {
                 ),
             }
         }
-        Language::Java => jvm(snapshot, test, &qualified)?,
-        Language::CSharp => {
+        TestRunner::Jvm => jvm(snapshot, test, &qualified)?,
+        TestRunner::Dotnet => {
             let command = format!(
                 "dotnet test {} --filter",
                 quote(&argument(&dotnet_project(snapshot, test.path)?))
@@ -113,11 +112,11 @@ fn run(snapshot: &Snapshot, test: Symbol<'_>) -> Option<(Runner, String)> {
             let filter = format!("FullyQualifiedName~{}", last_two(&qualified));
             (Runner::joined("", command, ["", "|", ""]), filter)
         }
-        Language::Swift => (
+        TestRunner::Swift => (
             Runner::each(&above(&["Package.swift"])?, "swift test", "--filter "),
             qualified.replace('.', "/"),
         ),
-        Language::Ruby => {
+        TestRunner::Ruby => {
             let folder = above(&["Gemfile"]).unwrap_or_default();
             let path = argument(within(&folder, test.path));
             match path.ends_with("_spec.rb") {
@@ -135,7 +134,7 @@ fn run(snapshot: &Snapshot, test: Symbol<'_>) -> Option<(Runner, String)> {
                 ),
             }
         }
-        Language::Php => (
+        TestRunner::Phpunit => (
             Runner::joined(
                 &above(&["composer.json"])?,
                 "vendor/bin/phpunit --filter",
@@ -143,7 +142,7 @@ fn run(snapshot: &Snapshot, test: Symbol<'_>) -> Option<(Runner, String)> {
             ),
             regex::escape(&name),
         ),
-        _ => return None,
+        TestRunner::None => return None,
     })
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::graph::topology::units;
-use crate::syntax::{Definition, FileFacts, Kind, Language, Parsed, Span};
+use crate::syntax::{Definition, FileFacts, Kind, Parsed, Span};
 
 /// The grammars' names for a statement that only imports.
 const IMPORT_NODES: [&str; 9] = [
@@ -117,7 +117,14 @@ fn boilerplate(facts: &FileFacts, text: &str) -> Vec<Span> {
     spans.extend(
         imports
             .map(|node| Span::from(node.byte_range()))
-            .filter(|&span| only_names_things(facts.language, span.slice(text))),
+            .filter(|&span| {
+                !facts
+                    .language
+                    .dialect()
+                    .imports
+                    .with_effect
+                    .matches(span.slice(text))
+            }),
     );
     spans
 }
@@ -150,14 +157,4 @@ fn licence(comments: &[Span], text: &str) -> Option<Span> {
         header.end = comment.end;
     }
     LICENCE.is_match(header.slice(text)).then_some(header)
-}
-
-/// False for an import that runs code for its effect, or that publishes a name.
-fn only_names_things(language: Language, statement: &str) -> bool {
-    let after_keyword = statement.trim_start_matches("import").trim_start();
-    match language.family() {
-        Language::JavaScript => !after_keyword.starts_with(['"', '\'']),
-        Language::Go => !statement.contains("_ \""),
-        _ => !statement.starts_with("pub"),
-    }
 }

@@ -2,7 +2,7 @@
 
 use crate::graph::reach::lineage;
 use crate::graph::{Graph, SymbolId};
-use crate::syntax::{Kind, Language};
+use crate::syntax::Kind;
 
 /// The definitions that must keep one name: overloads, all methods tied by overriding, and
 /// constructors that are named after their class.
@@ -39,10 +39,10 @@ pub(super) fn family(graph: &Graph, mut family: Vec<SymbolId>) -> Vec<SymbolId> 
 /// The members of the types above and below a member's own, in the languages where a name is one
 /// slot, be it a field or a method.
 fn members_in_lineage(graph: &Graph, member: SymbolId) -> Vec<SymbolId> {
-    let family = graph.symbol(member).facts.language.family();
+    let types = &graph.symbol(member).dialect().types;
     let owner = graph
         .owner(member)
-        .filter(|_| matches!(family, Language::JavaScript | Language::Python));
+        .filter(|_| types.fields_override_methods);
     let related = |owner| {
         lineage(owner, |it| graph.supertypes(it)).chain(lineage(owner, |it| graph.subtypes(it)))
     };

@@ -98,7 +98,7 @@ impl Sites {
                 }
                 Some(&knowledge) => knowledge,
                 None if names_another(snapshot.graph(), path, span) => continue,
-                None if Language::of_path(path).is_some_and(|it| it.family() == Language::C)
+                None if Language::of_path(path).is_some_and(|it| it.dialect().scoping.headers)
                     && tree.as_ref().is_some_and(|it| repeats_tag(it, span, known)) =>
                 {
                     Knowledge::Certain("definition")

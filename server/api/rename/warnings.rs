@@ -7,7 +7,7 @@ use super::sites::Edit;
 use crate::api::site::Site;
 use crate::files::paths;
 use crate::graph::{Graph, Symbol, SymbolId};
-use crate::syntax::{Kind, Language};
+use crate::syntax::Kind;
 
 pub(super) fn warnings(
     graph: &Graph,
@@ -44,7 +44,7 @@ pub(super) fn warnings(
             .map(|path| format!("{path} already imports a `{new}`")),
     );
     let shapes = (owners.iter().map(|&it| graph.symbol(it))).filter(|it| {
-        it.facts.language.family() == Language::JavaScript
+        it.dialect().types.literals_fit_interfaces
             && matches!(it.kind(), Kind::Interface | Kind::Type)
     });
     warnings.extend(shapes.map(|it| {

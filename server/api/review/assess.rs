@@ -11,7 +11,7 @@ use crate::govern::{ChangeKind, Code, FileChange, Finding, SymbolChange};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
 use crate::graph::{Confidence, Graph, Symbol, SymbolId};
 use crate::impact::{self, Fallout, User};
-use crate::syntax::{Kind, Language, Modifiers};
+use crate::syntax::{Kind, Modifiers};
 use crate::test_commands;
 use crate::workspace::Snapshot;
 
@@ -198,9 +198,9 @@ impl Assessment<'_> {
             let is_new = added.contains(&member.id);
             let asks_more = match member.kind() {
                 Kind::Variant => is_new,
-                Kind::Field => is_new && member.facts.language == Language::Rust,
+                Kind::Field => is_new && member.dialect().types.literals_are_exhaustive,
                 // In C++, a method with no body is only defined elsewhere.
-                Kind::Method if member.facts.language.family() != Language::C => {
+                Kind::Method if !member.dialect().scoping.headers => {
                     member.definition.modifiers.has(Modifiers::DECLARATION)
                         && (is_new || change.signature_changed)
                 }

@@ -94,9 +94,7 @@ impl Governance {
     fn may_span_files(&self, anchor: &Anchor, lead: Symbol<'_>) -> bool {
         let language = lead.facts.language;
         if lead.kind().is_type() {
-            use Language::{CSharp, Cpp, Go, Kotlin, Ruby, Rust, Swift};
-            return anchor.targets.len() > 1
-                || matches!(language, Cpp | CSharp | Go | Kotlin | Ruby | Rust | Swift);
+            return anchor.targets.len() > 1 || language.dialect().types.span_files;
         }
         let is_prototype = |it| {
             self.graph()

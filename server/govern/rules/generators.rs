@@ -11,10 +11,11 @@ const MAX_VARIANTS: usize = 16;
 
 /// The pattern with a generator in place of the lists that would take one argument of any kind.
 pub(super) fn with_generators(pattern: &Pattern, text: &str, language: Language) -> Vec<Pattern> {
-    if language != Language::Python {
+    let Some(kinds) = &language.dialect().patterns.generators else {
         return Vec::new();
-    }
-    let kinds = ["argument_list", "generator_expression"]
+    };
+    let kinds = kinds
+        .each_ref()
         .map(|it| language.grammar().id_for_node_kind(it, true));
     let variant = |node| {
         let mut variant = pattern.clone();

@@ -9,7 +9,10 @@ use crate::govern::anchors::catalog::NoteRule;
 use crate::govern::anchors::patterns::PathPattern;
 use crate::graph::{Confidence, Dependency, EdgeKind, FileId, Symbol};
 use crate::notes::{Located, closest};
-use crate::syntax::{Kind, Language, Modifiers};
+use crate::syntax::{Kind, Language, Modifiers, ModuleSystem};
+
+/// The name of an outside package or header can end as a source file does.
+const PACKAGE_ENDINGS: [&str; 7] = [".js", ".mjs", ".cjs", ".h", ".hh", ".hpp", ".hxx"];
 
 impl Governance {
     pub(super) fn forbidden_imports(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
@@ -102,10 +105,8 @@ impl Governance {
     ) -> Option<String> {
         let mut files = dependency.files.iter().map(|&file| self.graph().path(file));
         let language = self.graph().source_file(file).language;
-        // In these, to import a folder or a namespace is not yet to import any one file of it.
-        let is_lazy =
-            matches!(language, Language::Python | Language::Rust) || imports_namespaces(language);
-        let is_certain = !is_lazy || files.clone().all(|path| rule.values.contains(path));
+        let is_certain = !language.dialect().imports.are_lazy
+            || files.clone().all(|path| rule.values.contains(path));
         if let Some(path) = files
             .clone()
             .find(|path| is_certain && rule.values.contains(path))
@@ -154,8 +155,8 @@ impl Governance {
         let is_package = first.starts_with('@') || first.trim_start_matches('.').contains('.');
         let is_path = matches!(first, "." | "**")
             || value.ends_with("/**")
-            || (Language::of_path(value)
-                .is_some_and(|it| !matches!(it, Language::Cpp | Language::JavaScript)))
+            || (Language::of_path(value).is_some()
+                && !PACKAGE_ENDINGS.iter().any(|it| value.ends_with(it)))
             || closest(first, top_folders).is_some_and(|folder| folder == first || first.len() > 2);
         (is_path && !is_package).then(|| Flaw {
             written,
@@ -169,7 +170,7 @@ impl Governance {
 }
 
 fn imports_namespaces(language: Language) -> bool {
-    language.dialect().scoping.namespaces && language.family() != Language::C
+    language.dialect().scoping.namespaces && !language.dialect().scoping.headers
 }
 
 /// The line on which the statement of an import starts, when it lists its names on later lines.
@@ -196,9 +197,9 @@ fn statement_line(text: &str, dependency: &Dependency) -> u32 {
 /// Whether a specifier is the package or lies within it, whatever separates its parts.
 fn is_in_package(specifier: &str, package: &str, language: Language) -> bool {
     // `lodash.get` is a package of its own.
-    let separators: &[char] = match language.family() {
-        Language::JavaScript => &['/', ':'],
-        _ => &['.', '/', ':', '\\'],
+    let separators: &[char] = match language.dialect().imports.modules == ModuleSystem::Node {
+        true => &['/', ':'],
+        false => &['.', '/', ':', '\\'],
     };
     let parts = |text: &'_ str| -> Vec<String> {
         let parts = text.trim_start_matches("node:").split(separators);

@@ -16,17 +16,6 @@ pub(super) const EXPANDO: char = 'µ';
 static METAVARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\$\$\$([A-Z_][A-Z0-9_]*\b)?|\$\$?[A-Z_][A-Z0-9_]*\b").expect("valid")
 });
-const PHP_GLOBALS: [&str; 9] = [
-    "$GLOBALS",
-    "$_GET",
-    "$_POST",
-    "$_REQUEST",
-    "$_SERVER",
-    "$_SESSION",
-    "$_COOKIE",
-    "$_FILES",
-    "$_ENV",
-];
 
 pub(super) type Document = AstGrep<StrDoc<Grammar>>;
 
@@ -44,14 +33,14 @@ pub(super) struct Matcher {
 impl Matcher {
     /// `None` if the text is not one whole expression, statement or declaration of the language.
     pub(crate) fn compile(text: &str, language: Language) -> Option<Self> {
+        let patterns = &language.dialect().patterns;
         let replace = |found: &Captures| match &found[0] {
-            global if language == Language::Php && PHP_GLOBALS.contains(&global) => {
-                global.to_owned()
-            }
+            global if patterns.variables.iter().any(|it| it == global) => global.to_owned(),
             variable => variable.replace('$', &EXPANDO.to_string()),
         };
         let text = METAVARIABLE.replace_all(text.trim(), replace);
-        let pattern = contexts(language)
+        let pattern = patterns
+            .contexts
             .iter()
             .find_map(|context| parse_within(&text, context, language))?;
         // A lone metavariable would forbid everything.
@@ -98,7 +87,8 @@ impl Matcher {
 
     /// With no closing parenthesis to stop at, `eval $A` would match the start of `eval a, b`.
     fn leaves_arguments(&self, node: &Node<'_, StrDoc<Grammar>>) -> bool {
-        let written = (node.field("arguments")).filter(|_| node.lang().0 == Language::Ruby);
+        let written =
+            (node.field("arguments")).filter(|_| node.lang().0.dialect().scoping.bare_calls);
         let (Some(written), PatternNode::Internal { children, .. }) = (written, &self.pattern.node)
         else {
             return false;
@@ -129,50 +119,8 @@ pub(super) fn document(text: &str, language: Language, tree: tree_sitter::Tree) 
     })
 }
 
-/// What to put before and after a pattern so that it parses as it would in real code, likeliest
-/// first. At the top of a Go or C file, a call would be read as a conversion or a declaration.
-fn contexts(language: Language) -> &'static [(&'static str, &'static str)] {
-    match language {
-        Language::Python | Language::Ruby => &[("", "\n")],
-        Language::JavaScript | Language::TypeScript | Language::Tsx => {
-            &[("", "\n"), ("try {}\n", "\n"), ("class C {\n", "\n}")]
-        }
-        Language::Rust => &[
-            ("fn f() {\n", "\n}"),
-            ("fn f() {\n", ";\n}"),
-            ("", "\nfn f() {}"),
-        ],
-        Language::Go => &[
-            ("package p\nfunc f() {\n_ = ", "\n}\n"),
-            ("package p\nfunc f() {\n", "\n}\n"),
-            ("package p\n", "\n"),
-        ],
-        Language::Java | Language::CSharp => &[
-            ("class C { void f() { var v = ", "; } }"),
-            ("class C { void f() {\n", "\n} }"),
-            ("class C { void f() {\n", "; } }"),
-            ("class C { void f() { try {}\n", "\n} }"),
-            ("class C {\n", "\n}"),
-            ("class C {\n", " void f() {} }"),
-            ("", "\n"),
-        ],
-        Language::C | Language::Cpp => &[
-            ("void f() { v = ", "; }"),
-            ("void f() {\n", "\n}"),
-            ("void f() {\n", "; }"),
-            ("", "\n"),
-        ],
-        Language::Kotlin => &[("fun f() {\n", "\n}\n"), ("", "\n")],
-        Language::Swift => &[("func f() {\n", "\n}\n"), ("", "\n")],
-        Language::Php => &[
-            ("<?php\n", ";\n"),
-            ("<?php\n", "\n"),
-            ("<?php\nclass C {\n", "\n}"),
-        ],
-    }
-}
-
-fn parse_within(text: &str, (before, after): &(&str, &str), language: Language) -> Option<Pattern> {
+fn parse_within(text: &str, context: &str, language: Language) -> Option<Pattern> {
+    let (before, after) = context.split_once('…')?;
     let document =
         AstGrep::doc(StrDoc::try_new(&format!("{before}{text}{after}"), Grammar(language)).ok()?);
     let range = before.len()..before.len() + text.len();

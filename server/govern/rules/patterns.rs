@@ -141,7 +141,13 @@ impl Governance {
         spans.retain(|&span| !is_shadowed(pattern, facts, &text, span));
         let aliases = aliases(facts, &text, &tree);
         for (_, alias) in &aliases {
-            let matchers = matchers_of(spellings_with(pattern, &alias.path, alias.written, &text));
+            let matchers = matchers_of(spellings_with(
+                pattern,
+                &alias.path,
+                alias.written,
+                facts.language,
+                &text,
+            ));
             let found = matchers.iter().flat_map(|it| it.find(&document));
             spans.extend(found.filter(|&span| alias.holds_at(span, &text, &tree)));
         }

@@ -5,7 +5,7 @@
 use tree_sitter::{Node, Tree};
 
 use super::spellings::imported_path;
-use crate::syntax::{FileFacts, Import, ImportKind, Language, Span};
+use crate::syntax::{FileFacts, Import, ImportKind, ModuleSystem, Span};
 
 /// A way to write a module, or a member of it, within one block or function.
 pub(super) struct Alias<'a> {
@@ -18,7 +18,7 @@ pub(super) struct Alias<'a> {
 
 /// The calls that load a module, and the imports that bind nothing.
 pub(super) fn loads(facts: &FileFacts) -> impl Iterator<Item = &Import> {
-    let is_script = facts.language.family() == Language::JavaScript;
+    let is_script = facts.language.dialect().imports.modules == ModuleSystem::Node;
     facts
         .imports
         .iter()

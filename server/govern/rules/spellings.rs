@@ -1,6 +1,6 @@
 //! The ways in which one file may write what a pattern forbids.
 
-use crate::syntax::{FileFacts, Import, ImportKind, Language, Span, Term};
+use crate::syntax::{FileFacts, Import, ImportKind, Language, ModuleSystem, Span, Term};
 
 /// The pattern as written, through each import and in full, each in every style of call and quote.
 pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<String> {
@@ -8,25 +8,27 @@ pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<Str
     let imports = facts.imports.iter();
     all.extend(imports.filter_map(|import| through_import(pattern, import, facts)));
     all.extend(qualified(pattern, facts, text));
-    in_every_style(all, facts.language.family(), text)
+    in_every_style(all, facts.language, text)
 }
 
 /// The pattern with `alias` for what has the full name `path`, in every style of call and quote.
-pub(super) fn spellings_with(pattern: &str, path: &[&str], alias: &str, text: &str) -> Vec<String> {
+pub(super) fn spellings_with(
+    pattern: &str,
+    path: &[&str],
+    alias: &str,
+    language: Language,
+    text: &str,
+) -> Vec<String> {
     let aliased = with_alias(pattern, path, Some(alias));
-    in_every_style(aliased.into_iter().collect(), Language::JavaScript, text)
+    in_every_style(aliased.into_iter().collect(), language, text)
 }
 
-fn in_every_style(mut all: Vec<String>, family: Language, text: &str) -> Vec<String> {
+fn in_every_style(mut all: Vec<String>, language: Language, text: &str) -> Vec<String> {
     let calls: Vec<_> = (all.iter())
-        .filter_map(|it| restyled_call(it, family, text))
+        .filter_map(|it| restyled_call(it, language, text))
         .collect();
     all.extend(calls);
-    let quotes_are_alike = matches!(
-        family,
-        Language::Python | Language::JavaScript | Language::Ruby | Language::Php
-    );
-    if quotes_are_alike {
+    if language.dialect().patterns.quotes_are_alike {
         let requoted = all
             .iter()
             .flat_map(|it| [it.replace('"', "'"), it.replace('\'', "\"")]);
@@ -102,7 +104,7 @@ pub(super) fn other_meaning<'a>(
     let is_other = |(import, path): &(&Import, Vec<&str>)| {
         let module = facts.written_path(import.target);
         // What one of the project's scripts exports as a whole has no name but the one it is given.
-        let is_nameless = facts.language.family() == Language::JavaScript
+        let is_nameless = facts.language.dialect().imports.modules == ModuleSystem::Node
             && (module.starts_with(['.', '~', '#', '/']) || module.starts_with("@/"))
             && path.last().is_none_or(|it| module.ends_with(it));
         // An abbreviation, such as `np`, is how people write the module, and so may the pattern.
@@ -136,16 +138,7 @@ fn qualified(pattern: &str, facts: &FileFacts, text: &str) -> Vec<String> {
     if name.is_empty() || name.starts_with('$') {
         return Vec::new();
     }
-    let implicit: &[&str] = match facts.language.family() {
-        Language::JavaScript => &["window.", "globalThis."],
-        Language::Rust => &["std::", "core::"],
-        Language::C => &["std::", "::"],
-        Language::Java => &["java.lang."],
-        Language::CSharp => &["System."],
-        Language::Ruby => &["::"],
-        Language::Php => &["\\"],
-        _ => &[],
-    };
+    let implicit = &facts.language.dialect().patterns.prefixes;
     let imported = facts.imports.iter().filter_map(|import| {
         let path = facts.written_path(import.target);
         match import.kind {
@@ -155,7 +148,7 @@ fn qualified(pattern: &str, facts: &FileFacts, text: &str) -> Vec<String> {
             _ => path.strip_suffix(name).map(str::to_owned),
         }
     });
-    (implicit.iter().map(|&it| it.to_owned()).chain(imported))
+    (implicit.iter().cloned().chain(imported))
         .filter(|prefix| prefix.ends_with(['.', ':', '\\']))
         .filter(|prefix| text.contains(&format!("{prefix}{name}")))
         .map(|prefix| format!("{keyword}{prefix}{rest}"))
@@ -163,13 +156,13 @@ fn qualified(pattern: &str, facts: &FileFacts, text: &str) -> Vec<String> {
 }
 
 /// A call as Ruby writes it with no parentheses, or as others do with type arguments.
-fn restyled_call(pattern: &str, family: Language, text: &str) -> Option<String> {
+fn restyled_call(pattern: &str, language: Language, text: &str) -> Option<String> {
     let (callee, arguments) = pattern.strip_suffix(')')?.split_once('(')?;
-    if family == Language::Ruby {
+    if language.dialect().scoping.bare_calls {
         return Some(format!("{callee} {arguments}"));
     }
     let name = callee.rsplit(|it| !is_name(it)).next()?;
-    let opening = if family == Language::Rust { "::<" } else { "<" };
+    let opening = &language.dialect().patterns.type_arguments;
     (!name.is_empty() && text.contains(&format!("{name}{opening}")))
         .then(|| format!("{callee}{opening}$$$>({arguments})"))
 }

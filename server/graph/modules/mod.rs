@@ -17,7 +17,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{FileId, Manifests};
 use crate::files::paths;
-use crate::syntax::{Language, Name};
+use crate::syntax::{Language, ModuleSystem, Name};
 
 /// Whether a change to this file can change how imports resolve.
 pub(crate) fn is_manifest(path: &str) -> bool {
@@ -85,18 +85,18 @@ impl Layout {
         if let Some(known) = self.located.get(&key) {
             return known.clone();
         }
-        let location = match language.family() {
-            Language::Python => self.locate_python(folder, specifier),
-            Language::JavaScript => self
+        let location = match language.dialect().imports.modules {
+            ModuleSystem::Python => self.locate_python(folder, specifier),
+            ModuleSystem::Node => self
                 .locate_javascript(folder, specifier)
                 .map(Location::File),
-            Language::Rust => self.locate_crate(folder, specifier).map(Location::File),
-            Language::Go => self.locate_go(folder, specifier),
-            Language::Ruby => self
+            ModuleSystem::Cargo => self.locate_crate(folder, specifier).map(Location::File),
+            ModuleSystem::Go => self.locate_go(folder, specifier),
+            ModuleSystem::Ruby => self
                 .locate_included(folder, &format!("{}.rb", specifier.trim_end_matches(".rb")))
                 .map(Location::File),
-            Language::Swift => self.swift_module(specifier),
-            _ => self
+            ModuleSystem::Swift => self.swift_module(specifier),
+            ModuleSystem::Paths => self
                 .locate_included(folder, specifier.trim_start_matches('/'))
                 .map(Location::File),
         };
@@ -105,13 +105,13 @@ impl Layout {
     }
 
     /// The specifiers that name a file without holding its own name or its folder's.
-    pub(crate) fn aliases(&self, file: FileId) -> Vec<String> {
-        match Language::of_path(self.path(file)).map(Language::family) {
-            Some(Language::JavaScript) => self.javascript_aliases(file),
-            Some(Language::Rust) => self.crate_names(file),
-            Some(Language::Go) => self.go_import_path(file).into_iter().collect(),
-            Some(Language::Swift) => self.path(file).split('/').map(str::to_owned).collect(),
-            _ => Vec::new(),
+    pub(crate) fn aliases(&self, file: FileId, language: Language) -> Vec<String> {
+        match language.dialect().imports.modules {
+            ModuleSystem::Node => self.javascript_aliases(file),
+            ModuleSystem::Cargo => self.crate_names(file),
+            ModuleSystem::Go => self.go_import_path(file).into_iter().collect(),
+            ModuleSystem::Swift => self.path(file).split('/').map(str::to_owned).collect(),
+            ModuleSystem::Python | ModuleSystem::Ruby | ModuleSystem::Paths => Vec::new(),
         }
     }
 

@@ -23,7 +23,7 @@ pub(crate) use unwritten::is_protocol;
 use super::{Graph, SymbolId};
 
 /// No entry is held while another is worked out.
-type Memo<K, V> = DashMap<K, V, FxBuildHasher>;
+type Cache<K, V> = DashMap<K, V, FxBuildHasher>;
 
 /// How far a walk goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,20 +36,20 @@ pub(crate) enum Extent {
 /// Walks one graph. Ask one `Reach` related questions: it remembers the links that it has met.
 pub(crate) struct Reach<'g> {
     graph: &'g Graph,
-    links: Memo<SymbolId, Arc<[Link]>>,
-    steps: Memo<Place, Arc<[steps::Step]>>,
-    witnesses: Memo<steps::Need, Arc<tests::Makers>>,
-    test_names: Memo<SymbolId, String>,
+    links: Cache<SymbolId, Arc<[Link]>>,
+    steps: Cache<Place, Arc<[steps::Step]>>,
+    witnesses: Cache<steps::Need, Arc<tests::Makers>>,
+    test_names: Cache<SymbolId, String>,
 }
 
 impl<'g> Reach<'g> {
     pub(crate) fn new(graph: &'g Graph) -> Self {
         Self {
             graph,
-            links: Memo::default(),
-            steps: Memo::default(),
-            witnesses: Memo::default(),
-            test_names: Memo::default(),
+            links: Cache::default(),
+            steps: Cache::default(),
+            witnesses: Cache::default(),
+            test_names: Cache::default(),
         }
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::links::{lineage, receiver};
 use super::{Link, Place, Reach, Via, unwritten};
 use crate::graph::{Confidence, Edge, Graph, Symbol, SymbolId};
-use crate::syntax::{Kind, Language, Modifiers, Term};
+use crate::syntax::{Kind, Modifiers, Term};
 
 pub(super) type Cost = u32;
 
@@ -141,12 +141,12 @@ fn written(graph: &Graph, symbol: Symbol<'_>, link: &Link) -> Step {
 /// Whether naming a type can make a value of it: a struct literal or a declaration can, in the
 /// languages that need no constructor, but a function's signature cannot.
 fn may_make(graph: &Graph, edge: &Edge) -> bool {
-    let family = graph.source_file(edge.file).language.family();
+    let dialect = graph.source_file(edge.file).language.dialect();
     let function = edge
         .from
         .map(|it| graph.symbol(it))
         .filter(|it| it.kind().is_function());
-    matches!(family, Language::Go | Language::Rust | Language::C)
+    dialect.types.need_no_constructor
         && !function.is_some_and(|it| it.definition.signature.contains(edge.span))
 }
 

@@ -13,7 +13,6 @@ use super::allowance::{Allowance, Limit};
 use super::steps::{Certainty, Cost, Need, Step};
 use super::{Extent, Place, Reach};
 use crate::graph::{Confidence, Graph, Symbol, SymbolId};
-use crate::syntax::Language;
 
 /// Added for a test that is not seen to make an object of the class that its path needs.
 const UNWITNESSED: Cost = 20;
@@ -210,8 +209,7 @@ impl Reach<'_> {
 
 /// Go's benchmarks are left out of a run of the tests.
 fn is_run_as_test(symbol: Symbol<'_>) -> bool {
-    symbol.is_test()
-        && !(symbol.facts.language == Language::Go && symbol.name().starts_with("Benchmark"))
+    symbol.is_test() && !symbol.dialect().tests.not_run.matches(symbol.name())
 }
 
 /// A name without letter case or separators, so that `test_add_item` holds `addItem`.

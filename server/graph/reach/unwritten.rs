@@ -6,7 +6,7 @@ use super::steps::{CALL, Certainty, Cost, Need, Step};
 use super::{Link, Place, Via};
 use crate::files::paths;
 use crate::graph::{FileId, Graph, Symbol, SymbolId};
-use crate::syntax::{Kind, Language, Modifiers, Term};
+use crate::syntax::{Kind, Modifiers, Term};
 
 const ENCLOSED: Cost = 2;
 const CLASS_AS_VALUE: Cost = 6;
@@ -109,7 +109,11 @@ fn tests_set_up_by(graph: &Graph, symbol: Symbol<'_>) -> Vec<SymbolId> {
 }
 
 fn serves_its_folder(fixture: Symbol<'_>) -> bool {
-    paths::file_name(fixture.path) == "conftest.py" || fixture.facts.language == Language::Go
+    fixture
+        .dialect()
+        .tests
+        .shared_set_up
+        .matches(paths::file_name(fixture.path))
 }
 
 fn tests_in(graph: &Graph, file: FileId) -> impl Iterator<Item = SymbolId> {
@@ -133,43 +137,17 @@ fn is_called_back(graph: &Graph, method: Symbol<'_>, owner: SymbolId, links: &[L
 
 /// Whether the language calls this method by itself, with no call written.
 pub(crate) fn is_protocol(method: Symbol<'_>) -> bool {
-    let name = method.name();
-    let names: &[&str] = match method.facts.language.family() {
-        Language::Python | Language::Php => {
-            return name.starts_with("__") && !name.ends_with("repr__");
-        }
-        Language::Go => &[
-            "Error",
-            "String",
-            "Unwrap",
-            "ServeHTTP",
-            "MarshalJSON",
-            "UnmarshalJSON",
-        ],
-        Language::Java => &[
-            "equals",
-            "hashCode",
-            "toString",
-            "compareTo",
-            "iterator",
-            "close",
-        ],
-        Language::CSharp => &[
-            "Equals",
-            "GetHashCode",
-            "ToString",
-            "Dispose",
-            "GetEnumerator",
-        ],
-        Language::JavaScript => &["toString", "toJSON", "valueOf", "then"],
-        Language::Ruby => &["to_s", "each", "call", "method_missing"],
-        _ => &[],
-    };
-    names.contains(&name)
+    // Python's `__repr__` runs only for those who debug.
+    method
+        .dialect()
+        .types
+        .called_implicitly
+        .matches(method.name())
+        && method.name() != "__repr__"
 }
 
 fn has_outside_base(graph: &Graph, method: Symbol<'_>, owner: SymbolId) -> bool {
-    if method.facts.language == Language::Go {
+    if method.dialect().scoping.capitals_export {
         // Go names no interface, but a hidden type has no other reason to export a method.
         let is_exported = |name: &str| name.starts_with(char::is_uppercase);
         return is_exported(method.name()) && !is_exported(graph.symbol(owner).name());

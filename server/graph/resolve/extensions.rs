@@ -4,7 +4,7 @@ use super::members::Search;
 use super::value::{Bindings, SELF, Symbols, Value};
 use super::{Resolver, Want};
 use crate::graph::table::{Entry, Holder};
-use crate::graph::{FileId, SymbolId};
+use crate::graph::{FileId, SymbolId, prefer};
 use crate::syntax::{Import, Name, Scope};
 
 impl Resolver<'_> {
@@ -70,7 +70,7 @@ impl Resolver<'_> {
                 }
             }
         }
-        self.prefer(&mut symbols, Self::is_imported);
+        prefer(&mut symbols, |it| self.is_imported(it));
         // A module's own extension hides one with the same parameters in another.
         let home = self.file;
         let mut nearest = symbols.clone();

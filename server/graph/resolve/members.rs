@@ -4,7 +4,7 @@ use super::heritage::class_of;
 use super::value::{Bindings, SELF, Symbols, Value, Values};
 use super::{Question, Resolver, Want};
 use crate::graph::table::{Entry, Holder, Table};
-use crate::graph::{FileId, SymbolId};
+use crate::graph::{FileId, SymbolId, prefer};
 use crate::syntax::{Key, Kind, List, Modifiers, Name, Scope, Term, TermId};
 
 /// How many wrappers, spreads and aliases one search passes through.
@@ -221,8 +221,8 @@ impl Resolver<'_> {
         }
         if !self.dialect.members.overloads {
             let is_on_type = matches!(receiver, Value::Type(..));
-            self.prefer(&mut symbols, |this, it| {
-                this.definition(it).modifiers.has(Modifiers::STATIC) == is_on_type
+            prefer(&mut symbols, |it| {
+                self.definition(it).modifiers.has(Modifiers::STATIC) == is_on_type
             });
         }
         let this = match receiver {

@@ -29,7 +29,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::open_classes::Ancestry;
-pub(crate) use self::sites::{Outcome, Target};
+pub(crate) use self::sites::{Outcome, Referent};
 use self::value::{Value, Values};
 use super::index::FileIds;
 use super::table::Table;

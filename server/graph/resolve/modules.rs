@@ -6,21 +6,20 @@ use super::{Resolver, Want};
 use crate::files::paths;
 use crate::graph::FileId;
 use crate::graph::modules::Location;
-use crate::graph::symbol::is_test_path;
 use crate::graph::table::{Entry, Holder, Table};
-use crate::syntax::{Import, ImportKind, Kind, Language, Name, Scope, Term, TermId};
+use crate::syntax::{Import, ImportKind, Kind, ModuleSystem, Name, Scope, Term, TermId};
 
 impl Resolver<'_> {
     pub(super) fn module(&mut self, file: FileId, specifier: &str, scope: Scope) -> Value {
         if specifier.is_empty() {
             return Value::Module(Module::Namespace(Name::ROOT));
         }
-        let found = match self.language {
-            Language::Rust => self.rust_module(file, specifier, scope),
-            language => self
+        let found = match self.is_rust() {
+            true => self.rust_module(file, specifier, scope),
+            false => self
                 .graph
                 .layout()
-                .locate(file, language, specifier)
+                .locate(file, self.language, specifier)
                 .and_then(|location| self.module_at(location)),
         };
         found.unwrap_or_else(|| {
@@ -36,11 +35,10 @@ impl Resolver<'_> {
             Location::File(file) => Module::File(file),
             Location::Folder(folder) if self.dialect.scoping.imports_bind_packages => {
                 // A folder can also hold a generator's `main`, and its own external tests.
-                let graph = self.graph;
-                let mut files = graph
-                    .layout()
-                    .files_in(&folder)
-                    .filter(|&it| graph.path(it).ends_with(".go") && !is_test_path(graph.path(it)));
+                let (graph, language) = (self.graph, self.language);
+                let mut files = graph.layout().files_in(&folder).filter(|&it| {
+                    graph.source_file(it).language == language && !graph.is_test_file(it)
+                });
                 Module::Package(files.find(|&file| {
                     let facts = self.facts(file);
                     facts.text(facts.package) != "main"
@@ -76,12 +74,12 @@ impl Resolver<'_> {
                 .iter()
                 .map(|import| self.follow(file, import.target, lookup.want)),
         );
-        let is_meant = found.is_known() || (!imports.is_empty() && self.language != Language::Rust);
+        let is_meant = found.is_known() || (!imports.is_empty() && !self.is_rust());
         is_meant.then_some(found)
     }
 
     fn shows_private(&self, lookup: Lookup) -> bool {
-        lookup.sees_private && self.language == Language::Rust
+        lookup.sees_private && self.is_rust()
     }
 
     /// `from . import child` in a package's own `__init__.py`.
@@ -90,7 +88,7 @@ impl Resolver<'_> {
         let Term::Member { object, name } = facts.term(import.target) else {
             return false;
         };
-        self.language == Language::Python
+        self.dialect.imports.modules == ModuleSystem::Python
             && name == import.alias
             && self.value(file, object) == Value::Module(Module::File(file))
     }

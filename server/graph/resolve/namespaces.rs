@@ -6,8 +6,8 @@ use crate::files::paths;
 use crate::graph::index::FileIds;
 use crate::graph::modules::shared_depth;
 use crate::graph::table::{Entry, Holder};
-use crate::graph::{FileId, SymbolId};
-use crate::syntax::{Key, Kind, Language, Modifiers, Name, Scope};
+use crate::graph::{FileId, SymbolId, prefer};
+use crate::syntax::{Key, Kind, Modifiers, Name, Scope};
 
 impl Resolver<'_> {
     pub(super) fn package_member(
@@ -62,8 +62,8 @@ impl Resolver<'_> {
             .iter()
             .all(|&it| !self.definition(it).kind.is_function())
         {
-            self.prefer(&mut symbols, |this, it| {
-                !this.definition(it).modifiers.has(Modifiers::DECLARATION)
+            prefer(&mut symbols, |it| {
+                !self.definition(it).modifiers.has(Modifiers::DECLARATION)
             });
             self.keep_nearest(&mut symbols, from);
             symbols.truncate(if is_open { 1 } else { 4 });
@@ -120,14 +120,15 @@ impl Resolver<'_> {
         for &file in files {
             let table = self.table(file);
             let facts = self.facts(file);
+            let dialect = facts.language.dialect();
             let is_hidden = |index: u32| {
                 let definition = facts.definition(index);
-                let hiding = if facts.language == Language::C || facts.language == Language::Cpp {
+                let hiding = if dialect.scoping.headers {
                     Modifiers::STATIC
                 } else {
                     Modifiers::PRIVATE
                 };
-                let is_header = facts.language == Language::Cpp
+                let is_header = dialect.scoping.headers
                     && self
                         .graph
                         .path(file)
@@ -145,7 +146,7 @@ impl Resolver<'_> {
             };
             let candidates = table.anywhere(name).filter_map(Entry::definition);
             let is_meant = |&index: &u32| {
-                (facts.definition(index).extension.is_none() || facts.language == Language::Kotlin)
+                (facts.definition(index).extension.is_none() || dialect.members.imported_extensions)
                     && table.namespace(Scope::of(index)) == qualified
                     && !is_hidden(index)
             };
@@ -156,17 +157,6 @@ impl Resolver<'_> {
             );
         }
         symbols
-    }
-
-    /// Keeps the symbols that pass a test, if any does.
-    pub(super) fn prefer(
-        &mut self,
-        symbols: &mut Symbols,
-        is_better: impl Fn(&mut Self, SymbolId) -> bool,
-    ) {
-        if symbols.len() > 1 && symbols.iter().any(|&it| is_better(self, it)) {
-            symbols.retain(|it| is_better(self, *it));
-        }
     }
 
     /// Of namesakes in several programs of one repository, keeps those closest to a file.

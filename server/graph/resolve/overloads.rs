@@ -3,7 +3,7 @@
 use super::Resolver;
 use super::calls::Call;
 use super::value::{Named, Symbols, Value};
-use crate::graph::SymbolId;
+use crate::graph::{SymbolId, prefer};
 use crate::syntax::{Kind, List, Modifiers, Parameter, Term};
 
 impl<'g> Resolver<'g> {
@@ -19,14 +19,14 @@ impl<'g> Resolver<'g> {
         };
         if !self.dialect.members.overloads && self.is_dynamic() {
             // The signatures say more of the result than the body behind them does.
-            self.prefer(&mut candidates, is_declaration);
+            prefer(&mut candidates, |it| is_declaration(self, it));
         }
-        self.prefer(&mut candidates, |this, it| this.takes_count(it, call));
+        prefer(&mut candidates, |it| self.takes_count(it, call));
         if !self.dialect.members.overloads {
             // A type's own method hides those of its traits.
-            self.prefer(&mut candidates, |this, it| {
-                this.facts(it.file)
-                    .extension(this.definition(it))
+            prefer(&mut candidates, |it| {
+                self.facts(it.file)
+                    .extension(self.definition(it))
                     .is_none_or(|it| it.bases == List::EMPTY)
             });
         }
@@ -69,7 +69,7 @@ impl<'g> Resolver<'g> {
             } else {
                 self.choose(named, call)
             };
-            self.prefer(&mut versions, has_body);
+            prefer(&mut versions, |it| has_body(self, it));
             if !has_body(self, versions[0]) {
                 versions.truncate(1);
             }
@@ -91,7 +91,7 @@ impl<'g> Resolver<'g> {
             .retain(|other| self.has_same_parameters(first, *other) && self.owner(*other) == owner);
         // A protocol's requirement is called as much as the default that an extension gives it.
         if owner.is_none_or(|it| self.definition(it).kind != Kind::Interface) {
-            self.prefer(&mut chosen, has_body);
+            prefer(&mut chosen, |it| has_body(self, it));
         }
         self.keep_nearest(&mut chosen, call.file);
         (chosen, is_certain)

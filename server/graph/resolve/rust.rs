@@ -6,12 +6,16 @@ use super::{Question, Resolver, Want};
 use crate::files::paths;
 use crate::graph::modules::Location;
 use crate::graph::{FileId, SymbolId};
-use crate::syntax::{ImportKind, Kind, Language, Scope, Term};
+use crate::syntax::{ImportKind, Kind, ModuleSystem, Scope, Term};
 
 /// Deeper module trees are cycles.
 const DEEPEST: usize = 32;
 
 impl Resolver<'_> {
+    pub(super) fn is_rust(&self) -> bool {
+        self.dialect.imports.modules == ModuleSystem::Cargo
+    }
+
     pub(super) fn rust_module(
         &mut self,
         file: FileId,
@@ -67,13 +71,13 @@ impl Resolver<'_> {
         let name = facts
             .names
             .find(lookup.name)
-            .filter(|_| self.language == Language::Rust && lookup.want == Want::Type)?;
+            .filter(|_| self.is_rust() && lookup.want == Want::Type)?;
         self.library_root(file, facts.text(name))
             .map(|root| Value::Module(Module::File(root)))
     }
 
     fn library_root(&mut self, from: FileId, name: &str) -> Option<FileId> {
-        match self.graph.layout().locate(from, Language::Rust, name)? {
+        match self.graph.layout().locate(from, self.language, name)? {
             Location::File(root) => Some(root),
             Location::Folder(_) => None,
         }

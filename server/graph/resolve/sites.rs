@@ -6,11 +6,11 @@ use super::calls::Call;
 use super::value::{Named, Symbols, Value};
 use super::{Question, Resolver, Want};
 use crate::graph::table::Entry;
-use crate::graph::{Confidence, EdgeKind, SymbolId};
-use crate::syntax::{Key, Kind, Language, Modifiers, Name, Reference, Term, Usage};
+use crate::graph::{Confidence, EdgeKind, SymbolId, prefer};
+use crate::syntax::{Key, Kind, Modifiers, Name, Reference, Term, Usage};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Target {
+pub(crate) struct Referent {
     pub symbol: SymbolId,
     pub kind: EdgeKind,
     pub confidence: Confidence,
@@ -18,7 +18,7 @@ pub(crate) struct Target {
 
 #[derive(Default)]
 pub(crate) struct Outcome {
-    pub targets: SmallVec<[Target; 1]>,
+    pub targets: SmallVec<[Referent; 1]>,
     /// Nothing tells where it leads, not even that it leaves the project.
     pub is_undetermined: bool,
 }
@@ -31,7 +31,7 @@ impl Outcome {
             } else {
                 Confidence::Likely
             };
-            self.targets.push(Target {
+            self.targets.push(Referent {
                 symbol,
                 kind,
                 confidence,
@@ -62,8 +62,8 @@ impl Resolver<'_> {
         };
         for named in place.choices().iter().filter_map(directly_named) {
             let mut symbols = named.symbols.clone();
-            self.prefer(&mut symbols, |this, it| {
-                !this.definition(it).modifiers.has(Modifiers::DECLARATION)
+            prefer(&mut symbols, |it| {
+                !self.definition(it).modifiers.has(Modifiers::DECLARATION)
             });
             for symbol in symbols {
                 if let Some(kind) = self.edge_kind(reference, symbol) {
@@ -169,7 +169,7 @@ impl Resolver<'_> {
             // Rust's `Self(..)` runs no code.
             outcome.add(
                 class,
-                if self.language == Language::Rust {
+                if self.is_rust() {
                     EdgeKind::UsesType
                 } else {
                     EdgeKind::Calls
@@ -231,8 +231,8 @@ impl Resolver<'_> {
         let all = methods.clone();
         methods.retain(|it| all.len() == 1 || self.overridden(*it).is_empty());
         if self.is_dynamic() && methods.iter().all(|it| it.file == methods[0].file) {
-            self.prefer(&mut methods, |this, it| {
-                !this.definition(it).modifiers.has(Modifiers::DECLARATION)
+            prefer(&mut methods, |it| {
+                !self.definition(it).modifiers.has(Modifiers::DECLARATION)
             });
         }
         (methods.len() == 1).then(|| methods[0])

@@ -5,7 +5,7 @@ use super::scopes::FrameKind;
 use super::tags::{Match, Role, Slot};
 use super::{Context, Lowering};
 use crate::syntax::tree::NodeId;
-use crate::syntax::{Definition, Kind, Language, Modifiers, NameId, Scope, Term, TermId};
+use crate::syntax::{Definition, Kind, Modifiers, NameId, Scope, Term, TermId};
 
 /// The nodes that make up a definition.
 #[derive(Clone, Copy)]
@@ -197,12 +197,10 @@ impl Lowering<'_> {
 
     fn definition_name(&mut self, node: NodeId) -> NameId {
         let name = self.name_of(node);
-        match self.facts.text(name).strip_prefix('$') {
-            // A PHP property is declared as `$name`, but read as `->name`.
-            Some(_)
-                if self.facts.language == Language::Php && self.context.scope != Scope::FILE =>
-            {
-                self.intern(&self.tree.text(node)[1..])
+        let sigil = &self.dialect.members.field_sigil;
+        match self.tree.text(node).strip_prefix(sigil) {
+            Some(bare) if !sigil.is_empty() && self.context.scope != Scope::FILE => {
+                self.intern(bare)
             }
             _ => name,
         }

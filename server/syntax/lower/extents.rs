@@ -3,10 +3,9 @@
 use super::Lowering;
 use super::definitions::Outline;
 use super::tags::{Role, Slot};
+use crate::syntax::repair::Repair;
 use crate::syntax::tree::{NodeId, Tree};
-use crate::syntax::{
-    Definition, Fingerprint, Kind, Language, Modifiers, Scope, Span, Term, literals,
-};
+use crate::syntax::{Definition, Fingerprint, Kind, Modifiers, Scope, Span, Term, literals};
 
 impl Lowering<'_> {
     /// Fills in a definition's spans, modifiers and fingerprints.
@@ -172,7 +171,9 @@ impl Lowering<'_> {
             true => definition.shape,
             false => Fingerprint::of([before, &tokens.stream[name.end..header_end]]),
         };
-        if self.facts.language.family() == Language::C && self.tree.has_error_within(first, last) {
+        if self.dialect.parsing.repairs.contains(&Repair::Preprocessor)
+            && self.tree.has_error_within(first, last)
+        {
             definition.shape = self.shape_by_letters(definition);
         }
         definition.fingerprint = definition.shape.named(&tokens.stream[name]);

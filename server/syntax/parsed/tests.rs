@@ -36,7 +36,7 @@ fn facts_after_edits_equal_fresh_facts() {
 fn an_edit_in_one_body_builds_on_the_last_facts() {
     let before: Arc<str> = "def a():\n    one()\ndef b():\n    two()\n".into();
     let after: Arc<str> = before.replace("one()", "other()").into();
-    let mut parsed = Parsed::new(Language::Python, &before).unwrap();
+    let mut parsed = Parsed::new(Language::of_path("a.py").unwrap(), &before).unwrap();
     parsed.facts(&before);
     parsed.update(&after).unwrap();
     // Only a lowering that builds on the last one can still know the old name.
