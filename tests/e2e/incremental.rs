@@ -1,6 +1,7 @@
 //! The law of the live index: after any sequence of edits, renames, deletions and checkouts, every
 //! answer equals that of a fresh index of the same text.
 //!
+//! `languages.rs` runs it for each language, with the templates in that language's cases.
 //! `PRECEDENT_TEST_SEEDS=0..100` runs more sequences than the usual few.
 
 use std::collections::BTreeMap;
@@ -12,27 +13,52 @@ use serde_json::json;
 use crate::support::{Editor, McpClient, Output, Project};
 
 const CONFIG: &str = ".precedent/config.toml";
-const STEPS: usize = 30;
+const STEPS: usize = 18;
 const FOLDERS: [&str; 3] = ["one", "two", "one/deep"];
 const MODULES: [&str; 3] = ["a", "b", "c"];
 const NAMES: [&str; 3] = ["red", "green", "blue"];
 
-#[test]
-fn incremental_equals_fresh() {
-    let seeds = std::env::var("PRECEDENT_TEST_SEEDS").unwrap_or_else(|_| "0..2".into());
+/// The path and text of a file, with words in capitals that [`Session::fill`] replaces.
+type Template = (&'static str, &'static str);
+
+const NOTE: Template = (
+    "docs/decisions/MODULE.md",
+    "---
+status: STATUS
+symbols: [CLASS.METHOD, 'SOURCE#DEFINED']
+applies_to: ['FOLDER/**']
+\
+     invariants:
+  - rule: Kept apart
+    forbid_import: ['two/**']
+---
+\
+     # About DEFINED
+`CALLED()` and [[OTHER]].
+",
+);
+
+pub fn check(templates: &[Template]) {
+    let seeds = std::env::var("PRECEDENT_TEST_SEEDS").unwrap_or_else(|_| "0..1".into());
     let (first, end) = seeds.split_once("..").unwrap();
+    let mut crosses_files = false;
     for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let mut session = Session::start(seed);
+        let mut session = Session::start(seed, templates);
         for step in 0..STEPS {
             session.step();
             session.editor.wait_for_index();
-            // Asking fills the memos that later steps must invalidate.
+            // Asking fills the caches that later steps must invalidate.
             let live = answers(&mut session.agent);
             if step % 3 == 2 {
                 session.compare_with_fresh(&live);
+                crosses_files = crosses_files || session.has_call_between_files();
             }
         }
     }
+    assert!(
+        crosses_files,
+        "the templates never make one file call another"
+    );
 }
 
 fn answers(agent: &mut McpClient) -> String {
@@ -64,13 +90,14 @@ struct Session {
     editor: Editor,
     agent: McpClient,
     random: Rng,
+    templates: Vec<Template>,
     /// For each open buffer, the file as it was when the two last agreed.
     origins: BTreeMap<String, Option<String>>,
     history: Vec<String>,
 }
 
 impl Session {
-    fn start(seed: u64) -> Self {
+    fn start(seed: u64, templates: &[Template]) -> Self {
         let project = Project::committed("");
         let (editor, agent) = (project.editor(), project.mcp());
         let history = vec![format!("seed {seed}")];
@@ -78,7 +105,9 @@ impl Session {
             project,
             editor,
             agent,
-            random: Rng::with_seed(seed),
+            // Each language gets another sequence of steps.
+            random: Rng::with_seed(seed << 16 | templates[0].1.len() as u64),
+            templates: templates.to_vec(),
             origins: BTreeMap::new(),
             history,
         };
@@ -180,10 +209,19 @@ impl Session {
         );
     }
 
+    fn has_call_between_files(&self) -> bool {
+        let calls = self.project.text("export calls");
+        calls
+            .lines()
+            .any(|it| it.split('\t').next() != it.split('\t').nth(2))
+    }
+
     fn write(&mut self) {
         let (path, text) = match self.random.u8(..8) {
-            0 => ("tsconfig.json".into(), json!({"compilerOptions": {"paths": {"@/*": [format!("./{}/*", self.pick(FOLDERS))]}}}).to_string()),
-            1 => (CONFIG.into(), format!("exclude = '{}'", self.pick(["deep/", "b.*", "none"]))),
+            0 => (
+                CONFIG.into(),
+                format!("exclude = '{}'", self.pick(["deep/", "b.*", "none"])),
+            ),
             _ => {
                 let path = self.path();
                 let text = self.text_for(&path);
@@ -246,60 +284,41 @@ impl Session {
     }
 
     fn path(&mut self) -> String {
-        match self.pick(["py", "py", "ts", "ts", "rb", "rb", "md"]) {
-            "md" => format!("docs/decisions/{}.md", self.pick(MODULES)),
-            ending => format!("{}/{}.{ending}", self.pick(FOLDERS), self.pick(MODULES)),
-        }
+        let (path, _) = match self.random.u8(..7) {
+            0 => NOTE,
+            1..=3 => self.templates[0],
+            _ => *self.random.choice(&self.templates).unwrap(),
+        };
+        self.fill(path)
+    }
+
+    fn text_for(&mut self, path: &str) -> String {
+        let name = path.rsplit('/').next().unwrap();
+        let module = name.split('.').next().unwrap();
+        let fits = |it: &&Template| it.0.replace("MODULE", module).rsplit('/').next() == Some(name);
+        let fitting: Vec<_> = self.templates.iter().chain([&NOTE]).filter(fits).collect();
+        let text = self.random.choice(fitting).unwrap().1;
+        self.fill(
+            &text
+                .replace("SOURCE", self.templates[0].0)
+                .replace("MODULE", module),
+        )
     }
 
     /// Few names in many arrangements, so that one file's edit often changes another's edges.
-    fn text_for(&mut self, path: &str) -> String {
-        let [imported, defined, called, method] = [(); 4].map(|()| self.pick(NAMES));
-        let (folder, module, number) =
-            (self.pick(FOLDERS), self.pick(MODULES), self.random.u8(..3));
-        let (class, base) = (
-            self.pick(["Cart", "Order"]),
-            self.pick(["Cart", "Order", "Other"]),
-        );
-        if path.ends_with(".md") {
-            let status = self.pick(["accepted", "accepted", "rejected"]);
-            format!(
-                "---\nstatus: {status}\nsymbols: [{class}.{method}, {folder}/{module}.py#{defined}]\napplies_to: ['{folder}/**']\n\
-                 invariants:\n  - rule: Kept apart\n    forbid_import: ['two/**']\n---\n# About {defined}\n`{called}()` and [[{module}]].\n"
-            )
-        } else if path.ends_with(".rb") {
-            let mixin = self.pick(["Pay", "Ship"]);
-            format!(
-                "module {mixin}\n  include {}\n  def {defined}\n    @held = {base}.new\n  end\nend\n\
-                 class {class} < {base}\n  include {mixin}\n  def {method}\n    {called}\n    @held.{imported}\n  end\nend\n",
-                self.pick(["Pay", "Ship", "Other"])
-            )
-        } else if path.ends_with(".py") {
-            let package = if self.random.bool() {
-                folder.replace('/', ".")
-            } else {
-                String::new()
-            };
-            let names = if number == 0 {
-                "*".to_owned()
-            } else {
-                format!("{imported}, {base}")
-            };
-            format!(
-                "from {package}.{module} import {names}\ndef {defined}():\n    {called}()\n    return {base}()\n\
-                 class {class}({base}):\n    def {method}(self):\n        return self.{called}() + {imported}().{defined}({number})\n"
-            )
-        } else {
-            let from = format!("'{}/{module}'", self.pick([".", "@", "../two"]));
-            let again = if number == 0 {
-                format!("export * from {from};\n")
-            } else {
-                String::new()
-            };
-            format!(
-                "import {{ {imported}, {base} }} from {from};\n{again}export function {defined}(): {base} {{ return {called}({number}); }}\n\
-                 export class {class} extends {base} {{ {method}() {{ this.{called}(); {imported}().{defined}(); }} }}\n"
-            )
-        }
+    fn fill(&mut self, template: &str) -> String {
+        let mut words = vec![
+            ("FOLDER", self.pick(FOLDERS)),
+            ("PACKAGE", self.pick(["one", "two", "one.deep", ""])),
+            ("MODULE", self.pick(MODULES)),
+            ("OTHER", self.pick(MODULES)),
+            ("CLASS", self.pick(["Cart", "Order"])),
+            ("BASE", self.pick(["Cart", "Order", "Other"])),
+            ("NUMBER", self.pick(["0", "1", "2"])),
+            ("STATUS", self.pick(["accepted", "accepted", "rejected"])),
+        ];
+        words.extend(["IMPORTED", "DEFINED", "CALLED", "METHOD"].map(|it| (it, self.pick(NAMES))));
+        let replace = |text: String, (word, choice)| text.replace::<&str>(word, choice);
+        words.into_iter().fold(template.to_owned(), replace)
     }
 }

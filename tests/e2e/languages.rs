@@ -5,12 +5,29 @@ use std::collections::BTreeSet;
 use crate::support::Project;
 
 macro_rules! languages {
-    ($($language:ident),*) => {$(
+    ($($language:ident),*) => {
+        $(mod $language {
+            const PAGE: &str = include_str!(concat!("../languages/", stringify!($language), ".md"));
+
+            #[test]
+            fn cases() {
+                super::check(PAGE);
+            }
+
+            #[test]
+            fn incremental_equals_fresh() {
+                crate::incremental::check(&super::edits(PAGE));
+            }
+        })*
+
         #[test]
-        fn $language() {
-            check(include_str!(concat!("../languages/", stringify!($language), ".md")));
+        fn every_language_has_cases() {
+            let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/queries"));
+            for folder in folders.unwrap().map(|it| it.unwrap().file_name()) {
+                assert!([$(stringify!($language)),*].contains(&folder.to_str().unwrap()), "{folder:?}");
+            }
         }
-    )*};
+    };
 }
 
 languages!(
@@ -31,11 +48,18 @@ fn check(document: &str) {
         let problems = match case.title {
             "Formatting" => check_drift(&case, false),
             "Changes" => check_drift(&case, true),
+            "Edits" => continue,
             _ => check_edges(&case),
         };
         failures.extend(problems.iter().map(|it| format!("{}: {it}", case.title)));
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+/// The templates from which the incremental test makes this language's files.
+fn edits(document: &str) -> Vec<(&str, &str)> {
+    let mut cases = document.split("\n## ").skip(1).map(parse);
+    cases.find(|it| it.title == "Edits").unwrap().files
 }
 
 fn parse(section: &str) -> Case<'_> {
@@ -93,17 +117,14 @@ fn check_edges(case: &Case) -> Vec<String> {
             "{path}:{line} calls {}",
             label(target_path, target_line, name)
         ));
+        let lists_it = |target: &str| {
+            let answer = project.json(&format!("callers {target}"));
+            let mut callers = answer["callers"].as_array().unwrap().iter();
+            callers.any(|it| it["path"] == path && it["line"] == line.parse::<u64>().unwrap())
+        };
+        // A bare name means the outermost of its namesakes, and a line the first definition on it.
         let target = format!("{target_path}#{name}");
-        if let Ok(answer) = serde_json::from_str::<serde_json::Value>(
-            &project.run(&format!("callers {target} --json")).stdout,
-        ) && let Some(callers) = answer["callers"]
-            .as_array()
-            .filter(|_| answer["candidates"].as_array().is_none_or(Vec::is_empty))
-            && !callers
-                .iter()
-                .any(|it| it["path"] == path && it["line"] == line.parse::<u64>().unwrap())
-            && label(target_path, target_line, name) == name
-        {
+        if !lists_it(&target) && !lists_it(&format!("{target_path}:{target_line}")) {
             found.insert(format!("`callers {target}` without {path}:{line}"));
         }
     }
