@@ -25,12 +25,12 @@
 
 (constrained_type . (type (identifier) @name) (_) @type) @type_parameter
 
-(typed_parameter [(list_splat_pattern (_) @pattern) (dictionary_splat_pattern (_) @pattern)] @variadic type: (_) @type) @parameter
+(typed_parameter [(list_splat_pattern (_) @pattern) (dictionary_splat_pattern (_) @pattern) @by_name] @variadic type: (_) @type) @parameter
 (typed_parameter (identifier) @pattern type: (_) @type) @parameter
 (default_parameter name: (_) @pattern value: (_) @value) @parameter
 (typed_default_parameter name: (_) @pattern type: (_) @type value: (_) @value) @parameter
-[(list_splat_pattern (identifier) @pattern) (dictionary_splat_pattern (identifier) @pattern)] @parameter @variadic
-[(keyword_separator) (positional_separator) (future_import_statement) (line_continuation)] @ignore
+[(list_splat_pattern (identifier) @pattern) (dictionary_splat_pattern (identifier) @pattern) @by_name] @parameter @variadic
+[(keyword_separator) @by_name (positional_separator) @by_position (future_import_statement) (line_continuation)] @ignore
 
 ; Imports
 

@@ -22,9 +22,9 @@
 ((call !receiver method: (_) @_ arguments: (argument_list . (simple_symbol) @name .) block: (_ body: (_) @body)) @definition.function
   (#any-of? @_ "let" "let!" "subject" "define_method"))
 
-[(optional_parameter name: (_) @pattern value: (_) @value) (keyword_parameter name: (_) @pattern value: (_)? @value)] @parameter @optional
-[(splat_parameter name: (_)? @pattern) (hash_splat_parameter name: (_)? @pattern) (forward_parameter)] @parameter @variadic
-(block_parameter name: (_)? @pattern) @parameter @optional
+[(optional_parameter name: (_) @pattern value: (_) @value) (keyword_parameter name: (_) @pattern value: (_)? @value) @by_name] @parameter
+[(splat_parameter name: (_)? @pattern) (hash_splat_parameter name: (_)? @pattern) @by_name (forward_parameter)] @parameter @variadic
+(block_parameter name: (_)? @pattern) @parameter @optional @takes_block
 
 ; Bindings
 

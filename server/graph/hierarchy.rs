@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::resolve::{Ancestry, Resolver};
+use super::structural::Interfaces;
 use super::{Graph, Symbol, SymbolId};
 use crate::syntax::{Key, Kind, Modifiers, Name, Scope};
 
@@ -24,6 +25,7 @@ pub(crate) struct Hierarchy {
     overridden: RelativesCache,
     overriders: RelativesCache,
     derivations: DashMap<Name, Derivations, FxBuildHasher>,
+    pub interfaces: DashMap<Name, Arc<Interfaces>, FxBuildHasher>,
     pub ancestries: DashMap<SymbolId, Arc<Ancestry>, FxBuildHasher>,
 }
 
@@ -112,22 +114,25 @@ impl Graph {
 
     /// The methods that this one overrides or implements, at any depth.
     pub(crate) fn overridden(&self, method: SymbolId) -> Vec<SymbolId> {
+        self.shared_overridden(method).to_vec()
+    }
+
+    /// [`Self::overridden`] without a copy. Go methods that fit the same interfaces share one list.
+    pub(super) fn shared_overridden(&self, method: SymbolId) -> Arc<[SymbolId]> {
         if !self.can_override(method) {
-            return Vec::new();
+            return Arc::default();
         }
-        remembered(&self.hierarchy().overridden, method, || {
-            let mut resolver = Resolver::new(self, method.file);
-            if !self.is_structural(method) {
-                return resolver.overridden(method);
-            }
-            let declared = self
-                .namesakes(method)
-                .into_iter()
-                .filter(|&it| self.symbol(it).has(Modifiers::DECLARATION));
-            declared
-                .filter(|&wanted| self.satisfies(&mut resolver, method, wanted))
-                .collect()
-        })
+        let memo = &self.hierarchy().overridden;
+        if let Some(known) = memo.get(&method) {
+            return known.clone();
+        }
+        let found = if self.is_structural(method) {
+            self.implemented_by(method)
+        } else {
+            let bases = Resolver::new(self, method.file).overridden(method);
+            bases.into_iter().filter(|&it| it != method).collect()
+        };
+        memo.entry(method).or_insert(found).clone()
     }
 
     /// The methods that override or implement this one, at any depth.
@@ -136,18 +141,18 @@ impl Graph {
             return Vec::new();
         }
         remembered(&self.hierarchy().overriders, method, || {
-            let is_final = !self.is_structural(method)
-                && !self
-                    .owner(method)
-                    .is_some_and(|owner| self.may_have_heirs(owner));
+            let is_final = match self.is_structural(method) {
+                true => !self.symbol(method).has(Modifiers::DECLARATION),
+                false => !self.owner(method).is_some_and(|it| self.may_have_heirs(it)),
+            };
             let candidates = if is_final {
                 Vec::new()
             } else {
-                self.namesakes(method)
+                self.methods_named_like(method)
             };
             candidates
                 .into_iter()
-                .filter(|&other| self.overridden(other).contains(&method))
+                .filter(|&other| self.shared_overridden(other).contains(&method))
                 .collect()
         })
     }
@@ -206,8 +211,8 @@ impl Graph {
             .structural
     }
 
-    /// The other methods of this name, in the same family of languages.
-    fn namesakes(&self, method: SymbolId) -> Vec<SymbolId> {
+    /// The methods of this name, in the same family of languages.
+    pub(super) fn methods_named_like(&self, method: SymbolId) -> Vec<SymbolId> {
         let symbol = self.symbol(method);
         let name = Name::of(symbol.name());
         let mut found = Vec::new();
@@ -220,27 +225,11 @@ impl Graph {
                 found.extend(
                     indices
                         .map(|index| SymbolId { file, index })
-                        .filter(|&it| it != method && self.can_override(it)),
+                        .filter(|&it| self.can_override(it)),
                 );
             }
         }
         found.sort_unstable();
         found
-    }
-
-    /// Whether `method`'s type has every method of the interface that declares `wanted`.
-    fn satisfies(&self, resolver: &mut Resolver, method: SymbolId, wanted: SymbolId) -> bool {
-        let (Some(owner), Some(interface)) = (resolver.owner(method), resolver.owner(wanted))
-        else {
-            return false;
-        };
-        let required = std::iter::once(interface)
-            .chain(resolver.ancestors(interface))
-            .flat_map(|it| self.members(it));
-        self.symbol(owner).kind() != Kind::Interface
-            && required
-                .collect::<Vec<_>>()
-                .into_iter()
-                .all(|it| resolver.has_method_like(owner, it))
     }
 }

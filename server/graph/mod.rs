@@ -15,6 +15,7 @@ pub(crate) mod reach;
 mod resolve;
 pub(crate) mod site;
 mod source;
+mod structural;
 mod symbol;
 mod table;
 pub(crate) mod topology;

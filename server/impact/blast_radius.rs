@@ -32,7 +32,7 @@ pub(crate) fn blast_radius(
     );
     let finding = |change: &SymbolChange| {
         let (id, is_new) = (change.symbol?, change.kind == ChangeKind::Added);
-        let mut links = reach.links(id).to_vec();
+        let mut links = reach.links(id).iter().copied().collect::<Vec<_>>();
         if is_new {
             let fewest = fewest_arguments(graph, id)?;
             links.retain(|it| {
@@ -110,11 +110,8 @@ fn fewest_arguments(graph: &Graph, constructor: SymbolId) -> Option<usize> {
 /// `None` where the site is no call, or spreads a list.
 fn arguments_at(graph: &Graph, edge: &Edge) -> Option<usize> {
     let facts = graph.facts(edge.file);
-    let at = facts
-        .references
-        .partition_point(|it| it.span.start < edge.span.start);
     let (Term::Call { arguments, .. } | Term::New { arguments, .. }) =
-        facts.term(facts.references.get(at)?.term)
+        facts.term(facts.first_reference_in(edge.span)?.term)
     else {
         return None;
     };

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::conventions::{Imports, Parsing, Patterns, Tests, Types};
-use super::{Language, Literal, Modifiers, Name};
+use super::{Calls, Language, Literal, Modifiers, Name};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +24,7 @@ pub(crate) struct Dialect {
     pub scoping: Scoping,
     pub members: Members,
     pub library: Library,
+    pub calls: Calls,
     /// Patterns over an attribute's text, without its `@` or `#[`.
     pub(super) attributes: Marks,
     /// Patterns over a function's name.

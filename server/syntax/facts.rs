@@ -44,6 +44,8 @@ pub(crate) struct Definition {
     pub name_span: Span,
     /// From after the decorators to the start of the body.
     pub signature: Span,
+    /// The written type of a variable, or of a function's result; empty if there is none.
+    pub type_span: Span,
     /// The doc comment or docstring; empty if there is none.
     pub doc: Span,
     pub fingerprint: Fingerprint,
@@ -200,6 +202,27 @@ pub(crate) struct Parameter {
     pub annotation: TermId,
     pub is_optional: bool,
     pub is_variadic: bool,
+    pub passing: Passing,
+    /// Its type as written; empty if it has none.
+    pub type_span: Span,
+}
+
+impl Parameter {
+    pub(crate) fn is_required(&self) -> bool {
+        !self.is_optional && !self.is_variadic
+    }
+}
+
+/// How a caller gives a parameter its argument.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Passing {
+    /// By position, or by name where the language allows that.
+    #[default]
+    Either,
+    ByPosition,
+    ByName,
+    /// As Ruby's block.
+    Block,
 }
 
 /// Members and bases given to a type from outside its definition.
@@ -356,6 +379,12 @@ impl FileFacts {
             .partition_point(|it| it.span.start <= offset) as u32;
         self.ancestry(Scope::of(started.checked_sub(1)?))
             .find(|&index| offset < self.definition(index).span.end)
+    }
+
+    /// The first reference whose name lies within a span.
+    pub(crate) fn first_reference_in(&self, span: Span) -> Option<&Reference> {
+        let at = (self.references).partition_point(|it| it.span.start < span.start);
+        self.references.get(at).filter(|it| span.contains(it.span))
     }
 
     /// Anonymous classes are definitions, but not symbols.

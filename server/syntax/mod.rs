@@ -3,6 +3,7 @@
 //! Facts are a pure function of the text, the language and [`EXTRACTOR_VERSION`]. Nothing here
 //! knows a path or another file. Positions are byte offsets into the decoded text.
 
+mod calls;
 mod conventions;
 mod dialect;
 mod facts;
@@ -26,11 +27,12 @@ mod term;
 mod tokens;
 mod tree;
 
+pub(crate) use calls::Calls;
 pub(crate) use conventions::{ModuleSystem, TestRunner, UnwrittenConstructor};
 pub(crate) use dialect::{Dialect, Words};
 pub(crate) use facts::{
     Definition, Extension, Field, FileFacts, Import, ImportKind, Kind, Modifiers, Parameter,
-    Reference, Remark, Usage,
+    Passing, Reference, Remark, Usage,
 };
 pub(crate) use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
 pub use language::Language;

@@ -50,7 +50,7 @@ pub(super) fn assess(snapshot: &Snapshot, mut subject: Subject, extent: Extent) 
         snapshot,
         graph,
         subject: &subject,
-        reach: Reach::new(graph),
+        reach: Reach::for_each_of(graph, symbols.len(), extent),
         extent,
         fallout: Fallout::of(graph, &subject.changes),
         symbols,
@@ -255,7 +255,12 @@ impl Assessment<'_> {
         let graph = self.graph;
         let broken = self.fallout.users().filter_map(|(_, user)| user.from);
         let seeds: Vec<_> = self.symbols.iter().copied().chain(broken).collect();
+        // A search asks which tests make an object of a method's class. One pass answers for all.
+        let dispatched = |&it: &SymbolId| !self.reach.links(it).dispatched.is_empty();
         self.reach.learn(&seeds);
+        let owners = seeds.iter().copied().filter(dispatched);
+        self.reach
+            .learn(&owners.filter_map(|it| graph.owner(it)).collect::<Vec<_>>());
         let of_seed = |&id: &SymbolId| self.reach.tests(&[id], self.extent);
         let found: Vec<_> = seeds.par_iter().with_min_len(8).map(of_seed).collect();
         let mut ranked: Vec<(usize, ReachingTest)> = Vec::new();
@@ -267,6 +272,7 @@ impl Assessment<'_> {
             self.answer.has_farther_tests |= !tests.is_complete;
             ranked.extend(tests.found.into_iter().enumerate());
         }
+        self.answer.has_farther_tests |= self.reach.is_dispatch_cut();
         ranked.sort_by_key(|(rank, test)| (test.distance > 0, *rank, test.distance));
         let mut seen = FxHashSet::default();
         ranked.retain(|(_, test)| seen.insert(test.symbol));

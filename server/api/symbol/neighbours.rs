@@ -69,7 +69,7 @@ impl Neighbours {
             reach.learn(ids);
             let links: Vec<Link> = ids
                 .iter()
-                .flat_map(|&it| reach.links(it).to_vec())
+                .flat_map(|&it| reach.links(it).iter().copied().collect::<Vec<_>>())
                 .collect();
             let by = |via| {
                 links

@@ -54,15 +54,13 @@ pub(super) fn is_shadowed(pattern: &str, facts: &FileFacts, text: &str, span: Sp
     if is_imported_here {
         return false;
     }
-    let first = (facts.references).partition_point(|it| it.span.start < span.start);
     // A call of a local variable is no reference, so the first one is then among its arguments.
     let mut head = span.slice(text).split(['(', '[', '{', ',']);
     let head = Span::new(
         span.range().start,
         span.range().start + head.next().map_or(0, str::len),
     );
-    let reference = (facts.references.get(first)).filter(|it| head.contains(it.span));
-    reference.is_none_or(|it| {
+    facts.first_reference_in(head).is_none_or(|it| {
         let root = match facts.term(facts.root(facts.called(it.term))) {
             Term::Variable(value) => facts.term(facts.root(value)),
             root => root,

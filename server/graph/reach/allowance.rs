@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Extent;
-use crate::graph::{FileId, Graph, SymbolId};
+use super::{Extent, Reach};
+use crate::graph::{FileId, SymbolId};
 use crate::syntax::{Kind, Modifiers};
 
 /// Following a symbol means searching every file that uses its name, so a walk is bounded by those
@@ -34,13 +34,16 @@ impl Allowance {
     }
 
     /// Whether a symbol can still be followed. If so, it is counted.
-    pub(crate) fn admits(&mut self, graph: &Graph, id: SymbolId, limit: Limit) -> bool {
+    pub(crate) fn admits(&mut self, reach: &Reach, id: SymbolId, limit: Limit) -> bool {
+        let graph = reach.graph;
         // Only its own file is searched for a local symbol.
         if self.extent == Extent::All || graph.symbol(id).definition.modifiers.has(Modifiers::LOCAL)
         {
             return true;
         }
-        let files = (self.symbols < limit.symbols).then(|| self.further_files(graph, id));
+        let files = (self.symbols < limit.symbols)
+            .then(|| self.further_files(reach, id, limit))
+            .flatten();
         match files.filter(|files| self.files.len() + files.len() <= limit.files) {
             Some(files) => {
                 self.symbols += 1;
@@ -54,16 +57,18 @@ impl Allowance {
         }
     }
 
-    fn further_files(&self, graph: &Graph, id: SymbolId) -> Vec<FileId> {
-        let symbol = graph.symbol(id);
-        let mut files = graph.files_mentioning(symbol.name());
-        if let Some(class) = graph
-            .owner(id)
-            .filter(|_| symbol.kind() == Kind::Constructor)
-        {
-            files.extend(graph.files_mentioning(graph.symbol(class).name()));
+    /// `None` for a name that is by itself beyond the limit.
+    fn further_files(&self, reach: &Reach, id: SymbolId, limit: Limit) -> Option<Vec<FileId>> {
+        let (graph, symbol) = (reach.graph, reach.graph.symbol(id));
+        let class = (symbol.kind() == Kind::Constructor).then(|| graph.owner(id));
+        let mut files = Vec::new();
+        for named in class.flatten().into_iter().chain([id]) {
+            let mentioning = reach.files_mentioning(graph.symbol(named).name());
+            if mentioning.len() > limit.files {
+                return None;
+            }
+            files.extend(mentioning.iter().filter(|it| !self.files.contains(it)));
         }
-        files.retain(|file| !self.files.contains(file));
-        files
+        Some(files)
     }
 }

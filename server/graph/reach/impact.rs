@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::allowance::{Allowance, Limit};
 use super::unwritten::is_protocol;
-use super::{Extent, Link, Place, Reach, Via};
+use super::{Extent, Link, Place, Reach, Via, address};
 use crate::graph::{Confidence, FileId, Graph, SymbolId};
 use crate::syntax::Modifiers;
 
@@ -104,7 +104,7 @@ impl Reach<'_> {
                 .chain(broken.drain(..))
                 .collect();
             impact.impacted.extend(found);
-            level.retain(|lead| allowance.admits(graph, lead.0, FOLLOWED));
+            level.retain(|lead| allowance.admits(self, lead.0, FOLLOWED));
             if allowance.is_exceeded {
                 impact.complete_to.get_or_insert(distance);
             }
@@ -119,12 +119,16 @@ impl Reach<'_> {
     fn dependents(&self, level: &[Lead], nearer: &[Impacted], distance: u32) -> Vec<Impacted> {
         let graph = self.graph;
         self.learn(&level.iter().map(|it| it.0).collect::<Vec<_>>());
-        let mut found = Vec::new();
+        let (mut found, mut shared) = (Vec::new(), FxHashSet::default());
         for &(on, previous) in level {
             let so_far = previous.map_or(Confidence::Exact, |it| nearer[it].confidence);
             // Making a callable object is not calling it, so that is no way onward.
             let is_callable_object = distance > 1 && is_protocol(graph.symbol(on));
-            for mut link in self.links(on).iter().copied() {
+            let mut links = self.links(on);
+            if !shared.insert((address(&links.dispatched), so_far)) {
+                links.dispatched = Default::default();
+            }
+            for mut link in links.iter().copied() {
                 if !(is_callable_object && link.via == Via::Reference) {
                     link.edge.from = link.edge.from.map(|it| outermost(graph, it));
                     let confidence = link.edge.confidence.max(so_far);

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Reach;
 use crate::graph::{Edge, EdgeKind, FileId, Graph, SymbolId};
-use crate::syntax::{Kind, Term};
+use crate::syntax::Term;
 
 /// Somewhere that code is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,9 +79,42 @@ impl Via {
     }
 }
 
+/// The sites that depend on a symbol, each part by kind of dependence and then by position.
+#[derive(Clone)]
+pub(crate) struct Links {
+    /// Those that name it.
+    pub direct: Arc<[Link]>,
+    /// Those that name a method which it overrides. Many methods may share one list.
+    pub dispatched: Arc<[Link]>,
+}
+
+/// The uses of some base methods.
+#[derive(Clone)]
+pub(super) struct BaseUses {
+    /// Kept so that its address, by which this is found, is not reused.
+    _bases: Arc<[SymbolId]>,
+    links: Arc<[Link]>,
+    /// Whether any is on `self`, and so cannot reach every override.
+    has_own_receiver: bool,
+}
+
+impl Links {
+    /// Strongest first.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Link> {
+        let calls = self.direct.partition_point(|it| it.via < Via::Dispatch);
+        let (calls, others) = self.direct.split_at(calls);
+        calls.iter().chain(self.dispatched.iter()).chain(others)
+    }
+}
+
+/// What tells one shared list from another.
+pub(crate) fn address<T>(list: &Arc<[T]>) -> usize {
+    list.as_ptr().addr()
+}
+
 impl Reach<'_> {
-    /// Every site that depends on a symbol, by kind of dependence and then by position.
-    pub(crate) fn links(&self, symbol: SymbolId) -> Arc<[Link]> {
+    /// Every site that depends on a symbol.
+    pub(crate) fn links(&self, symbol: SymbolId) -> Links {
         self.learn(&[symbol]);
         self.links.get(&symbol).expect("just learnt").clone()
     }
@@ -89,47 +122,70 @@ impl Reach<'_> {
     /// Finds the links of several symbols in one pass over the graph.
     pub(crate) fn learn(&self, symbols: &[SymbolId]) {
         let graph = self.graph;
-        let families: Vec<Vec<SymbolId>> = (symbols.iter())
-            .filter(|symbol| !self.links.contains_key(symbol))
-            .map(|&symbol| [vec![symbol], overridden(graph, symbol)].concat())
-            .collect();
-        if families.is_empty() {
+        let mut symbols = symbols.to_vec();
+        symbols.retain(|it| !self.links.contains_key(it));
+        if symbols.is_empty() {
             return;
         }
-        let mut edges = graph.edges_to_each(&families.concat()).into_iter();
-        for family in families {
-            let symbol = family[0];
-            let mut edges = edges.by_ref().take(family.len());
-            let own = edges.next().unwrap_or_default();
-            let direct = |edge: Edge| Via::of(edge.kind).map(|via| Link { edge, via });
-            let mut links: Vec<_> = own.into_iter().filter_map(direct).collect();
-            let via = Via::Dispatch;
-            links.extend(
-                (edges.flatten())
-                    .filter(|edge| can_dispatch(graph, edge, symbol))
-                    .map(|edge| Link { edge, via }),
-            );
-            links.sort_by_key(|link| (link.via, link.edge.file, link.edge.span));
-            self.links.insert(symbol, links.into());
+        let bases: Vec<_> = (symbols.iter().map(|&it| graph.shared_overridden(it))).collect();
+        let mut seen = FxHashSet::default();
+        let unknown: Vec<_> = (bases.iter())
+            .filter(|it| seen.insert(address(it)) && !self.base_uses.contains_key(&address(it)))
+            .collect();
+        let mut asked = symbols.clone();
+        asked.extend(unknown.iter().flat_map(|it| it.iter()));
+        let mut edges = graph.edges_to_each(&asked);
+        let mut of_bases = edges.split_off(symbols.len()).into_iter();
+        for bases in unknown {
+            let uses = BaseUses::new(graph, bases, of_bases.by_ref().take(bases.len()).flatten());
+            self.base_uses.entry(address(bases)).or_insert(uses);
+        }
+        for ((symbol, own), bases) in symbols.into_iter().zip(edges).zip(&bases) {
+            let link = |edge: Edge| Via::of(edge.kind).map(|via| Link { edge, via });
+            let direct = sorted(own.into_iter().filter_map(link));
+            let uses = self
+                .base_uses
+                .get(&address(bases))
+                .expect("just learnt")
+                .clone();
+            let can_reach = |it: &Link| can_dispatch(graph, &it.edge, symbol);
+            let dispatched = match uses.has_own_receiver {
+                true => uses.links.iter().copied().filter(can_reach).collect(),
+                false => uses.links,
+            };
+            self.links.insert(symbol, Links { direct, dispatched });
         }
     }
 }
 
-fn overridden(graph: &Graph, symbol: SymbolId) -> Vec<SymbolId> {
-    match graph.symbol(symbol).kind() {
-        Kind::Method | Kind::Property => graph.overridden(symbol),
-        _ => Vec::new(),
+impl BaseUses {
+    fn new(graph: &Graph, bases: &Arc<[SymbolId]>, edges: impl Iterator<Item = Edge>) -> Self {
+        let via = Via::Dispatch;
+        let links = sorted(
+            edges
+                .filter(|it| matches!(it.kind, EdgeKind::Calls | EdgeKind::References))
+                .filter(|it| !matches!(receiver(graph, it), Some(Term::Super(_))))
+                .map(|edge| Link { edge, via }),
+        );
+        let is_on_self = |it: &Link| matches!(receiver(graph, &it.edge), Some(Term::This(_)));
+        Self {
+            _bases: bases.clone(),
+            has_own_receiver: links.iter().any(is_on_self),
+            links,
+        }
     }
 }
 
-/// Whether a use of a base method can end in `method`. One on `super` cannot, nor one on `self` in
-/// a class that is no ancestor of the method's.
+fn sorted(links: impl Iterator<Item = Link>) -> Arc<[Link]> {
+    let mut links: Vec<_> = links.collect();
+    links.sort_by_key(|link| (link.via, link.edge.file, link.edge.span));
+    links.into()
+}
+
+/// Whether a use of a base method can end in `method`. One on `self` cannot, in a class that is no
+/// ancestor of the method's.
 fn can_dispatch(graph: &Graph, edge: &Edge, method: SymbolId) -> bool {
-    if !matches!(edge.kind, EdgeKind::Calls | EdgeKind::References) {
-        return false;
-    }
     match receiver(graph, edge) {
-        Some(Term::Super(_)) => false,
         Some(Term::This(_)) => {
             let here = edge.from.and_then(|from| enclosing_type(graph, from));
             (here.zip(graph.owner(method))).is_none_or(|(here, owner)| {
@@ -143,8 +199,7 @@ fn can_dispatch(graph: &Graph, edge: &Edge, method: SymbolId) -> bool {
 /// What the name at an edge's site is a member of.
 pub(crate) fn receiver(graph: &Graph, edge: &Edge) -> Option<Term> {
     let facts = graph.facts(edge.file);
-    let at = (facts.references).partition_point(|it| it.span.start < edge.span.start);
-    let mut term = facts.term(facts.references.get(at)?.term);
+    let mut term = facts.term(facts.first_reference_in(edge.span)?.term);
     if let Term::Call { callee, .. } = term {
         term = facts.term(callee);
     }

@@ -3,6 +3,7 @@
 //! The costs are set by kind of path against real coverage; `bench/accuracy` measures them.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::links::{lineage, receiver};
 use super::{Link, Place, Reach, Via, unwritten};
@@ -81,10 +82,23 @@ impl Reach<'_> {
         self.steps.get(&place).expect("learnt first").clone()
     }
 
+    /// Of too many calls through a base method, keeps those whose paths sort nearest to its own.
+    fn followed_links(&self, symbol: SymbolId) -> Vec<Link> {
+        let (mut links, limit) = (self.links(symbol), self.dispatch_limit);
+        let all = &links.dispatched;
+        if all.len() > limit {
+            let here = all.partition_point(|it| it.edge.file < symbol.file);
+            let first = here.saturating_sub(limit / 2).min(all.len() - limit);
+            links.dispatched = all[first..][..limit].into();
+            self.is_dispatch_cut.store(true, Ordering::Relaxed);
+        }
+        links.iter().copied().collect()
+    }
+
     fn steps_from(&self, symbol: Symbol<'_>) -> Vec<Step> {
         let graph = self.graph;
-        let (links, owner) = (self.links(symbol.id), graph.owner(symbol.id));
-        let mut steps = unwritten::from_symbol(graph, symbol, owner, &links);
+        let (links, owner) = (self.followed_links(symbol.id), graph.owner(symbol.id));
+        let mut steps = unwritten::from_symbol(self, symbol, owner, &links);
         let inherited = Some(Need::Inherited(symbol.id))
             .filter(|_| !links.is_empty() && is_overridden(graph, symbol));
         steps.extend(links.iter().map(|link| {
@@ -99,7 +113,7 @@ impl Reach<'_> {
             }
         }));
         if let Some(class) = owner.filter(|_| symbol.kind() == Kind::Constructor) {
-            steps.extend(unwritten::from_class_as_value(&self.links(class)));
+            steps.extend(unwritten::from_class_as_value(&self.links(class).direct));
         }
         steps
     }

@@ -122,7 +122,7 @@ impl Reach<'_> {
             } else {
                 FOLLOWED_IN_VAIN
             };
-            round.retain(|path| path.is_admitted(graph, &mut allowance, limit));
+            round.retain(|path| path.is_admitted(self, &mut allowance, limit));
             self.learn_steps(round.iter().map(|path| path.place));
             for path in round {
                 let steps = self.steps_at(path.place);
@@ -192,7 +192,7 @@ impl Reach<'_> {
                     .filter_map(|it| Some((it.test(graph)?, it.cost))),
             );
             round.retain(|it| it.test(graph).is_none());
-            round.retain(|path| path.is_admitted(graph, &mut allowance, FOLLOWED_TO_MAKERS));
+            round.retain(|path| path.is_admitted(self, &mut allowance, FOLLOWED_TO_MAKERS));
             self.learn_steps(round.iter().map(|path| path.place));
             for path in round {
                 let steps = self.steps_at(path.place);
@@ -264,9 +264,9 @@ impl Path {
         }
     }
 
-    fn is_admitted(&self, graph: &Graph, allowance: &mut Allowance, limit: Limit) -> bool {
+    fn is_admitted(&self, reach: &Reach, allowance: &mut Allowance, limit: Limit) -> bool {
         let followed = self.place.symbol().filter(|_| self.distance > 0);
-        followed.is_none_or(|symbol| allowance.admits(graph, symbol, limit))
+        followed.is_none_or(|symbol| allowance.admits(reach, symbol, limit))
     }
 
     fn test(&self, graph: &Graph) -> Option<SymbolId> {

@@ -3,7 +3,7 @@
 
 use super::links::{lineage, receiver};
 use super::steps::{CALL, Certainty, Cost, Need, Step};
-use super::{Link, Place, Via};
+use super::{Link, Place, Reach, Via};
 use crate::files::paths;
 use crate::graph::{FileId, Graph, Symbol, SymbolId};
 use crate::syntax::{Kind, Modifiers, Term};
@@ -25,12 +25,12 @@ pub(super) fn from_top_level(graph: &Graph, file: FileId) -> Vec<Step> {
 
 /// The places that may run `symbol`, beyond its written `links`.
 pub(super) fn from_symbol(
-    graph: &Graph,
+    reach: &Reach,
     symbol: Symbol<'_>,
     owner: Option<SymbolId>,
     links: &[Link],
 ) -> Vec<Step> {
-    let mut steps = Vec::new();
+    let (graph, mut steps) = (reach.graph, Vec::new());
     if symbol.definition.modifiers.has(Modifiers::LOCAL) || symbol.kind() == Kind::Field {
         steps.extend(symbol.parent().map(step(ENCLOSED, Certainty::Exact)));
     }
@@ -43,7 +43,7 @@ pub(super) fn from_symbol(
             steps.push(step(CALLED_BACK, Certainty::Guess)(owner));
         }
         let (need, by_name) = (Some(Need::Named(owner)), step(BY_NAME, Certainty::Guess));
-        let callers = callers_by_name(graph, symbol).into_iter().map(by_name);
+        let callers = callers_by_name(reach, symbol).into_iter().map(by_name);
         steps.extend(callers.map(|step| Step {
             need,
             makes: false,
@@ -73,9 +73,12 @@ fn step(cost: Cost, certainty: Certainty) -> impl Fn(SymbolId) -> Step {
 }
 
 /// The symbols that call a method of this name on something unknown.
-fn callers_by_name(graph: &Graph, method: Symbol<'_>) -> Vec<SymbolId> {
-    let mut files = graph.files_mentioning(method.name());
-    files.retain(|&it| graph.source_file(it).language.family() == method.facts.language.family());
+fn callers_by_name(reach: &Reach, method: Symbol<'_>) -> Vec<SymbolId> {
+    let (graph, files) = (reach.graph, reach.files_mentioning(method.name()));
+    let files: Vec<_> = (files.iter().copied())
+        .filter(|&it| graph.source_file(it).language.family() == method.facts.language.family())
+        .take(COMMON_NAME + 1)
+        .collect();
     if method.is_test_code() || files.len() > COMMON_NAME {
         return Vec::new();
     }

@@ -104,10 +104,7 @@ impl<'g> Resolver<'g> {
 
     pub(super) fn takes_count(&mut self, function: SymbolId, call: Call) -> bool {
         let (facts, parameters) = (self.facts(call.file), self.parameters(function));
-        let required = parameters
-            .iter()
-            .filter(|it| !it.is_optional && !it.is_variadic)
-            .count();
+        let required = parameters.iter().filter(|it| it.is_required()).count();
         let is_open = call
             .arguments
             .iter()

@@ -118,7 +118,9 @@ impl Lowering<'_> {
         let index = self.within(context, |this| {
             this.open_definition(outline, kind, is_bound)
         });
+        let type_span = self.definition_type_span(content);
         let definition = &mut self.facts.definitions[index as usize];
+        definition.type_span = type_span;
         for (slot, modifier) in [
             (Slot::Static, Modifiers::STATIC),
             (Slot::Singleton, Modifiers::SINGLETON),

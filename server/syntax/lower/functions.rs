@@ -24,6 +24,7 @@ impl Lowering<'_> {
                     ..Parameter::default()
                 });
             }
+            this.apply_separators(content, &mut parameters);
             this.ask_for_fixtures(index, &written, &parameters);
             this.set_parameters(index, &parameters);
             let declared = this.function_header(content);

@@ -18,6 +18,7 @@ mod qualified;
 mod records;
 mod remarks;
 mod scopes;
+mod signatures;
 mod tags;
 mod types;
 mod unparsed;

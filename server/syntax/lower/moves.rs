@@ -109,6 +109,7 @@ impl Moves {
         let parameters = from.parameters[range(Array::Parameters)].iter();
         to.parameters.extend(parameters.map(|it| Parameter {
             annotation: self.term(it.annotation),
+            type_span: self.bytes.span(it.type_span),
             ..*it
         }));
         let terms = from.terms[range(Array::Terms)].iter();
@@ -151,6 +152,7 @@ impl Moves {
             span: self.bytes.span(old.span),
             name_span: self.bytes.span(old.name_span),
             signature: self.bytes.span(old.signature),
+            type_span: self.bytes.span(old.type_span),
             doc: self.bytes.span(old.doc),
             value: self.term(old.value),
             bases: self.list(old.bases),

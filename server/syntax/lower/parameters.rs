@@ -3,6 +3,7 @@
 use super::bindings::How;
 use super::definitions::Outline;
 use super::scopes::LocalKind;
+use super::signatures::passing;
 use super::tags::{Match, Role, Slot};
 use super::{Lowering, Nodes, Terms};
 use crate::syntax::tree::NodeId;
@@ -33,6 +34,8 @@ impl Lowering<'_> {
                 .iter()
                 .rfind(|it| it.parent == Scope::of(index));
             parameters.extend(field.map(|field| Parameter {
+                passing: passing(&parameter),
+                type_span: field.type_span,
                 name: field.name,
                 annotation: field.value,
                 is_optional: parameter.has(Slot::Value) || parameter.has(Slot::Optional),
@@ -143,8 +146,8 @@ impl Lowering<'_> {
                     parameters.push(Parameter {
                         name,
                         annotation,
-                        is_optional: false,
                         is_variadic: true,
+                        ..Parameter::default()
                     });
                 }
                 role => {
@@ -190,6 +193,14 @@ impl Lowering<'_> {
                 .or(expected)
                 .or(if is_object { default } else { TermId::UNKNOWN }),
         };
+        let nameless = Parameter {
+            name: NameId::EMPTY,
+            annotation,
+            is_optional,
+            is_variadic,
+            passing: passing(found),
+            type_span: self.parameter_type_span(found),
+        };
         let before = parameters.len();
         for pattern in found.all(Slot::Pattern) {
             self.bind(
@@ -202,12 +213,7 @@ impl Lowering<'_> {
                 },
             );
             let name = self.name_of(found.get(Slot::Alias).unwrap_or(self.unwrapped(pattern)));
-            parameters.push(Parameter {
-                name,
-                annotation,
-                is_optional,
-                is_variadic,
-            });
+            parameters.push(Parameter { name, ..nameless });
             let class = self.facts.ancestry(self.context.scope).nth(1);
             if let Some(owner) = class.filter(|_| found.has(Slot::Field)) {
                 let name = self.intern(self.tree.text(pattern).trim_start_matches('$'));
@@ -220,12 +226,7 @@ impl Lowering<'_> {
             }
         }
         if parameters.len() == before {
-            parameters.push(Parameter {
-                name: NameId::EMPTY,
-                annotation,
-                is_optional,
-                is_variadic,
-            });
+            parameters.push(nameless);
         }
     }
 
@@ -245,7 +246,7 @@ impl Lowering<'_> {
         for (&node, parameter) in written
             .iter()
             .zip(parameters)
-            .filter(|(_, it)| !it.is_optional && !it.is_variadic)
+            .filter(|(_, it)| it.is_required())
         {
             let fixture = self.push(Term::Fixture {
                 name: parameter.name,

@@ -142,6 +142,12 @@ pub(crate) enum Slot {
     BoundsOnly,
     Optional,
     Variadic,
+    /// A parameter that is passed only by name; on an ignored mark, those after it are.
+    ByName,
+    /// An ignored mark, before which parameters are passed only by position.
+    ByPosition,
+    /// A parameter that takes the block after a call.
+    TakesBlock,
     /// A variadic parameter whose written type is that of the whole list.
     TypedAsList,
     /// A parameter that also declares a field.
@@ -298,6 +304,9 @@ fn slot(name: &str) -> Option<Slot> {
         "singleton" => Slot::Singleton,
         "optional" => Slot::Optional,
         "variadic" => Slot::Variadic,
+        "by_name" => Slot::ByName,
+        "by_position" => Slot::ByPosition,
+        "takes_block" => Slot::TakesBlock,
         "field" => Slot::Field,
         "complete" => Slot::Complete,
         "delegate" => Slot::Delegate,
