@@ -125,11 +125,19 @@ pub(crate) fn not_found(snapshot: &Snapshot, written: &str) -> String {
     }
     let name = written.rsplit(['#', '.', ':']).next().unwrap_or_default();
     let near = addresses(graph, near_matches(graph, name).into_iter().take(NAMED));
-    match near.is_empty() {
+    let missing = match near.is_empty() {
         true => format!("no symbol is named `{written}`, or anything like it"),
         false => format!(
             "no symbol is named `{written}`; the nearest are {}",
             near.join(", ")
+        ),
+    };
+    let unread = snapshot.unread().defining(name);
+    match &unread.iter().map(ToString::to_string).collect::<Vec<_>>()[..] {
+        [] => missing,
+        places => format!(
+            "{missing}; it may be in what was not read: {}",
+            some_of(places, 3)
         ),
     }
 }

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::index::IndexSize;
 use super::{Answer, Page, Question};
 use crate::files::CommitId;
+use crate::graph::{Cause, Gap};
+use crate::text::some_of;
 use crate::workspace::{Reading, Snapshot, editor_socket};
 
 /// Index size, skipped files, note health, and whether an editor is attached
@@ -23,6 +25,8 @@ pub(crate) struct StatusAnswer {
     head: Option<CommitId>,
     #[serde(flatten)]
     index: IndexSize,
+    /// The code that no answer takes into account, apart from the `skipped` files.
+    unread: Vec<Gap>,
     notes: usize,
     notes_in_force: usize,
     /// How many findings `check` has of each code.
@@ -54,6 +58,12 @@ impl Question for Status {
             git: snapshot.git().is_some(),
             head: snapshot.head().cloned(),
             index: IndexSize::of(snapshot),
+            unread: snapshot
+                .unread()
+                .all()
+                .into_iter()
+                .filter(|it| it.cause != Cause::Skipped)
+                .collect(),
             notes: notes.len(),
             notes_in_force: notes.iter().filter(|note| notes.governs(note)).count(),
             findings,
@@ -80,6 +90,7 @@ impl Answer for StatusAnswer {
         };
         page.line(format!("workspace: {} ({history})", self.root.display()));
         self.index.render(page);
+        page.list("not read", by_cause(&self.unread));
         page.line(match self.notes {
             0 => "notes: none; write one with `precedent note new TITLE`".to_owned(),
             notes => format!("notes: {notes}, {} in force", self.notes_in_force),
@@ -110,4 +121,28 @@ impl Answer for StatusAnswer {
             problem.unwrap_or_default()
         ));
     }
+}
+
+/// One line for each kind of gap, with its first few places.
+fn by_cause(gaps: &[Gap]) -> Vec<String> {
+    let mut kinds: BTreeMap<String, Vec<&Gap>> = BTreeMap::new();
+    for gap in gaps {
+        let kind = match &gap.cause {
+            Cause::BrokenImport { .. } => "an import leads to no file".to_owned(),
+            cause => cause.to_string(),
+        };
+        kinds.entry(kind).or_default().push(gap);
+    }
+    let line = |(kind, mut gaps): (String, Vec<&Gap>)| {
+        gaps.dedup_by_key(|it| it.path.clone());
+        let place = |it: &&Gap| {
+            it.line
+                .map_or(it.path.to_string(), |line| format!("{}:{line}", it.path))
+        };
+        format!(
+            "{kind}: {}",
+            some_of(&gaps.iter().map(place).collect::<Vec<_>>(), 3)
+        )
+    };
+    kinds.into_iter().map(line).collect()
 }

@@ -1,7 +1,7 @@
 //! The files of a folder on disk, as a [`Source`].
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::source::is_listed;
@@ -11,6 +11,7 @@ use super::{Git, Ignores, Listing, ReadError, Source, listing, paths};
 pub struct Disk {
     ignores: Ignores,
     files: OnceLock<Arc<[Arc<str>]>>,
+    clones: Vec<Arc<str>>,
 }
 
 impl Disk {
@@ -25,14 +26,16 @@ impl Disk {
         Self {
             ignores,
             files: OnceLock::new(),
+            clones: Vec::new(),
         }
     }
 
-    /// The folder that `ignores` was made for, known to hold the sorted `files`.
-    pub fn listed(ignores: Ignores, files: Arc<[Arc<str>]>) -> Self {
+    /// The folder that `ignores` was made for, as `listing` found it.
+    pub(crate) fn listed(ignores: Ignores, listing: &Listing) -> Self {
         Self {
             ignores,
-            files: files.into(),
+            files: listing.files().into(),
+            clones: listing.clones(),
         }
     }
 
@@ -63,6 +66,11 @@ impl Disk {
 }
 
 impl Source for Disk {
+    fn nested_clones(&self) -> Vec<(Arc<str>, PathBuf)> {
+        let located = |path: &Arc<str>| (path.clone(), self.root().join(&**path));
+        self.clones.iter().map(located).collect()
+    }
+
     fn list(&self) -> Arc<[Arc<str>]> {
         self.files
             .get_or_init(|| Listing::default().refreshed(&self.ignores).files())

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::ignores::rules_match;
-use super::{Ignores, Stamp, paths};
+use super::{Disk, Ignores, Stamp, paths};
 
 /// The result of a walk, with what is needed to repeat it cheaply.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,8 @@ struct Folder {
     index: Option<Stamp>,
     files: Vec<Arc<str>>,
     folders: Vec<Arc<str>>,
+    /// It is another repository, not just another checkout of this one.
+    is_clone: bool,
 }
 
 impl Listing {
@@ -77,6 +79,14 @@ impl Listing {
             .collect();
         files.sort_unstable();
         files.into()
+    }
+
+    /// The repositories inside this one, sorted.
+    pub(crate) fn clones(&self) -> Vec<Arc<str>> {
+        let clones = self.folders.iter().filter(|(_, it)| it.is_clone);
+        let mut paths: Vec<_> = clones.map(|(path, _)| path.clone()).collect();
+        paths.sort_unstable();
+        paths
     }
 
     /// Every folder, the root included, in no order.
@@ -130,6 +140,9 @@ fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> 
         .iter()
         .any(|(name, _)| ignores.marks_foreign(path, name))
     {
+        let link = Disk::read_file(&location.join(".git"), 4096).unwrap_or_default();
+        folder.is_clone = entries.iter().any(|(name, _)| name == ".git")
+            && !String::from_utf8_lossy(&link).contains("/worktrees/");
         return folder;
     }
     entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));

@@ -60,6 +60,10 @@ impl Overlay {
 }
 
 impl Source for Overlay {
+    fn nested_clones(&self) -> Vec<(Arc<str>, std::path::PathBuf)> {
+        self.base.nested_clones()
+    }
+
     fn list(&self) -> Arc<[Arc<str>]> {
         let list = || {
             let files = self.base.list();

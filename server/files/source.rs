@@ -1,5 +1,6 @@
 //! The one interface through which files are listed and read.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -18,6 +19,11 @@ pub trait Source: Send + Sync {
 
     /// The bytes of a file of at most `limit` bytes, ignored or not.
     fn bytes(&self, path: &str, limit: u64) -> Result<Vec<u8>, ReadError>;
+
+    /// The repositories inside this one, whose files are not listed: each path, and where it is on disk.
+    fn nested_clones(&self) -> Vec<(Arc<str>, PathBuf)> {
+        Vec::new()
+    }
 
     /// Whether [`Source::list`] has `path`.
     fn contains(&self, path: &str) -> bool {

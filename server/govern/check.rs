@@ -64,6 +64,7 @@ impl Governance {
     /// Every finding but drift.
     pub(super) fn standing_findings(&self) -> Vec<Finding> {
         let mut findings = self.dead_records();
+        findings.extend(self.unchecked_files());
         let notes: Vec<_> = self.notes().iter().collect();
         findings.par_extend(
             notes

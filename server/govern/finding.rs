@@ -54,6 +54,8 @@ pub(crate) enum Code {
     StaleCitation,
     /// A rule that can be neither proved nor refuted.
     Undetermined,
+    /// Governed code that a rule could not read.
+    Unchecked,
     Invariant,
     BlastRadius,
     /// Any other lint, by its name.
@@ -181,6 +183,7 @@ impl Code {
             Self::MovedAnchor => "moved_anchor",
             Self::StaleCitation => "stale_citation",
             Self::Undetermined => "undetermined",
+            Self::Unchecked => "unchecked",
             Self::Invariant => "invariant",
             Self::BlastRadius => "blast_radius",
             Self::Lint(name) => name,

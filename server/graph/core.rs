@@ -58,7 +58,10 @@ impl Graph {
         let ids: Option<Vec<FileId>> = changes
             .written
             .iter()
-            .map(|file| self.file(&file.path))
+            .map(|new| {
+                self.file(&new.path)
+                    .filter(|&old| self.source_file(old).language == new.language)
+            })
             .collect();
         let keeps_layout = changes.manifests.is_none()
             && changes.removed.iter().all(|path| self.file(path).is_none());

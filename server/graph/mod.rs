@@ -19,6 +19,7 @@ mod structural;
 mod symbol;
 mod table;
 pub(crate) mod topology;
+mod unread;
 
 pub(crate) use self::core::Graph;
 pub(crate) use model::{Confidence, Dependency, Edge, EdgeKind, FileId, SymbolId};
@@ -26,3 +27,4 @@ pub(crate) use modules::is_manifest;
 pub(crate) use source::{Changes, FactsLoader, Manifests, SourceFile};
 pub(crate) use symbol::Symbol;
 pub(crate) use symbol::prefer;
+pub(crate) use unread::{Cause, Gap, Unread};

@@ -37,7 +37,7 @@ impl Settings {
 
     pub(crate) fn shows(&self, code: Code) -> bool {
         let switch = match code {
-            Code::Violation | Code::Undetermined => "violations",
+            Code::Violation | Code::Undetermined | Code::Unchecked => "violations",
             Code::NeedsReview | Code::Unconfirmed => "drift",
             Code::Invariant => "invariants",
             Code::BlastRadius => "blastRadius",

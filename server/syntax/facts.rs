@@ -18,6 +18,10 @@ pub(crate) struct FileFacts {
     /// Of the code outside every definition.
     pub top_level_fingerprint: Fingerprint,
     pub syntax_errors: u32,
+    /// The code that the parser skipped, in source order.
+    pub unparsed: Vec<Span>,
+    /// The words in that code which it could fit into nothing, each with its offset.
+    pub skipped_words: Vec<(NameId, u32)>,
     /// The declared package or file-wide namespace, with `.` between its parts.
     pub package: NameId,
     pub names: Names,
@@ -314,6 +318,8 @@ impl FileFacts {
             fingerprint: Fingerprint::default(),
             top_level_fingerprint: Fingerprint::default(),
             syntax_errors: 0,
+            unparsed: Vec::new(),
+            skipped_words: Vec::new(),
             package: NameId::EMPTY,
             names: Names::default(),
             extensions: Vec::new(),

@@ -4,6 +4,50 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The programs that a `#!` line may name, without a version, and an extension of their language.
+const INTERPRETERS: [(&str, &str); 6] = [
+    ("python pypy uv", "py"),
+    ("node nodejs", "js"),
+    ("deno bun tsx ts-node", "ts"),
+    ("ruby", "rb"),
+    ("php", "php"),
+    ("sh bash dash ash ksh", "sh"),
+];
+
+impl Language {
+    /// The language of a file. `text` counts only for a name without an extension, and may end
+    /// after the first line.
+    pub(crate) fn of_file(path: &str, text: &str) -> Option<Self> {
+        if !Self::may_be_script(path) {
+            return Self::of_path(path);
+        }
+        let words = text.strip_prefix("#!")?.lines().next()?.split_whitespace();
+        let mut programs = words.map(|it| it.rsplit('/').next().unwrap_or(it));
+        let program =
+            programs.find(|it| *it != "env" && !it.starts_with('-') && !it.contains('='))?;
+        let program = program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let mut known = INTERPRETERS.iter();
+        Self::of_extension(
+            known
+                .find(|it| it.0.split(' ').any(|name| name == program))?
+                .1,
+        )
+    }
+
+    pub fn of_path(path: &str) -> Option<Self> {
+        Self::of_extension(path.rsplit_once('.')?.1)
+    }
+
+    /// Whether a file's text could make [`Self::of_file`] give it a language.
+    pub(crate) fn may_claim(path: &str) -> bool {
+        Self::of_path(path).is_some() || Self::may_be_script(path)
+    }
+
+    fn may_be_script(path: &str) -> bool {
+        !path.rsplit('/').next().unwrap_or(path).contains('.')
+    }
+}
+
 /// The texts in a language's folders of `queries/`.
 pub(super) struct Sources {
     pub facts: &'static str,
@@ -27,8 +71,8 @@ macro_rules! languages {
         impl Language {
             pub(crate) const ALL: &[Language] = &[$(Self::$variant),*];
 
-            pub fn of_path(path: &str) -> Option<Self> {
-                match path.rsplit_once('.')?.1 {
+            fn of_extension(extension: &str) -> Option<Self> {
+                match extension {
                     $($extensions => Some(Self::$variant),)*
                     _ => None,
                 }
@@ -77,4 +121,5 @@ languages! {
     Cpp: "cpp", "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx", C, tree_sitter_cpp::LANGUAGE, "cpp";
     Ruby: "ruby", "rb" | "rake", Ruby, tree_sitter_ruby::LANGUAGE, "ruby";
     Php: "php", "php", Php, tree_sitter_php::LANGUAGE_PHP, "php";
+    Shell: "shell", "sh" | "bash", Shell, tree_sitter_bash::LANGUAGE, "shell";
 }

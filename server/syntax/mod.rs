@@ -36,7 +36,7 @@ pub(crate) use facts::{
 };
 pub(crate) use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
 pub use language::Language;
-pub(crate) use names::{Key, Name, NameId, Names};
+pub(crate) use names::{Key, Name, NameId, Names, words};
 pub(crate) use parse::{MAX_DEPTH, SyntaxError, extract};
 pub(crate) use parsed::Parsed;
 pub(crate) use span::Span;

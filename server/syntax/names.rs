@@ -114,6 +114,11 @@ impl Key {
         Self::salted(8, name)
     }
 
+    /// This word, in code that did not parse.
+    pub(crate) fn skipped(name: Name) -> Self {
+        Self::salted(12, name)
+    }
+
     fn salted(salt: u64, name: Name) -> Self {
         Self((Name(salt).join(name).0 >> 32) as u32)
     }
@@ -191,4 +196,11 @@ impl From<Names> for String {
     fn from(names: Names) -> Self {
         names.text
     }
+}
+
+/// Whatever could be a name in a text, each with its offset.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let parts = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+    let words = parts.filter(|it| it.starts_with(|first: char| !first.is_numeric()));
+    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }

@@ -122,6 +122,12 @@ fn used_keys(facts: &FileFacts) -> Vec<Key> {
             keys.push(Key::derives(name));
         }
     }
+    keys.extend(
+        facts
+            .skipped_words
+            .iter()
+            .map(|it| Key::skipped(facts.name(it.0))),
+    );
     for import in &facts.imports {
         keys.extend(facts.renamed_name(import).map(Key::renamed));
         if import.kind != ImportKind::Alias {

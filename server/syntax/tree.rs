@@ -18,6 +18,13 @@ pub(crate) struct Node {
     pub after: NodeId,
 }
 
+impl Node {
+    /// Whether it holds code that the parser skipped.
+    pub(super) fn is_error(&self) -> bool {
+        self.kind == u16::MAX
+    }
+}
+
 pub(crate) struct Tree<'t> {
     pub source: &'t str,
     pub errors: u32,
@@ -57,7 +64,7 @@ impl<'t> Tree<'t> {
 
     /// Whether the parser skipped or invented a token in some siblings.
     pub(crate) fn has_error_within(&self, first: NodeId, last: NodeId) -> bool {
-        let is_error = |node: &Node| node.kind == u16::MAX || node.span.start == node.span.end;
+        let is_error = |node: &Node| node.is_error() || node.span.start == node.span.end;
         self.errors > 0
             && self.nodes[first as usize..self.node(last).after as usize]
                 .iter()

@@ -131,10 +131,10 @@ impl Buffer {
 
     /// `None` for a text with more than `tolerated` syntax errors, whose facts are never extracted.
     fn parse(&mut self, text: &Arc<str>, tolerated: Option<u32>) -> Option<Version> {
-        let Some(language) = Language::of_path(&self.path) else {
+        let Some(language) = Language::of_file(&self.path, text) else {
             return Some(Version::NoCode);
         };
-        let tree = self.tree.take();
+        let tree = self.tree.take().filter(|it| it.language() == language);
         let parsed = guarded(|| {
             let mut tree = match tree {
                 Some(tree) if tolerated.is_some() && tree.is_broken_by(text) => {

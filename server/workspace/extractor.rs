@@ -53,13 +53,17 @@ impl Repository {
         path: &Arc<str>,
         read: impl FnOnce() -> Result<Arc<str>, ReadError>,
     ) -> Version {
-        let Some(language) = Language::of_path(path) else {
+        if !Language::may_claim(path) {
             return Version::NoCode;
-        };
+        }
         let text = match read() {
             Ok(text) => text,
             Err(ReadError::NotFound) => return Version::NoCode,
+            Err(_) if Language::of_path(path).is_none() => return Version::NoCode,
             Err(error) => return Version::Skipped(error.to_string().into()),
+        };
+        let Some(language) = Language::of_file(path, &text) else {
+            return Version::NoCode;
         };
         let hash = content_hash(&text);
         match self.facts(language, &hash, &text) {

@@ -56,7 +56,7 @@ impl Host for Caches {
     }
 
     fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>> {
-        let language = Language::of_path(path)?;
+        let language = Language::of_file(path, text)?;
         self.repository
             .facts(language, &content_hash(text), text)
             .ok()

@@ -5,6 +5,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -15,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::config::{CONFIG_PATH, Config};
 use super::extractor::{Version, facts_key};
 use super::repository::Repository;
-use crate::files::{Disk, Git, Ignores, Listing, Source, Stamp, paths};
+use crate::files::{Disk, Git, Ignores, Listing, Source, Stamp, Text, paths};
 use crate::graph::SourceFile;
 use crate::store::Key;
 use crate::syntax::{Language, Summary};
@@ -126,8 +129,8 @@ impl Scanner {
             self.listing = Arc::new(listing);
             self.is_saved = false;
         }
-        let files = self.listing.files();
-        self.disk = Arc::new(Disk::listed(ignores, files.clone()));
+        self.disk = Arc::new(Disk::listed(ignores, &self.listing));
+        let files = self.disk.list();
 
         let mut listed = files.iter().peekable();
         let is_gone = |path: &Arc<str>, _: &mut Entry| {
@@ -139,8 +142,7 @@ impl Scanner {
             .extract_if(.., is_gone)
             .map(|(path, _)| path)
             .collect();
-        let is_tracked =
-            |path: &&Arc<str>| self.tracks_every_file || Language::of_path(path).is_some();
+        let is_tracked = |path: &&Arc<str>| self.tracks_every_file || Language::may_claim(path);
         let tracked: Vec<_> = files.iter().filter(is_tracked).cloned().collect();
         changed.extend(self.restamp(&tracked));
         changed
@@ -240,14 +242,27 @@ impl Scanner {
             .filter(|(path, stamp)| !is_same(path, *stamp))
             .collect();
         for &(path, stamp) in &changed {
-            let pending =
-                Language::of_path(path).map(|language| SourceFile::pending(path.clone(), language));
+            let pending = language_on_disk(&self.repository.root, path)
+                .map(|language| SourceFile::pending(path.clone(), language));
             self.is_saved &= pending.is_none();
             let version = pending.map_or(Version::NoCode, |file| Version::Code(Arc::new(file)));
             self.entries.insert(path.clone(), Entry { stamp, version });
         }
         changed.into_iter().map(|(path, _)| path.clone()).collect()
     }
+}
+
+/// Reads no more of a file than could be its `#!` line.
+fn language_on_disk(root: &Path, path: &str) -> Option<Language> {
+    let mut start = Vec::new();
+    if Language::of_path(path).is_none() && Language::may_claim(path) {
+        File::open(root.join(path))
+            .ok()?
+            .take(256)
+            .read_to_end(&mut start)
+            .ok()?;
+    }
+    Language::of_file(path, &Text::decode(&start).ok()?.text)
 }
 
 fn saved_key(repository: &Repository) -> Key {

@@ -201,6 +201,13 @@ impl Snapshot {
         &self.skipped
     }
 
+    pub(crate) fn unread(&self) -> graph::Unread<'_> {
+        graph::Unread {
+            graph: self.graph(),
+            source: &**self.source(),
+        }
+    }
+
     /// Whether a file at `path` is, or would be, ignored.
     pub(crate) fn is_ignored(&self, path: &str) -> bool {
         self.ground.disk.hides(path)

@@ -31,7 +31,7 @@ macro_rules! languages {
 }
 
 languages!(
-    python, javascript, typescript, rust, go, java, kotlin, csharp, swift, c, cpp, ruby, php
+    python, javascript, typescript, rust, go, java, kotlin, csharp, swift, c, cpp, ruby, php, shell
 );
 
 struct Case<'a> {

@@ -16,4 +16,5 @@ mod review;
 mod sidecar;
 pub mod support;
 mod topology;
+mod unread;
 mod untrusted;

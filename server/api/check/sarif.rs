@@ -147,6 +147,7 @@ fn describe(code: Code) -> &'static str {
         Code::Unconfirmed => "A note has no baseline to compare its code with",
         Code::MovedAnchor => "A note names code that has moved or been renamed",
         Code::StaleCitation => "Code cites a note that is no longer in force",
+        Code::Unchecked => "A rule could not read some of the code that it governs",
         Code::Undetermined => "A rule can be neither proved nor refuted",
         Code::Invariant => "An invariant applies to changed code",
         Code::BlastRadius => "Other code depends on changed code",

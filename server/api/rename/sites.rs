@@ -86,7 +86,8 @@ impl Sites {
             return sites;
         };
         let text = &*file.text;
-        let tree = std::cell::LazyCell::new(|| Parsed::new(Language::of_path(path)?, text).ok());
+        let tree =
+            std::cell::LazyCell::new(|| Parsed::new(Language::of_file(path, text)?, text).ok());
         let (mut line, mut counted) = (1, 0);
         for start in words(text, old) {
             line += text[counted..start].matches('\n').count() as u32;

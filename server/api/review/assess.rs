@@ -9,9 +9,9 @@ use crate::api::brief::NoteBrief;
 use crate::api::site::{Site, TestSite};
 use crate::govern::{ChangeKind, Code, FileChange, Finding, SymbolChange};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
-use crate::graph::{Confidence, Graph, Symbol, SymbolId};
+use crate::graph::{Cause, Confidence, Graph, Symbol, SymbolId};
 use crate::impact::{self, Fallout, User};
-use crate::syntax::{Kind, Modifiers};
+use crate::syntax::{Kind, Language, Modifiers};
 use crate::test_commands;
 use crate::workspace::Snapshot;
 
@@ -63,6 +63,7 @@ pub(super) fn assess(snapshot: &Snapshot, mut subject: Subject, extent: Extent) 
     assessment.find_dependents();
     assessment.find_importers();
     assessment.find_tests();
+    assessment.find_unread();
     assessment.gather_findings();
     let mut answer = ReviewAnswer {
         subject: subject.title.clone(),
@@ -282,6 +283,43 @@ impl Assessment<'_> {
             .collect();
         self.answer.commands =
             test_commands::to_run(self.snapshot, ranked.iter().map(|it| it.1.symbol));
+    }
+
+    fn find_unread(&mut self) {
+        let unread = self.snapshot.unread();
+        let changed = self.answer.changed.iter();
+        let names = changed
+            .filter(|it| !it.is_test_code && it.change != Some(ChangeKind::Added))
+            .filter_map(|it| {
+                let old = it.was.as_ref().unwrap_or(&it.site.symbol);
+                let file = self.graph.file(&it.site.path);
+                let language = file.map(|it| self.graph.source_file(it).language);
+                Some((
+                    old.rsplit(['.', '#']).next()?,
+                    language.or(Language::of_path(&it.site.path))?,
+                ))
+            });
+        let mut gaps = unread.using(names);
+        let files = self.answer.files.iter();
+        gaps.extend(files.filter_map(|it| unread.whole_file(&it.path.as_str().into())));
+        // Skipped code next to a change may hold more of it.
+        let inside = self.subject.changes.iter().flat_map(|it| {
+            unread
+                .in_file(&it.path)
+                .into_iter()
+                .map(move |gap| (it, gap))
+        });
+        gaps.extend(inside.filter_map(|(change, gap)| {
+            let around = self
+                .graph
+                .symbol_at(self.graph.file(&gap.path)?, gap.span.start);
+            let is_changed =
+                around.map_or(change.top_level_changed, |it| self.differing.contains(&it));
+            (gap.cause == Cause::SyntaxError && is_changed).then_some(gap)
+        }));
+        gaps.sort();
+        gaps.dedup_by(|a, b| (&a.path, &a.cause) == (&b.path, &b.cause));
+        self.answer.unread = gaps;
     }
 
     /// What the change raises anywhere, and what already stands on the code that it touches.

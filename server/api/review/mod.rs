@@ -18,8 +18,8 @@ use super::Question;
 use super::brief::NoteBrief;
 use super::site::{Site, TestSite};
 use crate::govern::{ChangeKind, Finding, Relaxation};
-use crate::graph::Confidence;
 use crate::graph::reach::{Extent, Via};
+use crate::graph::{Confidence, Gap};
 use crate::workspace::Snapshot;
 
 /// What governs a change, what it can break, and which tests to run; by default the uncommitted diff
@@ -79,6 +79,8 @@ pub(crate) struct ReviewAnswer {
     pub has_farther_tests: bool,
     pub commands: Vec<String>,
     pub untested: Vec<Site>,
+    /// The code that was not read, in the change or among its possible users.
+    pub unread: Vec<Gap>,
     #[serde(skip)]
     format: Format,
 }

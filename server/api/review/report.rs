@@ -149,6 +149,13 @@ impl ReviewAnswer {
             open("Relaxed by this change", relaxed.collect()),
             open("Notes", notes_of(notes)),
             open("Findings", findings.map(|it| format.finding(it)).collect()),
+            open(
+                "Not read",
+                self.unread
+                    .iter()
+                    .map(|it| format.code(&it.to_string()))
+                    .collect(),
+            ),
             closed("Files", self.by_file(format)),
             short(
                 direct + few,

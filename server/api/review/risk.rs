@@ -162,6 +162,12 @@ impl Reasons {
     }
 
     fn of_reach(&mut self, review: &ReviewAnswer) {
+        // Enough on its own to make the risk more than low.
+        self.naming(
+            0.25,
+            "code that was not read may be affected: {}",
+            review.unread.iter().map(|it| it.path.to_string()),
+        );
         let direct = review.impacted.iter().filter(|it| it.distance == 1).count();
         let all = review.impacted.len();
         if all > 0 {

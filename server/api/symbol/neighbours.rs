@@ -9,7 +9,7 @@ use super::Show;
 use crate::api::line_around;
 use crate::api::site::{Site, TestSite};
 use crate::graph::reach::{Extent, Link, Place, Reach, Via};
-use crate::graph::{Confidence, Edge, EdgeKind, FileId, Graph, SymbolId};
+use crate::graph::{Confidence, Edge, EdgeKind, FileId, Gap, Graph, SymbolId};
 use crate::test_commands;
 use crate::workspace::Snapshot;
 
@@ -29,6 +29,8 @@ pub(super) struct Neighbours {
     pub tests: Vec<TestSite>,
     pub has_farther_tests: bool,
     pub commands: Vec<String>,
+    /// The code that was not read, and that may add to these lists.
+    pub unread: Vec<Gap>,
 }
 
 #[derive(Debug, Serialize)]
@@ -105,6 +107,15 @@ impl Neighbours {
                 .collect();
             all.has_farther_tests = !tests.is_complete;
             all.commands = test_commands::to_run(snapshot, tests.found.iter().map(|it| it.symbol));
+        }
+        let symbol = graph.symbol(ids[0]);
+        if show != Show::Callees {
+            all.unread = snapshot
+                .unread()
+                .using([(symbol.name(), symbol.facts.language)]);
+        }
+        if wants(Show::Callees) {
+            all.unread.extend(snapshot.unread().within(symbol));
         }
         all
     }

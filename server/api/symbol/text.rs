@@ -49,6 +49,7 @@ impl Serialize for SymbolAnswer {
         )?;
         if self.show != Show::Search {
             map.serialize_entry("notes", &self.all(|definition, _| &definition.notes))?;
+            map.serialize_entry("unread", &self.all(|_, it| &it.unread))?;
         }
         if shows(Show::Callers) {
             map.serialize_entry("callers", &self.all(|_, it| &it.callers))?;
@@ -190,6 +191,11 @@ impl Neighbours {
                 );
             }
         }
+        list(
+            page,
+            "not read, and may hold more",
+            self.unread.iter().map(ToString::to_string).collect(),
+        );
         if is_cut {
             page.line("for a whole list, show callers, callees, usages or tests");
         }

@@ -33,7 +33,7 @@ impl Governance {
             .filter(|it| !after.notes().is_note_path(it))
             .cloned()
             .collect();
-        if paths.iter().all(|path| Language::of_path(path).is_none()) {
+        if paths.iter().all(|path| !Language::may_claim(path)) {
             return verdict;
         }
         for rule in after

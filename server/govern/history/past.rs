@@ -231,7 +231,7 @@ impl Governance {
             .into_iter()
             .filter_map(|it| it.old);
         for path in uncommitted.chain(self.inputs.overlaid.iter().cloned()) {
-            if Language::of_path(&path).is_some()
+            if Language::may_claim(&path)
                 && let Ok((blob, _)) = git.blob_at(commit, &path, SOURCE_LIMIT)
             {
                 files.insert(path, blob);
@@ -239,7 +239,7 @@ impl Governance {
         }
         let is_excluded =
             |path: &str| !self.source().contains(path) && self.inputs.host.is_ignored(path);
-        files.retain(|path, _| Language::of_path(path).is_some() && !is_excluded(path));
+        files.retain(|path, _| Language::may_claim(path) && !is_excluded(path));
         Ok(files)
     }
 

@@ -12,6 +12,7 @@ mod only_called_by;
 mod patterns;
 mod required;
 mod spellings;
+mod unchecked;
 mod waivers;
 
 use std::cell::LazyCell;
@@ -70,10 +71,16 @@ impl Governance {
             let has_subject = || rule.symbols.iter().any(|id| near.contains(id));
             let governed = || self.governed_spans(rule, file, has_subject());
             match rule.rule.kind {
-                RuleKind::ForbidImport if !governed().is_empty() => {
-                    self.forbidden_imports(rule, file)
+                RuleKind::ForbidImport | RuleKind::ForbidPattern => {
+                    let governed = governed();
+                    let mut found = match rule.rule.kind {
+                        _ if governed.is_empty() => Vec::new(),
+                        RuleKind::ForbidImport => self.forbidden_imports(rule, file),
+                        _ => self.forbidden_patterns(rule, file, &governed),
+                    };
+                    found.extend(self.unchecked_parts(rule, file, &governed));
+                    found
                 }
-                RuleKind::ForbidPattern => self.forbidden_patterns(rule, file, &governed()),
                 RuleKind::OnlyCalledBy if is_complete => self.forbidden_calls(rule, file),
                 RuleKind::MustCall if is_complete && has_subject() => {
                     self.missing_calls(rule, file)

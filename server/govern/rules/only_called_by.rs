@@ -91,7 +91,7 @@ impl Governance {
         edges.map(|edge| edge.file).chain(by_name).collect()
     }
 
-    fn guarded(&self, rule: &NoteRule) -> Vec<SymbolId> {
+    pub(super) fn guarded(&self, rule: &NoteRule) -> Vec<SymbolId> {
         self.subjects(rule)
             .iter()
             .flat_map(|it| self.symbols_of(it))

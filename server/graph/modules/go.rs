@@ -28,6 +28,16 @@ impl Layout {
             .map(|folder| Location::Folder(folder.into()))
     }
 
+    /// A path that goes on with `/v2` is that of another module.
+    pub(super) fn is_in_go_module(&self, import: &str) -> bool {
+        let mut inner = (self.go_modules().iter())
+            .filter_map(|it| import.strip_prefix(&it.path)?.strip_prefix('/'));
+        inner.any(|rest| {
+            rest.strip_prefix('v')
+                .is_none_or(|it| !it.starts_with(char::is_numeric))
+        })
+    }
+
     /// The import path of a module's root package, if the file is in one.
     pub(super) fn go_import_path(&self, file: FileId) -> Option<String> {
         let folder = paths::parent(self.path(file));

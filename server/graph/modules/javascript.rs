@@ -8,7 +8,22 @@ const EXTENSIONS: [&str; 9] = [
     ".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts",
 ];
 
+/// What bundlers import that is no code.
+const ASSETS: &str = "avif css csv gif gql graphql html ico jpeg jpg json json5 less md mdx mp3 mp4 node otf \
+    pcss pdf png sass scss styl svg toml ttf txt wasm wav webm webp woff woff2 xml yaml yml";
+
 impl Layout {
+    /// Whether a specifier is written as one of the project's scripts, not as a package or an asset.
+    pub(super) fn is_own_script(&self, folder: &str, specifier: &str) -> bool {
+        let extension = specifier.rsplit('.').next().unwrap_or_default();
+        let is_asset =
+            specifier.contains(['?', '!']) || ASSETS.split(' ').any(|it| it == extension);
+        let signs = [".", "#", "~/", "~~/", "@/", "@@/", "$lib", "src/"];
+        !is_asset
+            && (signs.iter().any(|it| specifier.starts_with(it))
+                || self.tsconfig(folder).has_alias_for(specifier))
+    }
+
     pub(super) fn locate_javascript(&self, folder: &str, specifier: &str) -> Option<FileId> {
         if specifier.starts_with('.') {
             let path = join(folder, specifier)?;

@@ -104,6 +104,22 @@ impl Layout {
         location
     }
 
+    /// Whether a specifier is written as one of the project's modules, but names none.
+    pub(crate) fn leads_nowhere(&self, from: FileId, language: Language, specifier: &str) -> bool {
+        let folder = paths::parent(self.path(from));
+        let is_own = match language.dialect().imports.modules {
+            ModuleSystem::Python => specifier.starts_with('.'),
+            ModuleSystem::Node => self.is_own_script(folder, specifier),
+            ModuleSystem::Go => self.is_in_go_module(specifier),
+            // These find a name without its import, or look for it on a path that is not known.
+            ModuleSystem::Cargo
+            | ModuleSystem::Ruby
+            | ModuleSystem::Swift
+            | ModuleSystem::Paths => false,
+        };
+        is_own && self.locate(from, language, specifier).is_none()
+    }
+
     /// The specifiers that name a file without holding its own name or its folder's.
     pub(crate) fn aliases(&self, file: FileId, language: Language) -> Vec<String> {
         match language.dialect().imports.modules {

@@ -42,6 +42,14 @@ impl Aliases {
             .collect()
     }
 
+    /// The pattern `*` does not count, since packages match it too.
+    pub(super) fn has_alias_for(&self, specifier: &str) -> bool {
+        self.patterns.iter().any(|(pattern, targets)| {
+            let is_own = targets.iter().all(|it| !it.contains("node_modules"));
+            pattern != "*" && is_own && match_star(pattern, specifier).is_some()
+        })
+    }
+
     pub(crate) fn exact_names(&self) -> impl Iterator<Item = String> + '_ {
         self.patterns
             .iter()

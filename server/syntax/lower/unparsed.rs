@@ -1,11 +1,38 @@
 //! Finds paths and calls in code that the grammar left unparsed: macro input and quoted types.
+//! Also notes what syntax errors kept from being read.
 
 use super::tags::Role;
 use super::{Lowering, Terms};
 use crate::syntax::tree::NodeId;
-use crate::syntax::{List, Literal, Span, Term, TermId};
+use crate::syntax::{List, Literal, Span, Term, TermId, words};
 
 impl Lowering<'_> {
+    pub(super) fn note_syntax_errors(&mut self) {
+        let tree = self.tree;
+        for node in (0..tree.len()).take_while(|_| tree.errors > 0) {
+            let span = tree.span(node);
+            let is_error = tree.node(node).is_error();
+            if is_error
+                && self
+                    .facts
+                    .unparsed
+                    .last()
+                    .is_none_or(|it| it.end <= span.start)
+            {
+                self.facts.unparsed.push(span);
+            }
+            let is_skipped = is_error || tree.node(tree.node(node).parent).is_error();
+            if is_skipped && tree.is_leaf(node) && !tree.node(node).is_comment {
+                for (offset, word) in words(tree.text(node)) {
+                    let name = self.intern(word);
+                    self.facts
+                        .skipped_words
+                        .push((name, span.start + offset as u32));
+                }
+            }
+        }
+    }
+
     /// Follows chains such as `a::b(c).d()` through bare tokens, and gives a list of the first.
     pub(super) fn scan_tokens(&mut self, group: NodeId) -> TermId {
         let tree = self.tree;

@@ -96,6 +96,10 @@ impl Parsed {
         facts
     }
 
+    pub(crate) fn language(&self) -> Language {
+        self.language
+    }
+
     /// The `syntax_errors` that [`Self::facts`] would have.
     pub(crate) fn error_count(&self) -> u32 {
         self.flat.errors
