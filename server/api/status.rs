@@ -11,6 +11,7 @@ use super::index::IndexSize;
 use super::{Answer, Page, Question};
 use crate::files::CommitId;
 use crate::graph::{Cause, Gap};
+use crate::notes::Unread;
 use crate::text::some_of;
 use crate::workspace::{Reading, Snapshot, editor_socket};
 
@@ -29,6 +30,8 @@ pub(crate) struct StatusAnswer {
     unread: Vec<Gap>,
     notes: usize,
     notes_in_force: usize,
+    /// Pages that look like records and are not read.
+    unread_records: Vec<Unread>,
     /// How many findings `check` has of each code.
     findings: BTreeMap<&'static str, usize>,
     editor_attached: bool,
@@ -66,6 +69,7 @@ impl Question for Status {
                 .collect(),
             notes: notes.len(),
             notes_in_force: notes.iter().filter(|note| notes.governs(note)).count(),
+            unread_records: notes.unread_records(&**snapshot.source()),
             findings,
             editor_attached: editor_socket::connect(snapshot.root()).is_ok(),
             unsaved: snapshot
@@ -95,6 +99,7 @@ impl Answer for StatusAnswer {
             0 => "notes: none; write one with `precedent note new TITLE`".to_owned(),
             notes => format!("notes: {notes}, {} in force", self.notes_in_force),
         });
+        page.list("not read, though they look like records (`notes` in .precedent/config.toml adds pages)", &self.unread_records);
         let findings: Vec<_> = self
             .findings
             .iter()

@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use super::model::{Note, RuleKind};
 use super::read::ANTI_PATTERN_TAG;
-use super::read::markdown::Outline;
-use super::read::summary::plain;
+use super::read::markup::{Markup, Outline, plain};
 use super::read::text::{Text, squash};
 use super::set::NoteSet;
 use crate::files::Source;
@@ -43,7 +42,7 @@ impl NoteSet {
                 let loose = 0..notes.first().map_or(file.text.len(), |it| {
                     it.span.range().start.min(file.text.len())
                 });
-                let bullets = bullets(&file.text, loose).into_iter();
+                let bullets = bullets(Markup::Markdown, &file.text, loose).into_iter();
                 found.extend(bullets.map(|(text, line)| AntiPattern {
                     text,
                     note: None,
@@ -82,7 +81,9 @@ fn stated_in(note: &Note) -> Vec<(String, u32)> {
         .sections
         .iter()
         .filter(|it| HEADINGS.contains(&squash(&it.heading.value).as_str()));
-    found.extend(sections.flat_map(|section| bullets(&note.text, section.body.range())));
+    found.extend(
+        sections.flat_map(|section| bullets(note.markup(), &note.text, section.body.range())),
+    );
     let forbids = |kind| matches!(kind, RuleKind::ForbidPattern | RuleKind::ForbidImport);
     let invariants = note
         .invariants
@@ -92,14 +93,14 @@ fn stated_in(note: &Note) -> Vec<(String, u32)> {
     found
 }
 
-fn bullets(written: &str, range: std::ops::Range<usize>) -> Vec<(String, u32)> {
+fn bullets(markup: Markup, written: &str, range: std::ops::Range<usize>) -> Vec<(String, u32)> {
     let text = Text::new(written);
-    let outline = Outline::new(&text, std::slice::from_ref(&range));
+    let outline = Outline::new(markup, &text, std::slice::from_ref(&range));
     let items = outline.blocks.iter().filter(|block| block.is_item);
     items
         .map(|item| {
             (
-                plain(&written[item.range.clone()]),
+                plain(markup, &written[item.range.clone()]),
                 text.line(item.range.start),
             )
         })

@@ -1,12 +1,16 @@
 //! Finds the folders that other tools, or the user, have marked as holding notes.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::layout::{Home, Layout, is_foreign};
-use super::paths::{is_external, is_markdown, join};
+use super::folders::is_foreign;
+use super::layout::{Home, Layout};
+use super::paths::{is_external, join};
+use super::read::markup::is_page;
+use super::series::{self, Samples};
 use super::vocabulary::Format;
 use crate::files::paths::{child, file_name, normalize, parent, relative};
 use crate::files::{Disk, NOTE_LIMIT, Source};
@@ -45,7 +49,7 @@ impl Settings {
             .chain(shared.iter().map(|it| (it, true)));
         for (entry, read_only) in listed {
             match normalize(entry) {
-                Some(pattern) if is_markdown(&pattern) || pattern.contains(['*', '{', '?']) => {
+                Some(pattern) if is_page(&pattern) || pattern.contains(['*', '{', '?']) => {
                     settings.patterns.push(pattern);
                 }
                 Some(folder) => settings.homes.push(Home {
@@ -129,7 +133,12 @@ pub(super) fn is_marker(path: &str) -> bool {
     matches!(file_name(path), ".adr-dir" | ".log4brains.yml" | "INDEX.md")
 }
 
-pub(super) fn layout(source: &dyn Source, files: &[Arc<str>], settings: &Settings) -> Layout {
+pub(super) fn layout(
+    source: &dyn Source,
+    files: &[Arc<str>],
+    settings: &Settings,
+    samples: &mut Samples,
+) -> Layout {
     let mut homes = Vec::new();
     for path in files {
         let folder = parent(path);
@@ -159,12 +168,12 @@ pub(super) fn layout(source: &dyn Source, files: &[Arc<str>], settings: &Setting
             None => homes.push(named.clone()),
         }
     }
-    let layout = Layout::new(homes.clone(), settings.patterns.clone());
+    let series = series::find(source, files, samples);
+    let layout = Layout::new(homes.clone(), settings.patterns.clone(), BTreeSet::new());
     if has_no_code(files) && !files.iter().any(|path| layout.role(path).is_some()) {
         homes.push(home("", format_at(source)));
-        return Layout::new(homes, settings.patterns.clone());
     }
-    layout
+    Layout::new(homes, settings.patterns.clone(), series)
 }
 
 fn home(folder: &str, format: Format) -> Home {
@@ -281,7 +290,7 @@ fn has_no_code(files: &[Arc<str>]) -> bool {
             .rsplit_once('.')
             .map(|(_, ending)| ending.to_lowercase());
         path.starts_with('.')
-            || is_markdown(path)
+            || is_page(path)
             || file_name(path).starts_with("LICENSE")
             || ending.is_some_and(|ending| DOCUMENT_ENDINGS.contains(&ending.as_str()))
     };

@@ -31,6 +31,7 @@ fn with_meaning_of(good: &Note, typed: &Note) -> Note {
         },
         mentions: typed.mentions.clone(),
         sections: typed.sections.clone(),
+        passages: typed.passages.clone(),
         fields: typed.fields.clone(),
         verify_blocks: typed.verify_blocks.clone(),
         problems: typed.problems.clone(),

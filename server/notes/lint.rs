@@ -4,14 +4,15 @@
 
 use jiff::civil::Date;
 
-use super::layout::Role;
+use super::layout::FileRole;
 use super::model::{Located, Note, Relation, strings};
-use super::names::{closest, split_serial};
-use super::paths::{is_external, is_markdown};
+use super::names::{closest, leading_date, split_serial};
+use super::paths::{collection_of, is_external, stem};
+use super::read::markup::is_page;
 use super::read::{DATE_KEYS, date, is_known_key};
 use super::set::{Lookup, NoteSet};
 use super::vocabulary::{Format, Kind, NOTE_KEYS, Status};
-use crate::files::paths::{file_name, parent};
+use crate::files::paths::file_name;
 use crate::files::{NOTE_LIMIT, ReadError, Source};
 use crate::syntax::Span;
 
@@ -111,9 +112,7 @@ fn link(notes: &NoteSet, source: &dyn Source, note: &Note, relation: &Relation) 
             None
         }
         Lookup::Missing => {
-            let replacement = (!is_markdown(name))
-                .then(|| notes.nearest_id(name))
-                .flatten();
+            let replacement = (!is_page(name)).then(|| notes.nearest_id(name)).flatten();
             let help = replacement.map_or("mend or remove the link".to_owned(), |id| {
                 format!("did you mean {id}?")
             });
@@ -144,7 +143,7 @@ fn duplicate(notes: &NoteSet, note: &Note) -> Option<Lint> {
             .filter(|other| other.key != note.key && !other.read_only);
         let other = others.find(|other| {
             let is_chosen = note.field("id").is_some() || note.key != note.path;
-            parent(&other.path) == parent(&note.path)
+            collection_of(&other.path) == collection_of(&note.path)
                 || (other.id.eq_ignore_ascii_case(&note.id)
                     && (is_chosen || note.number.is_none())
                     && super::layout::package_of(&other.path)
@@ -247,7 +246,8 @@ fn is_kept_up(note: &Note) -> bool {
         note.format,
         Format::Nygard | Format::Madr | Format::Log4brains | Format::Okf
     );
-    !is_daily && !is_record && note.status != Status::Resolved
+    let is_dated = note.kind == Kind::Decision && leading_date(stem(&note.path)).is_some();
+    !is_daily && !is_record && !is_dated && note.status != Status::Resolved
 }
 
 fn orphan(notes: &NoteSet, note: &Note) -> Option<Lint> {
@@ -313,7 +313,7 @@ fn port_conflicts(notes: &NoteSet, note: &Note) -> Vec<Lint> {
 fn uncompiled(notes: &NoteSet) -> Vec<Lint> {
     let mut raw: Vec<&str> = notes.files.keys().map(|path| &**path).collect();
     raw.retain(|path| {
-        notes.layout().role(path) == Some(Role::Raw) && !notes.layout().home_of(path).read_only
+        notes.layout().role(path) == Some(FileRole::Raw) && !notes.layout().home_of(path).read_only
     });
     if raw.is_empty() {
         return Vec::new();
@@ -326,9 +326,9 @@ fn uncompiled(notes: &NoteSet) -> Vec<Lint> {
             .iter()
             .map(|relation| relation.target.value.clone());
         let names = sources.into_iter().flatten().chain(links);
-        used.extend(names.map(|name| super::paths::stem(name.trim_matches(['[', ']'])).to_owned()));
+        used.extend(names.map(|name| stem(name.trim_matches(['[', ']'])).to_owned()));
     }
-    raw.retain(|path| !used.contains(super::paths::stem(path)));
+    raw.retain(|path| !used.contains(stem(path)));
     let found = raw.into_iter().map(|path| Lint {
         code: "uncompiled_raw",
         path: path.to_owned(),

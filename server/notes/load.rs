@@ -7,11 +7,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::discover::{self, Settings};
-use super::layout::{DECISIONS_FOLDER, Layout, NOTES_FOLDER, Role};
+use super::layout::{DECISIONS_FOLDER, FileRole, Layout, NOTES_FOLDER};
 use super::model::{Note, Problem};
 use super::paths::{is_external, within};
 use super::read;
+use super::series::Samples;
 use super::set::NoteSet;
+use super::shape::{Likeness, likeness};
 use crate::files::{Disk, NOTE_LIMIT, ReadError, Source, Text};
 
 /// Folders that hold notes even where git ignores them.
@@ -28,6 +30,7 @@ pub(crate) const KEPT_FOLDERS: &[&str] = &[
 pub(super) struct Origin {
     files: Arc<[Arc<str>]>,
     settings: Settings,
+    samples: Samples,
 }
 
 impl NoteSet {
@@ -48,12 +51,22 @@ impl NoteSet {
         let mut set = self.clone();
         let files = source.list();
         let is_relisted = !Arc::ptr_eq(&files, &self.origin.files) && files != self.origin.files;
-        if is_relisted || changed.iter().any(|path| discover::is_marker(path)) {
-            let settings = self.origin.settings.clone();
-            if discover::layout(source, &files, &settings) != *self.layout() {
+        let moves_folders =
+            |path: &&str| discover::is_marker(path) || self.origin.samples.contains_key(*path);
+        if is_relisted || changed.iter().any(moves_folders) {
+            let (settings, mut samples) =
+                (self.origin.settings.clone(), self.origin.samples.clone());
+            for path in &changed {
+                samples.remove(*path);
+            }
+            if discover::layout(source, &files, &settings, &mut samples) != *self.layout() {
                 return self.reloaded(source, &settings);
             }
-            set.origin = Arc::new(Origin { files, settings });
+            set.origin = Arc::new(Origin {
+                files,
+                settings,
+                samples,
+            });
         }
         for path in changed
             .into_iter()
@@ -71,7 +84,8 @@ impl NoteSet {
     /// outside the workspace, so this is how their changes are seen.
     pub fn reloaded(&self, source: &dyn Source, settings: &Settings) -> Self {
         let files = source.list();
-        let layout = discover::layout(source, &files, settings);
+        let mut samples = Samples::new();
+        let layout = discover::layout(source, &files, settings, &mut samples);
         let earlier = if layout == *self.layout() {
             self.clone()
         } else {
@@ -86,6 +100,7 @@ impl NoteSet {
         let origin = Arc::new(Origin {
             files,
             settings: settings.clone(),
+            samples,
         });
         if notes == *earlier.files && layout == *earlier.layout() {
             return Self { origin, ..earlier };
@@ -121,7 +136,7 @@ impl NoteSet {
         let home = layout.home_of(path);
         let notes = match text_of(source, layout, path) {
             Err(ReadError::NotFound) => return None,
-            _ if layout.role(path) == Some(Role::Raw) => Vec::new(),
+            _ if layout.role(path) == Some(FileRole::Raw) => Vec::new(),
             Err(cause) => vec![read::unreadable(
                 path,
                 home,
@@ -193,6 +208,16 @@ fn text_of(source: &dyn Source, layout: &Layout, path: &str) -> Result<Text, Rea
 fn report_stray_bytes(notes: &mut [Note]) {
     for note in notes {
         note.read_only = true;
+        // In a record that only has words, a name in another encoding does no harm.
+        let declares = note
+            .all_symbols()
+            .chain(note.all_applies_to())
+            .next()
+            .is_some()
+            || !note.invariants.is_empty();
+        if !declares && likeness(note) >= Likeness::Likely {
+            continue;
+        }
         let Some(at) = note.slice(note.span).find(char::REPLACEMENT_CHARACTER) else {
             continue;
         };

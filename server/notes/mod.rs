@@ -3,6 +3,7 @@
 mod anti_patterns;
 mod discover;
 pub(crate) mod edit;
+mod folders;
 mod half_typed;
 pub(crate) mod layout;
 mod lint;
@@ -13,8 +14,11 @@ mod names;
 mod paths;
 mod read;
 mod related;
+mod series;
 mod services;
 mod set;
+mod shape;
+mod unread;
 pub(crate) mod vocabulary;
 
 pub(crate) use anti_patterns::AntiPattern;
@@ -23,14 +27,17 @@ pub(crate) use lint::{Lint, lint_note};
 pub(crate) use load::KEPT_FOLDERS;
 pub(crate) use loose::names_match_loosely;
 pub(crate) use model::{
-    Field, Invariant, Located, Mention, MentionKind, Problem, Relation, Rule, RuleKind, Section,
+    Field, Form, Invariant, Located, Mention, MentionKind, Passage, Problem, Relation, Role, Rule,
+    RuleKind, Section,
 };
 pub(crate) use names::closest;
 pub(crate) use paths::link_between;
+pub(crate) use read::markup::{Markup, is_page};
 pub(crate) use read::summary::{sentence_ends, shorten};
 pub(crate) use read::text::one_line;
 pub(crate) use related::{Direction, Neighbour, Step};
 pub(crate) use set::Lookup;
+pub(crate) use unread::Unread;
 pub(crate) use vocabulary::{Drift, Format, Kind, Severity, Status};
 
 /// The date in the user's time zone.

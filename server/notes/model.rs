@@ -10,7 +10,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::names::Handles;
+use super::read::markup::{Markup, plain};
 use super::read::text::{is_same_key, squash};
+use super::read::topic::Topic;
 use super::vocabulary::{Drift, Format, Kind, Severity, Status};
 use crate::syntax::{Name, Span};
 
@@ -65,6 +67,8 @@ pub struct Note {
     /// Every link as written, so one relation may appear twice; `edges` has each once.
     pub relations: Vec<Relation>,
     pub sections: Vec<Section>,
+    /// All that the note says, in order, without its metadata and comments. None overlap.
+    pub passages: Vec<Passage>,
     /// Every top-level key of the frontmatter or metadata list, known or not.
     pub fields: Vec<Field>,
     /// The contents of `bash:verify` blocks.
@@ -75,6 +79,38 @@ pub struct Note {
     pub read_only: bool,
     pub(super) has_broken_header: bool,
     pub(super) handles: Handles,
+}
+
+/// A heading, a paragraph or list item, a block of code, or a row of a table.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Passage {
+    pub span: Span,
+    pub form: Form,
+    pub role: Role,
+    pub(super) topic: Topic,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Heading,
+    Prose,
+    Code,
+    Row,
+}
+
+/// The part that a passage plays in its note.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Title,
+    /// The decision or the summary, and what is said of the chosen option.
+    Decision,
+    /// The problem and the reasons.
+    Context,
+    Consequence,
+    /// An option that was not chosen, or what is out of scope.
+    Rejected,
+    Example,
+    Other,
 }
 
 /// Something in the prose that may name code. One that resolves to nothing is only prose.
@@ -183,6 +219,37 @@ impl Note {
     /// The prose, without frontmatter.
     pub fn body(&self) -> &str {
         &self.text[self.body_start as usize..self.span.end as usize]
+    }
+
+    pub(crate) fn markup(&self) -> Markup {
+        Markup::of(&self.path).unwrap_or(Markup::Markdown)
+    }
+
+    pub fn passage_at(&self, offset: u32) -> Option<&Passage> {
+        let after = self.passages.partition_point(|it| it.span.start <= offset);
+        self.passages[..after]
+            .last()
+            .filter(|it| offset < it.span.end)
+    }
+
+    /// The nearest heading above a passage.
+    pub fn heading_of(&self, passage: &Passage) -> Option<&str> {
+        let after = self
+            .sections
+            .partition_point(|it| it.span.start <= passage.span.start);
+        self.sections[..after]
+            .last()
+            .map(|it| it.heading.value.as_str())
+    }
+
+    /// A passage as inline Markdown on one line, with links reduced to their words. Code is as written.
+    pub fn words(&self, passage: &Passage) -> String {
+        match passage.form {
+            Form::Code => self.slice(passage.span).to_owned(),
+            Form::Heading | Form::Prose | Form::Row => {
+                plain(self.markup(), self.slice(passage.span))
+            }
+        }
     }
 
     /// The field with this key, however it is cased or hyphenated.

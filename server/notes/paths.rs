@@ -1,20 +1,38 @@
 //! Arithmetic on the `/`-separated paths that notes live at and link to. No I/O.
 
+use super::folders::is_among;
+use super::names::series_prefix;
+use super::read::markup::is_page;
 use crate::files::paths::{child, file_name, normalize, parent};
 
-/// The file's name without its folders and `.md`.
+/// A note's name: that of its file without the extension, or of the folder that is its own.
 pub(super) fn stem(path: &str) -> &str {
     let name = file_name(path);
     match name.rsplit_once('.') {
-        Some((stem, _)) if is_markdown(name) => stem,
+        _ if has_own_folder(path) => file_name(parent(path)),
+        Some((stem, _)) if is_page(name) => stem,
         _ => name,
     }
 }
 
-pub(super) fn is_markdown(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| {
-        extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
-    })
+/// Whether a page is the main one of a folder for one record, as `0007-x/README.md` is.
+pub(super) fn has_own_folder(path: &str) -> bool {
+    let folder = file_name(parent(path));
+    let is_main = |(stem, _): (&str, &str)| {
+        stem == folder || is_among(stem, "readme index _index adr decision")
+    };
+    file_name(path).rsplit_once('.').is_some_and(is_main)
+        && is_page(path)
+        && series_prefix(folder).is_some()
+}
+
+/// The folder that holds a note and its neighbours.
+pub(super) fn collection_of(path: &str) -> &str {
+    if has_own_folder(path) {
+        parent(parent(path))
+    } else {
+        parent(path)
+    }
 }
 
 /// The rest of a path that lies in a folder; `""` is the workspace root.

@@ -10,13 +10,13 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::layout::{Layout, Role};
+use super::layout::{FileRole, Layout};
 use super::load::Origin;
 use super::model::{Note, Relation};
 use super::names::{self, Handles};
 use super::read;
 use super::services::{self, Port};
-use super::vocabulary::{SUPERSEDED_BY, SUPERSEDES, Status};
+use super::vocabulary::{SUPERSEDED_BY, SUPERSEDES, Status, of_a_part};
 use crate::syntax::Name;
 
 /// These keep the lint of a whole set in proportion to its size.
@@ -86,7 +86,7 @@ impl NoteSet {
 
     /// Whether a file at this path is, or once created would be, read as notes.
     pub fn is_note_path(&self, path: &str) -> bool {
-        self.layout.role(path) == Some(Role::Note)
+        self.layout.role(path) == Some(FileRole::Note)
     }
 
     /// Reads a text as it would be read at this path, such as an old revision of a note.
@@ -310,6 +310,8 @@ impl Tables {
                 };
                 backlinks[to].push((from, place));
                 let (old, new) = match relation.name.as_str() {
+                    // A note that says it is amended knows best how much of it is left.
+                    SUPERSEDES if self.is_only_amended(to, from) => continue,
                     SUPERSEDES => (to, from),
                     SUPERSEDED_BY => (from, to),
                     _ => continue,
@@ -322,6 +324,17 @@ impl Tables {
         }
         self.backlinks = backlinks;
         self.successors = successors;
+    }
+
+    fn is_only_amended(&self, old: usize, new: usize) -> bool {
+        let note = &self.notes[old];
+        let status = note.field("status").map(|it| it.value_span);
+        let mut relations = note.relations.iter();
+        relations.any(|it| {
+            it.name == of_a_part(SUPERSEDED_BY)
+                && status.is_some_and(|status| status.contains(it.target.span))
+                && self.candidates(&it.target.value, &it.handles, &note.path)[..] == [new]
+        })
     }
 
     fn candidates(&self, reference: &str, handles: &Handles, from: &str) -> SmallVec<[usize; 1]> {

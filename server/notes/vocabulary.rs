@@ -74,18 +74,34 @@ words! {
     Status, "status", "statuses" {
         #[default]
         Accepted = "accepted" | "active" | "approved" | "adopted" | "live" | "stable" | "final"
-            | "implemented" | "decided" | "stale" | "akzeptiert" | "angenommen" | "accepté"
-            | "acceptée" | "aceptado" | "aceptada" | "aceito" | "承認" | "採用",
+            | "implemented" | "implementable" | "decided" | "agreed" | "done" | "completed"
+            | "stale" | "akzeptiert" | "angenommen" | "entschieden" | "accepté" | "acceptée"
+            | "adopté" | "validé" | "aceptado" | "aceptada" | "aprobado" | "aceito" | "aceita"
+            | "aprovado" | "accettato" | "geaccepteerd" | "godkjent" | "принято" | "承認" | "採用"
+            | "已接受" | "已采纳" | "승인" | "채택",
         Proposed = "proposed" | "draft" | "pending" | "proposal" | "review" | "in-review"
-            | "under-review" | "wip" | "tbd" | "vorgeschlagen" | "entwurf" | "proposé" | "proposée"
-            | "propuesto" | "propuesta" | "proposto" | "提案",
-        Superseded = "superseded" | "superceded" | "replaced" | "ersetzt" | "abgelöst"
-            | "remplacé" | "remplacée" | "reemplazado" | "reemplazada" | "sustituido"
-            | "substituído",
-        Deprecated = "deprecated" | "obsolete" | "retired" | "archived" | "veraltet" | "obsolète"
-            | "déprécié" | "obsoleto" | "obsoleta" | "廃止",
-        Rejected = "rejected" | "withdrawn" | "declined" | "abandoned" | "abgelehnt" | "rejeté"
-            | "rejetée" | "rechazado" | "rechazada" | "rejeitado" | "却下",
+            | "under-review" | "to-be-reviewed" | "wip" | "work-in-progress" | "in-progress"
+            | "provisional" | "in-discussion" | "under-discussion" | "deferred" | "postponed"
+            | "on-hold" | "tbd" | "vorgeschlagen" | "vorschlag" | "entwurf" | "proposé"
+            | "proposée" | "brouillon" | "en-cours" | "propuesto" | "propuesta" | "borrador"
+            | "proposto" | "proposta" | "rascunho" | "bozza" | "voorgesteld" | "foreslått"
+            | "utkast" | "предложено" | "черновик" | "提案" | "検討中" | "承認待ち" | "下書き" | "提议"
+            | "草案" | "草稿" | "제안" | "초안",
+        Superseded = "superseded" | "superceded" | "superseeded" | "replaced" | "ersetzt"
+            | "abgelöst" | "remplacé" | "remplacée" | "reemplazado" | "reemplazada" | "sustituido"
+            | "sustituida" | "substituído" | "substituída" | "sostituito" | "vervangen"
+            | "erstattet" | "ersatt" | "заменено" | "置換" | "置き換え" | "已取代" | "已被取代"
+            | "已替代" | "대체",
+        Deprecated = "deprecated" | "obsolete" | "obsoleted" | "outdated" | "retired" | "archived"
+            | "moot" | "reverted" | "revoked" | "no-longer" | "veraltet" | "überholt" | "obsolète"
+            | "déprécié" | "dépréciée" | "obsoleto" | "obsoleta" | "deprecado" | "deprecato"
+            | "verouderd" | "utdatert" | "устарело" | "廃止" | "非推奨" | "已废弃" | "已弃用" | "废弃"
+            | "폐기",
+        Rejected = "rejected" | "withdrawn" | "declined" | "abandoned" | "cancelled" | "canceled"
+            | "dropped" | "not-accepted" | "not-adopted" | "abgelehnt" | "verworfen" | "rejeté"
+            | "rejetée" | "refusé" | "abandonné" | "rechazado" | "rechazada" | "rejeitado"
+            | "rejeitada" | "rifiutato" | "afgewezen" | "avvist" | "отклонено" | "却下" | "不採用"
+            | "已拒绝" | "거부" | "기각",
         Resolved = "resolved" | "fixed" | "closed",
     }
 }
@@ -236,12 +252,40 @@ pub(crate) fn relation_name(label: &str) -> String {
         .collect();
     let name = words.join("_");
     match name.as_str() {
-        "supercedes" | "replaces" | "superseeds" => SUPERSEDES.to_owned(),
-        "superceded_by" | "replaced_by" | "superseeded_by" => SUPERSEDED_BY.to_owned(),
+        "supercedes" | "replaces" | "superseeds" | "obsoletes" | "ersetzt" | "remplace"
+        | "reemplaza" | "reemplaza_a" | "sustituye_a" | "substitui" | "sostituisce"
+        | "vervangt" | "erstatter" | "заменяет" | "取代" => SUPERSEDES.to_owned(),
+        "superceded_by" | "replaced_by" | "superseeded_by" | "obsoleted_by" | "retired_by"
+        | "deprecated_by" | "ersetzt_durch" | "abgelöst_durch" | "remplacé_par"
+        | "remplacée_par" | "reemplazado_por" | "reemplazada_por" | "sustituido_por"
+        | "sustituida_por" | "substituído_por" | "substituída_por" | "sostituito_da"
+        | "vervangen_door" | "erstattet_av" | "ersatt_av" | "заменено" => {
+            SUPERSEDED_BY.to_owned()
+        }
         "caused_incident" => "causes".to_owned(),
         "related" | "related_to" | "see_also" => "relates_to".to_owned(),
         _ => name,
     }
+}
+
+/// A note that supersedes a part of another amends it: the rest stays in force.
+pub(super) fn of_a_part(name: &str) -> &str {
+    match name {
+        SUPERSEDES => "amends",
+        SUPERSEDED_BY => "amended_by",
+        _ => name,
+    }
+}
+
+/// Whether a name that we do not know reads as a relation, and not as a scrap of a sentence.
+pub(super) fn is_relation_phrase(name: &str) -> bool {
+    const VERBS: &str = "affects based_on blocks builds_on clarifies complements completes \
+        conflicts_with constrains contradicts corrects deprecates derived_from enables extends \
+        follows informs modifies narrows relies_on requires reverses reverts revises supplements \
+        supports updates uses";
+    let is_passive =
+        |verb: &str| verb.ends_with("ed") && !verb.contains('_') && Status::parse(verb).is_none();
+    VERBS.split(' ').any(|it| it == name) || name.strip_suffix("_by").is_some_and(is_passive)
 }
 
 /// What a relation is called from its target's side, if it is one that we know.

@@ -13,6 +13,7 @@ use super::installation::{Action, Installation, Outcome};
 use super::parts;
 use crate::api::{Answer, Page, counted};
 use crate::govern::{Code, RECORDS_FOLDER};
+use crate::notes::is_page;
 use crate::workspace::{Reading, Snapshot, find_root};
 
 /// Check the program, git, the index, the notes and each client, and say how to mend what is wrong
@@ -189,6 +190,18 @@ impl Diagnosis {
             ),
             count if invalid.is_empty() => self.ok(format!("{} read", counted(count, "note"))),
             _ => {}
+        }
+        for unread in snapshot.notes().unread_records(&**snapshot.source()) {
+            let fix = format!(
+                "if these are your records, list `{}` under `notes` in .precedent/config.toml",
+                unread.folder
+            );
+            let fix = if is_page(&unread.paths[0]) {
+                fix.as_str()
+            } else {
+                "convert the records, to have them read"
+            };
+            self.add(Level::Note, format!("not read as a record: {unread}"), fix);
         }
         if !others.is_empty() {
             self.add(

@@ -39,10 +39,11 @@ pub(crate) fn first_blank(snapshot: &Snapshot, path: &str, is_titled: bool) -> S
         return Span::default();
     };
     let prompt = || {
-        let start = note.body_start as usize + note.body().find("\n<!--")? + 1;
+        let (opening, _) = note.markup().comment_marks();
+        let start = note.body_start as usize + note.body().find(&format!("\n{opening}"))? + 1;
         Some(Span::new(
             start,
-            start + note.text[start..].find("-->")? + "-->".len(),
+            start + note.text[start..].lines().next()?.len(),
         ))
     };
     prompt().filter(|_| is_titled).unwrap_or(note.title.span)

@@ -5,12 +5,13 @@
 use anyhow::{Result, ensure};
 use jiff::civil::Date;
 
-use super::Draft;
-use super::place::{folder_for, stem_and_id};
-use crate::files::paths::{child, parent};
+use super::place::{folder_for, path_for, stem_and_id};
+use super::{Draft, Style};
+use crate::files::paths::child;
 use crate::notes::names::{leading_serial, split_serial};
+use crate::notes::paths::collection_of;
 use crate::notes::read::text::one_line;
-use crate::notes::{Format, Kind, Note, NoteSet, Status};
+use crate::notes::{Format, Kind, Markup, Note, NoteSet, Status};
 
 /// What a new note starts from.
 #[derive(Debug, Clone, Copy)]
@@ -42,15 +43,15 @@ impl Draft {
         let siblings: Vec<&Note> = notes
             .iter()
             .map(|it| &**it)
-            .filter(|it| parent(&it.path) == folder)
+            .filter(|it| collection_of(&it.path) == folder)
             .collect();
         let model = siblings.iter().copied().rfind(|it| it.kind == blank.kind);
         let format = model.map_or(
             notes.layout().home_of(&child(&folder, "new.md")).format,
             |it| it.format,
         );
-        let (name, id) = stem_and_id(notes, &siblings, &blank, format)?;
-        let path = child(&folder, &format!("{name}.md"));
+        let (name, id) = stem_and_id(notes, &siblings, model, &blank, format)?;
+        let path = path_for(&folder, &name, model);
         ensure!(
             notes.is_note_path(&path)
                 && format != Format::Simplegraph
@@ -58,16 +59,23 @@ impl Draft {
             "{path}: would not be read as a note, or is in a shared folder\n  help: list its folder under `notes` in .precedent/config.toml"
         );
         let has_header = model.is_some_and(|it| it.body_start > 0 || it.fields.is_empty());
-        let shape = if blank.has_rules || has_header || blank.kind != Kind::Decision {
+        let markup = model.map_or(Markup::Markdown, Note::markup);
+        let shape = if !markup.has_frontmatter() {
+            Format::Nygard
+        } else if blank.has_rules || has_header || blank.kind != Kind::Decision {
             Format::Native
         } else {
             format
         };
         let number = leading_serial(&name)
             .and_then(split_serial)
-            .map_or(0, |(_, number)| number);
-        let text = fill(shape, format, &blank, &title, &id, number);
-        let note = notes.parse(&path, &text).remove(0);
+            .map(|(_, number)| number);
+        let heading = format!("{}{title}", title_prefix(model, shape, number));
+        let text =
+            Style { markup, model }.translate(&fill(shape, format, &blank, &heading, &id, markup));
+        let Some(note) = notes.parse(&path, &text).pop() else {
+            anyhow::bail!("{path}: would not be read as a note");
+        };
         let mut draft = Self::new(notes, &note, &text)?;
         draft.follow_conventions(model, &blank, &title)?;
         Ok(draft)
@@ -83,6 +91,9 @@ impl Draft {
         if is_vault || model.is_some_and(|it| it.field("title").is_some()) {
             self.put("title", &title.into())?;
         }
+        if self.note.kind != blank.kind {
+            self.put("kind", &blank.kind.as_str().into())?;
+        }
         if self.note.format == Format::Akatsuki {
             self.put("type", &blank.kind.as_str().into())?;
         }
@@ -95,13 +106,43 @@ impl Draft {
     }
 }
 
+/// What stands before the title: the model's `ADR-012 - `, with the new number.
+fn title_prefix(model: Option<&Note>, shape: Format, number: Option<u32>) -> String {
+    let Some(number) = number else {
+        return String::new();
+    };
+    let like_model = model.and_then(|model| {
+        let heading = model
+            .sections
+            .first()?
+            .heading
+            .value
+            .strip_suffix(&model.title.value)?;
+        let digits = heading.trim_matches(|it: char| !it.is_ascii_digit());
+        let width = if digits.starts_with('0') {
+            digits.len()
+        } else {
+            0
+        };
+        (digits.parse::<u32>().ok()? == model.number?)
+            .then(|| heading.replace(digits, &format!("{number:0width$}")))
+    });
+    like_model.unwrap_or_else(|| {
+        if shape == Format::Nygard {
+            format!("{number}. ")
+        } else {
+            String::new()
+        }
+    })
+}
+
 fn fill(
     shape: Format,
     format: Format,
     blank: &Blank,
     title: &str,
     id: &str,
-    number: u32,
+    markup: Markup,
 ) -> String {
     let head = match shape {
         Format::Nygard => include_str!("../templates/head-nygard.md"),
@@ -113,10 +154,14 @@ fn fill(
         (_, Format::Bathynaut, Status::Accepted) => "active".to_owned(),
         _ => blank.status.to_string(),
     };
+    let head = if markup.has_frontmatter() {
+        head.to_owned()
+    } else {
+        head.replace("Date:", ":date:")
+    };
     // The user's words go in last, so that nothing in them is taken for a placeholder.
     let head = head
         .replace("{id}", id)
-        .replace("{number}", &number.to_string())
         .replace("{kind}", blank.kind.as_str())
         .replace("{status}", &status)
         .replace("{date}", &blank.date.to_string())

@@ -4,10 +4,10 @@
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::{Draft, Splice};
+use super::{Draft, Splice, Style};
 use crate::notes::model::strings;
 use crate::notes::read::text::{Text, one_line, squash};
-use crate::notes::{Field, Format, Kind, Severity};
+use crate::notes::{Field, Format, Kind, Markup, Severity};
 
 const NOTHING: &str = "_(none)_";
 
@@ -60,20 +60,39 @@ impl Draft {
     pub(super) fn set_title(&mut self, title: &str) -> Result<()> {
         let (old, title) = (self.note.title.value.clone(), one_line(title));
         anyhow::ensure!(!title.is_empty(), "a note needs a title");
-        let heading = self
-            .note
-            .sections
-            .iter()
-            .find(|it| it.level == 1)
-            .map(|it| it.heading.span);
-        let in_heading =
-            heading.and_then(|span| Some(span.range().start + self.note.slice(span).rfind(&old)?));
-        if let Some(start) = in_heading {
-            self.splice(Splice(start..start + old.len(), title.clone()))?;
+        let mut sections = self.note.sections.iter();
+        let section =
+            sections.find(|it| it.level == 1 || it.heading.span.contains(self.note.title.span));
+        let in_heading = section.and_then(|section| {
+            let words = self.note.slice(section.heading.span);
+            let is_title = section.heading.span.contains(self.note.title.span);
+            let old = if is_title {
+                self.note.slice(self.note.title.span)
+            } else {
+                &old
+            };
+            let (before, after) = words.rsplit_once(old)?;
+            let style = Style::of(&self.note);
+            let words = [before, &style.inline(&title), after].concat();
+            // An underline must be as long as its words.
+            Some(match style.markup {
+                Markup::Rst => {
+                    let whole = section.span.range().start..section.body.range().start;
+                    Splice(
+                        whole.start..self.end_of_text(whole),
+                        style.heading(section.level.into(), &words),
+                    )
+                }
+                _ => Splice(section.heading.span.range(), words),
+            })
+        });
+        let has_heading = in_heading.is_some();
+        if let Some(splice) = in_heading {
+            self.splice(splice)?;
         }
         match self.note.format {
             Format::Simplegraph => self.put("Label", &title.into()),
-            _ if in_heading.is_none() || self.note.field("title").is_some() => {
+            _ if !has_heading || self.note.field("title").is_some() => {
                 self.put("title", &title.into())
             }
             _ => Ok(()),
@@ -173,7 +192,7 @@ impl Draft {
             "status" if self.note.format == Format::Nygard => capitalised(&one_line(text)),
             _ => one_line(text),
         });
-        let line = words.collect::<Vec<_>>().join(", ");
+        let line = Style::of(&self.note).inline(&words.collect::<Vec<_>>().join(", "));
         Ok(if line.is_empty() && is_node {
             NOTHING.to_owned()
         } else {

@@ -5,6 +5,7 @@
 
 mod create;
 mod lines;
+mod markup;
 mod place;
 mod prose;
 mod recur;
@@ -17,6 +18,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 pub(crate) use self::create::Blank;
+use self::markup::Style;
 pub(crate) use self::place::{require_plain_id, slug};
 pub use self::recur::RootCause;
 use super::layout::Home;
@@ -141,29 +143,39 @@ impl Draft {
 
     /// A key is changed where it is written. A new one goes where the note keeps its others.
     fn is_in_frontmatter(&self, key: &str) -> Result<bool> {
+        Ok(
+            match (self.note.format, self.header()?, self.note.field(key)) {
+                (Format::Simplegraph, ..) => false,
+                (_, Some(header), Some(field)) => {
+                    header.yaml.contains(&field.key.span.range().start)
+                }
+                (_, Some(_), None) => true,
+                // A comment is in no other tool's way.
+                (_, None, None) if !self.note.markup().has_frontmatter() => true,
+                (format, None, _) => {
+                    self.note.fields.is_empty()
+                        && !matches!(format, Format::Nygard | Format::Log4brains)
+                }
+            },
+        )
+    }
+
+    fn header(&self) -> Result<Option<frontmatter::Frontmatter>> {
         let text = Text::new(&self.note.text);
-        let header = frontmatter::locate(&text, 0).map_err(|problem| self.refusal(&problem))?;
-        Ok(match (self.note.format, header, self.note.field(key)) {
-            (Format::Simplegraph, ..) => false,
-            (_, Some(header), Some(field)) => header.yaml.contains(&field.key.span.range().start),
-            (_, Some(_), None) => true,
-            (format, None, _) => {
-                self.note.fields.is_empty()
-                    && !matches!(format, Format::Nygard | Format::Log4brains)
-            }
-        })
+        frontmatter::locate(self.note.markup(), &text, 0).map_err(|problem| self.refusal(&problem))
     }
 
     fn in_frontmatter(
         &mut self,
         change: impl FnOnce(&yaml::Header) -> Result<Option<Splice>>,
     ) -> Result<()> {
-        if self.note.body_start == 0 {
-            self.splice(Splice(0..0, "---\n---\n".to_owned()))?;
+        let markup = self.note.markup();
+        if self.header()?.is_none() {
+            self.splice(Splice(0..0, frontmatter::blank(markup)))?;
         }
         let written = self.note.text.clone();
         let text = Text::new(&written);
-        let header = yaml::Header::read(&text).map_err(|problem| self.refusal(&problem))?;
+        let header = yaml::Header::read(markup, &text).map_err(|problem| self.refusal(&problem))?;
         match change(&header) {
             Ok(splice) => splice.map_or(Ok(()), |splice| self.splice(splice)),
             Err(error) => bail!("{}: {error}", self.note.path),
@@ -224,6 +236,11 @@ impl Draft {
         }
         self.note = note;
         Ok(())
+    }
+
+    /// Markdown in the note's own markup.
+    fn translated(&self, markdown: &str) -> String {
+        Style::of(&self.note).translate(markdown)
     }
 
     /// The end of the last line that has any text, within a range.

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 
 use super::Blank;
-use crate::files::paths::{child, normalize, parent};
+use crate::files::paths::{child, file_name, normalize};
 use crate::notes::layout::{DECISIONS_FOLDER, NOTES_FOLDER, package_of};
-use crate::notes::names::{leading_serial, split_serial};
-use crate::notes::paths::{is_under, stem};
+use crate::notes::names::{after_number, leading_date, leading_serial, split_serial};
+use crate::notes::paths::{collection_of, has_own_folder, is_under, stem};
 use crate::notes::{Format, Kind, Note, NoteSet};
 
 const MAX_SLUG_CHARACTERS: usize = 60;
@@ -35,7 +35,7 @@ pub(super) fn folder_for(notes: &NoteSet, blank: &Blank) -> Result<String> {
     // An agent's loose memories are no record of decisions.
     let is_model = |it: &Note| !it.is_external() && !it.path.starts_with(".agents/memory/");
     for note in decisions.filter(|it| is_model(it) || it.format == Format::Bathynaut) {
-        *sizes.entry(parent(&note.path)).or_default() += 1;
+        *sizes.entry(collection_of(&note.path)).or_default() += 1;
     }
     sizes.remove(NOTES_FOLDER);
     let best = sizes.into_iter().max_by_key(|&(folder, size)| {
@@ -56,6 +56,7 @@ pub(super) fn folder_for(notes: &NoteSet, blank: &Blank) -> Result<String> {
 pub(super) fn stem_and_id(
     notes: &NoteSet,
     siblings: &[&Note],
+    model: Option<&Note>,
     blank: &Blank,
     format: Format,
 ) -> Result<(String, String)> {
@@ -68,8 +69,36 @@ pub(super) fn stem_and_id(
         );
         return Ok((id.to_owned(), id.to_owned()));
     }
-    if format == Format::Log4brains && blank.kind == Kind::Decision {
-        let dated = format!("{}-{words}", blank.date.strftime("%Y%m%d"));
+    let model = model
+        .filter(|_| blank.kind == Kind::Decision)
+        .map_or("", |it| stem(&it.path));
+    let words = if after_number(model).contains('_') && !after_number(model).contains('-') {
+        format!("_{}", words.replace('-', "_"))
+    } else {
+        format!("-{words}")
+    };
+    let date = match leading_date(model) {
+        _ if format == Format::Log4brains && blank.kind == Kind::Decision => {
+            Some(blank.date.strftime("%Y%m%d").to_string())
+        }
+        Some(date) => {
+            let separator = model[date.clone()]
+                .trim_start_matches(char::is_numeric)
+                .get(..1)
+                .unwrap_or("");
+            Some(format!(
+                "{}{}",
+                &model[..date.start],
+                blank.date.to_string().replace('-', separator)
+            ))
+        }
+        None => None,
+    };
+    if let Some(date) = date
+        .as_ref()
+        .filter(|_| format == Format::Log4brains || leading_serial(model).is_none())
+    {
+        let dated = format!("{date}{words}");
         let mut names =
             std::iter::once(dated.clone()).chain((2..).map(|copy| format!("{dated}-{copy}")));
         let free = names
@@ -78,13 +107,27 @@ pub(super) fn stem_and_id(
         return Ok((free.clone(), free));
     }
     let serial = next_serial(notes, siblings, blank.kind);
-    let name = format!("{serial}-{words}");
+    let name = format!(
+        "{}{serial}{words}",
+        date.map_or(String::new(), |it| it + "_")
+    );
     let id = match serial.starts_with(char::is_numeric) {
         _ if matches!(format, Format::Bathynaut | Format::Akatsuki) => name.clone(),
         true => format!("adr-{serial}"),
         false => serial,
     };
     Ok((name, id))
+}
+
+/// The path of a new note: a file with the model's extension, or a folder if the model has one.
+pub(super) fn path_for(folder: &str, name: &str, model: Option<&Note>) -> String {
+    let model = model.map_or("", |it| it.path.as_str());
+    let extension = model.rsplit_once('.').map_or("md", |(_, it)| it);
+    let own = child(folder, name);
+    match has_own_folder(model) {
+        true => child(&own, &file_name(model).replace(stem(model), name)),
+        false => format!("{own}.{extension}"),
+    }
 }
 
 /// An id may become a file's name.

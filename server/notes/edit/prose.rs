@@ -5,7 +5,8 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 use super::{Draft, Splice};
-use crate::notes::read::text::{one_line, squash};
+use crate::notes::read::status::status_section;
+use crate::notes::read::text::one_line;
 use crate::notes::{Format, Section};
 
 impl Draft {
@@ -29,14 +30,15 @@ impl Draft {
             ),
             None => (whole, text.to_owned()),
         };
-        let end = self.end_of_text(place);
+        let (end, text) = (self.end_of_text(place), self.translated(&text));
+        let text = text.trim_end();
         let last_line = self.note.text[..end]
             .rsplit('\n')
             .next()
             .unwrap_or_default();
         let gap = match end {
             0 => "",
-            _ if is_bullet(last_line) && is_bullet(&text) => "\n",
+            _ if is_bullet(last_line) && is_bullet(text) => "\n",
             _ => "\n\n",
         };
         let closing = if end == self.note.text.len() {
@@ -65,7 +67,7 @@ impl Draft {
                 let start = body.start + old[..first].rfind('\n').map_or(0, |at| at + 1);
                 self.splice(Splice(
                     start..body.start + old.trim_end().len(),
-                    text.to_owned(),
+                    self.translated(text).trim_end().to_owned(),
                 ))
             }
             None => self.append(Some(heading), text),
@@ -121,8 +123,7 @@ impl Draft {
     }
 
     pub(super) fn status_section(&self) -> Option<&Section> {
-        let mut sections = self.note.sections.iter();
-        sections.find(|it| crate::notes::read::is_status_heading(&squash(&it.heading.value)))
+        status_section(&self.note.sections)
     }
 
     pub(super) fn add_to_status(&mut self, paragraph: &str) -> Result<()> {

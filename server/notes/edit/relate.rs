@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Draft;
 use super::lines::capitalised;
 use crate::notes::paths::link_between;
-use crate::notes::vocabulary::{SUPERSEDED_BY, relation_name};
+use crate::notes::vocabulary::{SUPERSEDED_BY, is_relation_phrase, known_inverse, relation_name};
 use crate::notes::{Format, Note, NoteSet, Relation, Status};
 
 impl Draft {
@@ -15,7 +15,11 @@ impl Draft {
             return Ok(());
         }
         let has_edges = self.note.field("edges").is_some();
-        let label = capitalised(&relation.replace('_', " "));
+        let label = if known_inverse(relation).is_some() || is_relation_phrase(relation) {
+            capitalised(&relation.replace('_', " "))
+        } else {
+            format!("{relation}::")
+        };
         match self.note.format {
             Format::Simplegraph => {
                 let bullet = format!(

@@ -4,25 +4,32 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value as Json;
 
 use super::Splice;
-use crate::notes::Problem;
 use crate::notes::read::frontmatter;
 use crate::notes::read::text::Text;
 use crate::notes::read::yaml::{Entry, Node, Value, find};
+use crate::notes::{Markup, Problem};
 
 pub(super) struct Header<'a> {
     text: &'a Text<'a>,
     /// A map, unless the header is empty.
     root: Node,
-    /// The start of the closing `---`.
+    /// Where the YAML ends.
     end: usize,
+    /// What a first key must be indented by.
+    indent: &'static str,
 }
 
 impl<'a> Header<'a> {
-    pub(crate) fn read(text: &'a Text<'a>) -> Result<Self, Problem> {
-        let header = frontmatter::locate(text, 0)?;
+    pub(crate) fn read(markup: Markup, text: &'a Text<'a>) -> Result<Self, Problem> {
+        let header = frontmatter::locate(markup, text, 0)?;
         let root = frontmatter::root(text, header.as_ref())?;
-        let end = header.map_or(0, |header| header.yaml.end);
-        Ok(Self { text, root, end })
+        let (end, indent) = header.map_or((0, ""), |it| (it.yaml.end, it.indent));
+        Ok(Self {
+            text,
+            root,
+            end,
+            indent,
+        })
     }
 
     pub(crate) fn set(&self, key: &str, value: &Json) -> Result<Option<Splice>> {
@@ -136,8 +143,9 @@ impl<'a> Header<'a> {
         if self.root.delimited {
             return self.new_inner_key(&self.root, key, value);
         }
-        let indent = (self.root.entries().first())
-            .map_or("", |first| self.indent(first.key.span.range().start));
+        let indent = (self.root.entries().first()).map_or(self.indent, |first| {
+            self.indent(first.key.span.range().start)
+        });
         let line = format!(
             "{indent}{}:{}\n",
             scalar(key, false),

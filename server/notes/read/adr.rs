@@ -1,14 +1,16 @@
 //! Reads what ADR tools write at the top of a record: a numbered title, then metadata as lines
-//! (`Date: ...`), as a list (MADR 2, log4brains) or as a table.
+//! (`Date: ...`), as a list (MADR 2, log4brains), as a table or as `:key: value` attributes.
 
 use std::ops::Range;
 
 use super::Reader;
-use super::markdown::without_comment;
+use super::markup::{Block, Markup, without_comment};
 use super::text::{one_line, squash};
+use super::topic::Topic;
 use super::yaml::{Entry, Node};
+use crate::notes::names::closest;
 use crate::notes::vocabulary::{known_inverse, relation_name};
-use crate::notes::{Format, Located, names};
+use crate::notes::{Drift, Format, Located, Section, Severity, names};
 
 /// The keys that mark a line as metadata; a paragraph may also begin with words and a colon.
 const KEYS: &[&str] = &[
@@ -17,6 +19,14 @@ const KEYS: &[&str] = &[
     "reviewed",
     "aliases",
     "date",
+    "created",
+    "creationdate",
+    "lastupdate",
+    "datum",
+    "fecha",
+    "data",
+    "日付",
+    "日期",
     "updated",
     "lastupdated",
     "deciders",
@@ -38,11 +48,54 @@ const KEYS: &[&str] = &[
     "tickets",
 ];
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub(super) fn read_title(&mut self) {
+        let title = self.title_section();
+        let mut others = self.outline.sections.iter().filter(|&it| Some(it) != title);
+        let first = others.find(|it| squash(&it.heading.value) != "metadata");
+        self.opening_end = first.map_or(self.text.all.len(), |it| it.span.start as usize);
+        if let Some(section) = title {
+            self.title_start = Some(section.heading.span.range().start);
+            self.set_title(&section.heading);
+        } else if let Some(block) = self.block_under("title") {
+            self.metadata_blocks.insert(block.range.start);
+            self.set_title(&self.text.locate(&self.text.all[block.range.clone()]));
+        } else if let Some(block) = self.outline.blocks_in(0..self.opening_end).first() {
+            // A title that lacks its mark.
+            let line = &self.text.all[block.range.clone()];
+            if line.starts_with("ADR-") && !line.contains('\n') && !line.ends_with('.') {
+                self.metadata_blocks.insert(block.range.start);
+                self.set_title(&self.text.locate(line));
+            }
+        }
+    }
+
+    fn block_under(&self, heading: &str) -> Option<&'a Block> {
+        let section = self
+            .outline
+            .sections
+            .first()
+            .filter(|it| squash(&it.heading.value) == heading)?;
+        self.outline.blocks_in(section.body.range()).first()
+    }
+
+    /// The first heading of the top level, unless it is one of several such as `Context` and
+    /// `Decision`. With none, a first heading that starts with a record's number.
+    fn title_section(&self) -> Option<&'a Section> {
         let sections = &self.outline.sections;
-        if let Some(heading) = sections.iter().find(|section| section.level == 1) {
-            self.set_title(&heading.heading);
+        let is_part = |it: &Section| Topic::exactly(&it.heading.value).is_some();
+        let mut top = sections.iter().filter(|it| it.level == 1);
+        match top.next() {
+            Some(first) => Some(first).filter(|it| !is_part(it) || top.next().is_none()),
+            None => {
+                let is_numbered = |it: &&Section| {
+                    names::leading_serial(&it.heading.value).is_some_and(|it| it.len() > 2)
+                };
+                sections
+                    .first()
+                    .filter(is_numbered)
+                    .filter(|it| !is_part(it))
+            }
         }
     }
 
@@ -53,27 +106,27 @@ impl Reader<'_> {
             .strip_prefix("**")
             .and_then(|it| it.strip_suffix("**"));
         let title = bold.filter(|it| !it.contains("**")).unwrap_or(title);
-        let rest = names::leading_serial(title).and_then(|serial| {
-            let rest = &title[serial.len()..];
+        let numbered = title.strip_prefix('[').unwrap_or(title);
+        let rest = names::leading_serial(numbered).and_then(|serial| {
+            let rest = numbered.strip_prefix(serial)?;
             let is_named = serial.starts_with(char::is_alphabetic) && !serial.contains(' ')
                 || squash(serial).starts_with("adr");
-            let words = rest.trim_start_matches(['.', ':', '-', '–', '—', ' ']);
+            let words = rest.trim_start_matches(['.', ':', '：', ']', '-', '–', '—', ' ']);
             let is_set_off = rest.len() - words.len() > 1 || (is_named && rest.starts_with(' '));
             let is_own = is_named || !serial.contains(char::is_alphabetic);
             (is_set_off && is_own && !words.is_empty()).then_some(words)
         });
         self.note.title = self.text.narrow(written, rest.unwrap_or(title));
-        self.note.title.value = one_line(&self.note.title.value);
+        self.note.title.value = match self.markup {
+            Markup::Rst => self.plain(&self.note.title.value),
+            _ => one_line(&self.note.title.value),
+        };
     }
 
     pub(super) fn read_adr_metadata(&mut self) {
-        let sections = self.outline.sections.iter();
-        let mut parts =
-            sections.filter(|it| it.level > 1 && squash(&it.heading.value) != "metadata");
-        let top = 0..parts
-            .next()
-            .map_or(self.text.all.len(), |it| it.span.start as usize);
+        let top = 0..self.opening_end;
         let had_frontmatter = !self.entries.is_empty();
+        self.read_attributes(top.clone());
         self.read_metadata_lines(top.clone());
         self.read_metadata_tables(top);
         let mut headings = self
@@ -88,20 +141,57 @@ impl Reader<'_> {
         }
     }
 
+    fn read_attributes(&mut self, top: Range<usize>) {
+        let attributes = self.outline.attributes.iter().cloned();
+        for (key, value) in attributes.filter(|(key, _)| top.contains(&key.start)) {
+            self.add_entry(&self.text.all[key], &self.text.all[value]);
+        }
+    }
+
     fn read_metadata_lines(&mut self, top: Range<usize>) {
         for block in self.outline.blocks_in(top) {
+            let mut is_open = false;
             for line in self.text.lines(block.range.clone()) {
-                let Some((key, value)) = line
-                    .split_once(':')
-                    .filter(|(_, value)| !value.starts_with(':'))
-                else {
+                let pairs = self.pairs_in(line);
+                if pairs.is_empty() && !is_open {
                     break;
-                };
-                if self.add_metadata(key, value.strip_prefix("**").unwrap_or(value)) {
-                    self.metadata_blocks.insert(block.range.start);
+                }
+                for (key, value) in pairs {
+                    is_open |= self.add_metadata(key, value);
                 }
             }
+            if is_open {
+                self.metadata_blocks.insert(block.range.start);
+            }
         }
+    }
+
+    /// The `Key: value` of a line, or each of `Status: accepted · Date: 2024-01-05`.
+    fn pairs_in(&self, line: &'a str) -> Vec<(&'a str, &'a str)> {
+        let pair = |text: &'a str| {
+            let (key, value) = text.split_once([':', '：'])?;
+            // Two colons make a relation, except in AsciiDoc's lists of terms.
+            let value = match value.strip_prefix(':') {
+                Some(value) => (self.markup == Markup::AsciiDoc).then_some(value)?,
+                None => value,
+            };
+            let marks = key
+                .trim_start_matches(['>', ' '])
+                .bytes()
+                .take_while(|it| b"*_".contains(it))
+                .count();
+            let is_closed_after = marks > 0 && !key.ends_with(['*', '_']);
+            Some((
+                key,
+                if is_closed_after {
+                    value.trim_start_matches(['*', '_'])
+                } else {
+                    value
+                },
+            ))
+        };
+        let parts: Option<Vec<_>> = line.split(['·', '|', '•']).map(pair).collect();
+        parts.unwrap_or_else(|| Vec::from_iter(pair(line)))
     }
 
     /// A table has a key and its value to a row, or its keys in the head and one row of values.
@@ -119,26 +209,47 @@ impl Reader<'_> {
                 .into_iter()
                 .filter(|(key, _)| top.contains(&key.start))
             {
-                self.add_metadata(&all[key.clone()], &all[value.clone()]);
+                if self.add_metadata(&all[key.clone()], &all[value.clone()]) {
+                    self.metadata_blocks.extend([key.start, value.start]);
+                }
             }
         }
     }
 
+    /// Whether the key is one that marks metadata, and so was added.
     fn add_metadata(&mut self, key: &str, value: &str) -> bool {
-        let key = key.trim().trim_matches(['*', '_', ':']);
-        let squashed = squash(key);
-        let is_status = super::status::is_heading(&squashed);
-        let is_known = is_status
-            || KEYS.contains(&squashed.as_str())
+        let key = key.trim_matches(['*', '_', ':', '>', ' ', '\t']);
+        let is_known = Topic::exactly(key) == Some(Topic::Status)
+            || KEYS.contains(&squash(key).as_str())
             || known_inverse(&relation_name(key)).is_some();
-        if is_known {
-            let mut key = self.text.locate(key);
-            if is_status {
-                key.value = "status".to_owned();
-            }
-            let node = Node::plain(self.text.locate(without_comment(value)));
-            self.entries.push(Entry { key, node });
+        if is_known && !is_remark(key, value) {
+            self.add_entry(key, value);
         }
         is_known
+    }
+
+    fn add_entry(&mut self, key: &str, value: &str) {
+        let mut key = self.text.locate(key);
+        if Topic::exactly(&key.value) == Some(Topic::Status) {
+            key.value = "status".to_owned();
+        }
+        let node = Node::plain(self.text.locate(without_comment(value)));
+        self.entries.push(Entry { key, node });
+    }
+}
+
+/// Teams use some of our keys as labels for their own words: `Applies to: all services`.
+fn is_remark(key: &str, value: &str) -> bool {
+    let value = without_comment(value);
+    let is_unlike = |words: &[&str]| closest(value, words.iter().copied()).is_none();
+    match squash(key).as_str() {
+        "appliesto" | "symbols" => {
+            !value.contains('`') && value.split(',').any(|it| it.trim().contains(' '))
+        }
+        "enforcement" => {
+            Severity::parse(value).is_none() && is_unlike(&["blocking", "warning", "advisory"])
+        }
+        "drift" => Drift::parse(value).is_none() && is_unlike(&["warning", "info"]),
+        _ => false,
     }
 }

@@ -10,7 +10,7 @@ use crate::syntax::Span;
 /// Endings that make `name.ending` a file, rather than a member of something.
 const FILE_ENDINGS: &str = "py pyi js jsx mjs cjs ts tsx mts cts rs go java kt kts cs swift c h cc \
     cpp hpp rb php sh sql proto json jsonc yaml yml toml xml ini cfg conf lock gradle properties \
-    md txt html css scss vue svelte tf lua mod";
+    md mdx rst adoc txt html css scss vue svelte tf lua mod";
 
 impl Reader<'_> {
     pub(super) fn paths(&mut self, entry: &Entry) -> Vec<Located> {
@@ -75,14 +75,24 @@ impl Reader<'_> {
 }
 
 /// The items of a list that is written as text. Beside a code span, other words are only remarks.
-pub(in crate::notes) fn items_of(text: &str) -> impl Iterator<Item = &str> {
+pub(in crate::notes) fn items_of<'a>(text: &'a str) -> impl Iterator<Item = &'a str> {
     let items = split_commas(text).flat_map(|part| {
         let has_spans = part.matches('`').count() > 1;
-        part.split('`')
+        let mark = if part.contains("``") { "``" } else { "`" };
+        part.split(mark)
             .skip(has_spans.into())
             .step_by(1 + usize::from(has_spans))
     });
-    items.map(str::trim).filter(|item| !item.is_empty())
+    // AsciiDoc's `+literal+`.
+    let literal = |item: &'a str| {
+        item.strip_prefix('+')
+            .and_then(|it| it.strip_suffix('+'))
+            .unwrap_or(item)
+    };
+    items
+        .map(str::trim)
+        .map(literal)
+        .filter(|item| !item.is_empty())
 }
 
 /// Splits on the commas and line ends that are not inside `{a,b}`, `(a, b)` or `<A, B>`.

@@ -15,6 +15,12 @@ pub(in crate::notes) const DATE_KEYS: &[&str] = &[
     "updated",
     "updatedat",
     "lastupdated",
+    "lastupdate",
+    "creationdate",
+    "datum",
+    "fecha",
+    "日付",
+    "日期",
     "lastverified",
     "reviewed",
 ];

@@ -1,8 +1,9 @@
-//! Finds the YAML header of a note.
+//! Finds the YAML header of a note: its frontmatter, or a comment in a markup that has none.
 
 use std::ops::Range;
 
 use super::is_known_key;
+use super::markup::Markup;
 use super::text::Text;
 use super::yaml::{self, Node, Value};
 use crate::notes::Problem;
@@ -12,10 +13,83 @@ pub(in crate::notes) struct Frontmatter {
     /// From the opening `---` to the line after the closing one.
     pub whole: Range<usize>,
     pub yaml: Range<usize>,
+    /// What a first key must be indented by.
+    pub indent: &'static str,
+}
+
+const RST_OPENING: &str = ".. precedent:";
+const ASCIIDOC_OPENING: &str = "# precedent";
+const ASCIIDOC_DELIMITER: &str = "////";
+
+/// A header with no keys, to put at the start of a note.
+pub(in crate::notes) fn blank(markup: Markup) -> String {
+    match markup {
+        Markup::Markdown | Markup::Mdx => "---\n---\n".to_owned(),
+        Markup::Rst => format!("{RST_OPENING}\n\n"),
+        Markup::AsciiDoc => {
+            format!("{ASCIIDOC_DELIMITER}\n{ASCIIDOC_OPENING}\n{ASCIIDOC_DELIMITER}\n")
+        }
+    }
+}
+
+pub(in crate::notes) fn locate(
+    markup: Markup,
+    text: &Text,
+    start: usize,
+) -> Result<Option<Frontmatter>, Problem> {
+    let comment = match markup {
+        Markup::Markdown | Markup::Mdx => return between_dashes(text, start),
+        Markup::Rst => rst_comment(text, start),
+        Markup::AsciiDoc => asciidoc_comment(text, start)?,
+    };
+    // Site generators put frontmatter on pages of any markup.
+    match (between_dashes(text, start)?, comment) {
+        (Some(_), Some(comment)) => {
+            let at = Span::from(comment.whole.start..comment.yaml.start);
+            Err(text.problem(at, "this note has frontmatter too; move these keys there"))
+        }
+        (dashes, comment) => Ok(dashes.or(comment)),
+    }
+}
+
+fn rst_comment(text: &Text, start: usize) -> Option<Frontmatter> {
+    let mut lines = text.lines(start..text.all.len());
+    let opening = text.range_of(lines.find(|line| line.trim_end() == RST_OPENING)?);
+    let body = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
+    let last = body.filter(|line| !line.trim().is_empty()).last();
+    let end = text.next_line(last.map_or(opening.start, |line| text.range_of(line).start));
+    Some(Frontmatter {
+        whole: opening.start..end,
+        yaml: text.next_line(opening.start)..end,
+        indent: "   ",
+    })
+}
+
+fn asciidoc_comment(text: &Text, start: usize) -> Result<Option<Frontmatter>, Problem> {
+    let lines = || text.lines(start..text.all.len()).map(str::trim_end);
+    let mut pairs = lines().zip(lines().skip(1));
+    let Some((delimiter, opening)) =
+        pairs.find(|&pair| pair == (ASCIIDOC_DELIMITER, ASCIIDOC_OPENING))
+    else {
+        return Ok(None);
+    };
+    let Some((_, closing)) = pairs.find(|&(_, line)| line == ASCIIDOC_DELIMITER) else {
+        return Err(text.problem(
+            Span::from(text.range_of(opening)),
+            "this comment has no closing `////`",
+        ));
+    };
+    let [delimiter, opening, closing] =
+        [delimiter, opening, closing].map(|it| text.range_of(it).start);
+    Ok(Some(Frontmatter {
+        whole: delimiter..text.next_line(closing),
+        yaml: text.next_line(opening)..closing,
+        indent: "",
+    }))
 }
 
 /// Blank lines, comments and a title may stand above the header.
-pub(in crate::notes) fn locate(text: &Text, start: usize) -> Result<Option<Frontmatter>, Problem> {
+fn between_dashes(text: &Text, start: usize) -> Result<Option<Frontmatter>, Problem> {
     let mut lines = text.lines(start..text.all.len());
     let mut in_comment = false;
     let opening = lines.find(|line| {
@@ -44,7 +118,11 @@ pub(in crate::notes) fn locate(text: &Text, start: usize) -> Result<Option<Front
     match closing {
         Some(closing) if is_first || has_keys => {
             let whole = opening.start..text.next_line(closing);
-            Ok(Some(Frontmatter { whole, yaml }))
+            Ok(Some(Frontmatter {
+                whole,
+                yaml,
+                indent: "",
+            }))
         }
         None if has_keys => {
             Err(text.problem(Span::from(opening), "the frontmatter has no closing `---`"))

@@ -4,7 +4,7 @@
 //! check in silence.
 
 use super::Reader;
-use super::markdown::without_comment;
+use super::markup::without_comment;
 use super::text::{one_line, squash};
 use super::yaml::{Entry, Node, Value};
 use crate::notes::names::closest;
@@ -78,7 +78,11 @@ impl Reader<'_> {
         for block in self.outline.blocks_in(section.body.range()) {
             let sentence = without_comment(&self.text.all[block.range.clone()]);
             if block.is_item && !listed.contains(&one_line(sentence)) {
-                self.add_sentence(self.text.locate(sentence));
+                let mut text = self.text.locate(sentence);
+                if !self.markup.has_frontmatter() {
+                    text.value = self.plain(sentence);
+                }
+                self.add_sentence(text);
             }
         }
     }

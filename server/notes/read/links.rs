@@ -1,4 +1,4 @@
-//! Reads links to other notes: `[[id]]`, `name:: [[id]]`, Markdown links and bare `ADR-7`.
+//! Finds where a note refers to another: `[[id]]`, a link to its page, or a bare `ADR-7`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -6,152 +6,141 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Reader;
-use super::text::squash;
-use super::yaml::Node;
-use crate::files::paths::parent;
-use crate::notes::names::Handles;
-use crate::notes::paths::{self, is_markdown};
-use crate::notes::vocabulary::{MENTIONS, SUPERSEDED_BY, SUPERSEDES, known_inverse, relation_name};
-use crate::notes::{Format, Located, Mention, MentionKind, Relation};
+use super::markup::{Link, Markup, is_page};
+use crate::files::paths::{file_name, parent};
+use crate::notes::names::names_one_record;
+use crate::notes::{Located, Mention, MentionKind, paths};
 
-/// A wikilink, a Markdown link, or a bare record name such as `ADR-0007` or `ADR 7`.
-static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"\[\[([^\[\]\n]+)\]\]|\[[^\]\n]*\]\(<?([^)>\n]+)>?\)|(?-u:\b)((?:[A-Z]+-)*(?i-u:ADR)[- #]?(?:[A-Za-z]+-)?[0-9]+(?:-[a-z][a-z0-9-]*)?)";
+static BARE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?-u:\b)(?:[A-Z]+-)*(?i-u:ADR)[- #]?(?:[A-Za-z]+-)?[0-9]+(?:-[a-z][a-z0-9-]*)?";
     Regex::new(pattern).expect("a valid pattern")
 });
 
-/// How far back a link's label is looked for, so that a long line of links stays cheap.
-const LABEL_REACH: usize = 400;
-
-/// Words by which a line says that only a part of a note is replaced.
-const PARTIAL: &[&str] = &[
-    "part",
-    "parts",
-    "partly",
-    "partial",
-    "partially",
-    "only",
-    "except",
-    "section",
-    "portion",
-];
+#[derive(Debug)]
+pub(super) struct Reference {
+    /// With its brackets and words.
+    pub range: Range<usize>,
+    pub target: Located,
+    /// A name that is no link makes a relation only when words before it say which.
+    pub is_bare: bool,
+    /// It leads to a heading of the target.
+    pub has_fragment: bool,
+}
 
 impl Reader<'_> {
-    /// Reads the targets of a relation that the metadata names.
-    pub(super) fn read_targets(&mut self, name: &str, node: &Node) {
-        for leaf in node.leaves() {
-            let mut targets = self.references(leaf);
-            // A bare name may start like a record's and go on, or stand in a list with other ids.
-            if !leaf.value.contains('[') && (targets.is_empty() || !leaf.value.contains(' ')) {
-                let names = leaf
-                    .value
-                    .split(',')
-                    .map(without_alias)
-                    .filter(|it| !is_nothing(it));
-                targets = names.map(|name| self.text.narrow(leaf, name)).collect();
-            }
-            let name = qualified(name, &leaf.value);
-            for target in targets {
-                self.relate(name.clone(), target);
-            }
-        }
+    /// Every reference in a range of the file, in order.
+    pub(super) fn references_in(&self, range: Range<usize>) -> Vec<Reference> {
+        let links = self.outline.links_in(range.clone()).iter();
+        let mut found: Vec<_> = links.filter_map(|link| self.linked_note(link)).collect();
+        found.extend(self.wikilinks(range.clone()));
+        found.extend(self.bare_names(range));
+        found.sort_by_key(|it| it.range.start);
+        // A link's words may be a name too.
+        found.dedup_by(|inner, outer| inner.range.start < outer.range.end);
+        found
     }
 
-    /// Every note that a line of metadata refers to.
-    pub(super) fn references(&self, written: &Located) -> Vec<Located> {
-        let found = REFERENCE.captures_iter(&written.value).filter_map(|found| {
-            if let Some(destination) = found.get(2) {
-                let place = self.text.narrow(written, destination.as_str());
-                let label = REFERENCE.captures(found[0].trim_start_matches('['));
-                let by_label = label
-                    .and_then(|it| it.get(3))
-                    .map(|it| self.text.narrow(written, it.as_str()));
-                return self
-                    .destination(&place)
-                    .filter(|it| is_markdown(&it.value))
-                    .or(by_label);
-            }
-            let name = without_alias(found.get(1).or(found.get(3))?.as_str());
-            (!name.is_empty()).then(|| self.text.narrow(written, name))
-        });
-        found.collect()
-    }
-
-    pub(super) fn relate(&mut self, name: String, target: Located) {
-        let handles = Handles::of_reference(&target.value);
-        self.note.relations.push(Relation {
-            name,
-            target,
-            handles,
-        });
-    }
-
-    /// Reads the links of the prose, leaving alone those that the metadata has given a type.
-    pub(super) fn read_links(&mut self, body: Range<usize>) {
-        let typed: rustc_hash::FxHashSet<u32> = self
-            .note
-            .relations
-            .iter()
-            .map(|it| it.target.span.start)
-            .collect();
-        // The outline of a simplegraph file is that of all its nodes, none of which has such a section.
-        let labelled = if self.note.format == Format::Simplegraph {
-            Vec::new()
-        } else {
-            self.link_sections()
-        };
-        for (start, target) in self.wikilinks(body.clone()) {
-            if !typed.contains(&target.span.start) {
-                self.relate(self.label(start, &labelled), target);
-            }
-        }
-        for link in self.outline.links_in(body) {
-            let Some(target) = self.destination(&link.destination) else {
-                continue;
-            };
-            if !is_markdown(&target.value) {
+    /// Links to files that are not pages may be anchors.
+    pub(super) fn read_file_links(&mut self, range: Range<usize>) {
+        for link in self.outline.links_in(range) {
+            if let Some(target) = self.destination(link).filter(|it| !is_note_like(&it.value)) {
                 let kind = MentionKind::File;
                 self.note.mentions.push(Mention { kind, target });
-            } else if !typed.contains(&target.span.start) && target.value != self.note.path {
-                self.relate(self.label(link.range.start, &labelled), target);
             }
         }
     }
 
-    /// Each `[[target]]` outside code and comments, with where its brackets open.
-    fn wikilinks(&self, body: Range<usize>) -> Vec<(usize, Located)> {
-        let text = &self.text.all[body];
-        let links = text.split("[[").skip(1).filter_map(|after| {
-            let start = self.text.range_of(after).start - "[[".len();
-            let (inner, rest) = after.split_once("]]")?;
-            let before = &self.text.all[..start];
-            let target = without_alias(inner);
-            // `[[1]](url)` is a Markdown link, and `![[x.png]]` a picture.
-            let is_picture = before.ends_with('!') && target.contains('.') && !is_markdown(target);
-            let is_other = before.ends_with('\\')
-                || is_picture
-                || rest.starts_with('(')
-                || inner.contains(['\n', '[']);
-            let is_link = !is_other && !target.is_empty() && !self.outline.is_opaque(start);
-            is_link.then(|| (start, self.text.locate(target)))
-        });
-        links.collect()
+    fn linked_note(&self, link: &Link) -> Option<Reference> {
+        let page = self.destination(link).filter(|it| is_note_like(&it.value));
+        let written = &self.text.all[link.range.clone()];
+        let is_by_label = written.starts_with(":ref:") || written.starts_with("<<");
+        let has_fragment =
+            !is_page(&link.destination.value) && link.destination.value.contains('#');
+        let (target, is_bare) = match page {
+            Some(page) => (page, false),
+            None => (
+                self.text.locate(BARE_NAME.find(written)?.as_str()),
+                !is_by_label,
+            ),
+        };
+        Some(Reference {
+            range: link.range.clone(),
+            target,
+            is_bare,
+            has_fragment,
+        })
     }
 
-    /// The path, from the workspace root, that a Markdown link leads to.
-    fn destination(&self, link: &Located) -> Option<Located> {
-        let written = link.value.split(" \"").next()?.trim();
+    fn wikilinks(&self, range: Range<usize>) -> impl Iterator<Item = Reference> {
+        self.text.all[range]
+            .split("[[")
+            .skip(1)
+            .filter_map(|after| {
+                let start = self.text.range_of(after).start - "[[".len();
+                let (inner, rest) = after.split_once("]]")?;
+                let before = &self.text.all[..start];
+                let target = without_alias(inner);
+                // `[[1]](url)` is a Markdown link, `![[x.png]]` a picture, and `[[x]]` AsciiDoc's anchor.
+                let is_picture = before.ends_with('!') && target.contains('.') && !is_page(target);
+                let is_anchor = self.markup == Markup::AsciiDoc && !before.ends_with(' ');
+                let is_other = before.ends_with('\\')
+                    || is_picture
+                    || is_anchor
+                    || rest.starts_with('(')
+                    || inner.contains(['\n', '[']);
+                (!is_other && !target.is_empty() && self.is_markup(start)).then(|| Reference {
+                    range: start..self.text.range_of(rest).start,
+                    target: self.text.locate(target),
+                    is_bare: false,
+                    has_fragment: inner.contains('#'),
+                })
+            })
+    }
+
+    fn bare_names(&self, range: Range<usize>) -> impl Iterator<Item = Reference> {
+        BARE_NAME
+            .find_iter(&self.text.all[range])
+            .filter_map(|name| {
+                let range = self.text.range_of(name.as_str());
+                // A name may be set in code type, but in a longer piece of code it is no reference.
+                let is_quoted = self.text.all[..range.start].ends_with('`');
+                (is_quoted || self.is_markup(range.start)).then(|| Reference {
+                    has_fragment: self.text.all[range.end..].starts_with('#'),
+                    range,
+                    target: self.text.locate(name.as_str()),
+                    is_bare: true,
+                })
+            })
+    }
+
+    /// Outside code and comments. A header counts, even where it is written as a comment.
+    fn is_markup(&self, offset: usize) -> bool {
+        self.header.contains(&offset) || !self.outline.is_opaque(offset)
+    }
+
+    /// The path, from the workspace root, that a link leads to.
+    fn destination(&self, link: &Link) -> Option<Located> {
+        let written = link.destination.value.split(" \"").next()?.trim();
         if written.contains("://") || written.starts_with("mailto:") {
             return None;
         }
         // A `#` may be part of a note's file name.
-        let path = if is_markdown(written) {
-            written
-        } else {
-            written.rsplit_once('#').map_or(written, |it| it.0)
+        let path = match written.rsplit_once('#') {
+            Some((path, _)) if !is_page(written) => path,
+            _ => written,
         };
-        let path =
+        let mut path =
             percent_encoding::percent_decode_str(path.split('?').next()?).decode_utf8_lossy();
+        let source = &self.text.all[link.range.clone()];
+        if source.starts_with(":doc:") {
+            path.to_mut().push_str(".rst");
+        } else if !source.contains("](")
+            && !self.markup.has_frontmatter()
+            && !path.contains(['.', '/'])
+        {
+            // A label or a heading, not a file.
+            return None;
+        }
         let from = if path.starts_with('/') {
             ""
         } else {
@@ -161,97 +150,19 @@ impl Reader<'_> {
             paths::join(from, &path).filter(|joined| !path.is_empty() && !joined.is_empty())?;
         Some(Located {
             value,
-            ..link.clone()
+            ..link.destination.clone()
         })
     }
-
-    /// The sections in which any words before a link name its relation.
-    fn link_sections(&self) -> Vec<Range<usize>> {
-        let sections = self.outline.sections.iter().filter(|section| {
-            let heading = squash(&section.heading.value);
-            heading == "links" || super::status::is_heading(&heading)
-        });
-        sections.map(|section| section.body.range()).collect()
-    }
-
-    /// The relation of the link at `start`, by the words before it on its line.
-    fn label(&self, start: usize, labelled: &[Range<usize>]) -> String {
-        let line_start = self.text.line_start(start);
-        if start - line_start > LABEL_REACH {
-            return MENTIONS.to_owned();
-        }
-        let before = &self.text.all[line_start..start];
-        if let Some((name, between)) = before.rsplit_once("::")
-            && only_links(between)
-        {
-            let is_name = |it: char| it.is_alphanumeric() || matches!(it, '_' | '-');
-            let name = name
-                .trim_end_matches('*')
-                .rsplit(|it| !is_name(it))
-                .next()
-                .unwrap_or("");
-            if !name.is_empty() {
-                return relation_name(name);
-            }
-        }
-        let (words, between) = before.split_at(before.find('[').unwrap_or(before.len()));
-        let name = relation_name(words);
-        let is_free = labelled.iter().any(|section| section.contains(&start))
-            && (1..=3).contains(
-                &words
-                    .split_whitespace()
-                    .filter(|it| !squash(it).is_empty())
-                    .count(),
-            )
-            && !words.contains([',', ';', '.']);
-        if only_links(between) && (is_free || known_inverse(&name).is_some()) {
-            let line = &self.text.all[line_start..self.text.next_line(start)];
-            return qualified(&name, line);
-        }
-        MENTIONS.to_owned()
-    }
 }
 
-/// Whether a text holds nothing but links and what joins them in a list.
-fn only_links(text: &str) -> bool {
-    REFERENCE
-        .split(text)
-        .all(|between| matches!(squash(between).as_str(), "" | "and"))
-}
-
-/// A relation as the line that it stands in qualifies it.
-fn qualified(name: &str, line: &str) -> String {
-    let is_partial = of_a_part(name) != name && speaks_of_a_part(line);
-    if is_partial { of_a_part(name) } else { name }.to_owned()
-}
-
-/// A note that supersedes a part of another amends it: the rest stays in force.
-pub(super) fn of_a_part(name: &str) -> &str {
-    match name {
-        SUPERSEDES => "amends",
-        SUPERSEDED_BY => "amended_by",
-        _ => name,
-    }
-}
-
-pub(super) fn speaks_of_a_part(line: &str) -> bool {
-    let mut words = REFERENCE
-        .split(line)
-        .flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '-'));
-    words.any(|word| PARTIAL.contains(&word.to_lowercase().as_str()))
+/// A page, or what a site makes of one: a record's name with no extension.
+fn is_note_like(path: &str) -> bool {
+    let name = file_name(path);
+    is_page(path) || (!name.contains('.') && names_one_record(name))
 }
 
 /// `id#heading|alias` names `id`.
-fn without_alias(target: &str) -> &str {
+pub(super) fn without_alias(target: &str) -> &str {
     let name = target.split(['|', '#']).next().unwrap_or(target);
     name.trim().trim_end_matches('\\').trim_matches('`')
-}
-
-/// What people and templates write where there is no target.
-fn is_nothing(target: &str) -> bool {
-    matches!(
-        squash(target).as_str(),
-        "" | "na" | "none" | "no" | "nothing" | "tbd" | "false"
-    ) || target.starts_with(['{', '<'])
-        || target.contains("://")
 }

@@ -13,24 +13,28 @@ mod fields;
 pub(super) mod frontmatter;
 mod invariants;
 mod links;
-pub(super) mod markdown;
+pub(super) mod markup;
+mod passages;
+mod relations;
 mod simplegraph;
-mod status;
+pub(super) mod status;
 pub(super) mod summary;
 pub(super) mod text;
+pub(super) mod topic;
 mod unquoted;
 mod vaults;
 pub(super) mod yaml;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use self::anchors::items_of;
 pub(super) use self::fields::{ANTI_PATTERN_TAG, DATE_KEYS, is_known_key};
-use self::markdown::Outline;
-pub(super) use self::status::is_heading as is_status_heading;
+use self::markup::{Markup, Outline};
 use self::text::Text;
 use super::layout::Home;
 use super::model::Note;
+use super::shape::{Likeness, likeness};
 use super::vocabulary::{Format, Kind};
 use super::{names, paths};
 use crate::files::paths::{file_name, parent};
@@ -40,10 +44,17 @@ use crate::syntax::Span;
 struct Reader<'a> {
     text: &'a Text<'a>,
     outline: &'a Outline,
+    markup: Markup,
     note: Note,
+    /// The YAML of the header.
+    header: Range<usize>,
+    /// Where the first section after the title starts.
+    opening_end: usize,
+    /// Where the words of the heading that is the title start.
+    title_start: Option<usize>,
     /// The metadata, from wherever it is written; of two entries with one key, the first counts.
     entries: Vec<yaml::Entry>,
-    /// The starts of the blocks that hold metadata, and so are not prose.
+    /// The starts of the blocks and rows that hold metadata, and so are not prose.
     metadata_blocks: rustc_hash::FxHashSet<usize>,
 }
 
@@ -61,13 +72,21 @@ pub(super) fn parse(path: &str, written: &str, home: &Home) -> Vec<Note> {
     if home.format == Format::Simplegraph {
         return simplegraph::read(&text, start, &blank);
     }
-    let header = frontmatter::locate(&text, start);
-    let prose = match &header {
-        Ok(Some(header)) => vec![start..header.whole.start, header.whole.end..written.len()],
-        _ => std::iter::once(start..written.len()).collect(),
+    let markup = blank.markup();
+    let header = frontmatter::locate(markup, &text, start);
+    let found = header.as_ref().ok().and_then(Option::as_ref);
+    // A header that is a comment may stand anywhere, and the scanner passes over it.
+    let above_body = found
+        .filter(|it| markup.has_frontmatter() || written[start..it.whole.start].trim().is_empty());
+    let prose = match above_body {
+        Some(header) => vec![start..header.whole.start, header.whole.end..written.len()],
+        None => std::iter::once(start..written.len()).collect(),
     };
-    let outline = Outline::new(&text, &prose);
+    let yaml = found.map_or(0..0, |it| it.yaml.clone());
+    let mut outline = Outline::new(markup, &text, &prose);
+    outline.scan_header(markup, &text, yaml.clone());
     let mut reader = Reader::new(&text, &outline, blank);
+    reader.header = yaml;
     reader.note.body_start = prose[prose.len() - 1].start as u32;
     match header.and_then(|header| frontmatter::root(&text, header.as_ref())) {
         Ok(root) => reader.entries = root.into_entries(),
@@ -81,16 +100,16 @@ pub(super) fn parse(path: &str, written: &str, home: &Home) -> Vec<Note> {
             reader.note.problems.push(problem);
         }
     }
-    reader.read_adr_metadata();
     reader.read_title();
+    reader.read_adr_metadata();
     reader.read_fields();
-    reader.read_status_section();
+    reader.read_status_elsewhere();
     reader.read_invariants();
     reader.read_prose();
     reader.apply_vault_conventions(home);
     let note = reader.finish();
     // A folder that the user has listed holds notes, whatever its name.
-    if home.folder != parent(path) && is_attachment(&note) {
+    if home.folder != parent(path) && (is_attachment(&note) || is_index(&note)) {
         Vec::new()
     } else {
         vec![note]
@@ -107,12 +126,24 @@ fn is_attachment(note: &Note) -> bool {
         "images",
         "img",
     ];
+    let folder = file_name(parent(&note.path));
+    let is_beside_record = || names::names_one_record(folder) && likeness(note) < Likeness::Likely;
     note.format == Format::Native
-        && FOLDERS.contains(&file_name(parent(&note.path)))
-        && names::leading_serial(&note.id).is_none()
+        && (FOLDERS.contains(&folder) || is_beside_record())
+        && names::series_prefix(&note.id).is_none()
         && note.fields.is_empty()
         && note.problems.is_empty()
         && !note.path.contains(super::layout::NOTES_FOLDER)
+}
+
+/// The main page of a numbered folder that only introduces or lists the other pages there.
+fn is_index(note: &Note) -> bool {
+    let is_chapter = || !names::names_one_record(paths::stem(&note.path));
+    let only_lists = note.sections.is_empty() && !note.relations.is_empty();
+    paths::has_own_folder(&note.path)
+        && note.fields.is_empty()
+        && note.problems.is_empty()
+        && (only_lists || (is_chapter() && likeness(note) < Likeness::Likely))
 }
 
 /// The note of a file that has no text to read, such as one that is too large.
@@ -128,7 +159,7 @@ pub(super) fn unreadable(path: &str, home: &Home, cause: String) -> Note {
 fn blank(path: &str, text: Arc<str>, home: &Home) -> Note {
     let stem = paths::stem(path);
     let prefix = stem.split(['-', '_']).next().and_then(Kind::from_id_prefix);
-    let folder = Kind::parse(file_name(parent(path)));
+    let folder = Kind::parse(file_name(paths::collection_of(path)));
     Note {
         key: path.to_owned(),
         path: path.to_owned(),
@@ -175,7 +206,11 @@ impl<'a> Reader<'a> {
         Self {
             text,
             outline,
+            markup: note.markup(),
             note,
+            header: 0..0,
+            opening_end: 0,
+            title_start: None,
             entries: Vec::new(),
             metadata_blocks: Default::default(),
         }
@@ -183,6 +218,10 @@ impl<'a> Reader<'a> {
 
     fn entry(&self, key: &str) -> Option<&yaml::Node> {
         yaml::find(&self.entries, key).map(|entry| &entry.node)
+    }
+
+    fn plain(&self, prose: &str) -> String {
+        markup::plain(self.markup, prose)
     }
 
     fn complain(&mut self, at: Span, message: impl Into<String>) {
@@ -193,11 +232,13 @@ impl<'a> Reader<'a> {
         let body = self.note.body_start as usize..self.note.span.end as usize;
         self.read_links(body.clone());
         self.read_mentions(body);
+        self.settle_successor();
+        self.read_passages();
         self.read_summary();
         self.note.sections = self.outline.sections.clone();
-        let fences = self.outline.fences.iter();
-        let blocks = fences.filter(|fence| fence.info.eq_ignore_ascii_case("bash:verify"));
-        self.note.verify_blocks = blocks.map(|fence| fence.content.clone()).collect();
+        let blocks = self.outline.code_blocks.iter();
+        let blocks = blocks.filter(|it| it.language.eq_ignore_ascii_case("bash:verify"));
+        self.note.verify_blocks = blocks.map(|it| it.content.clone()).collect();
         for block in &mut self.note.verify_blocks {
             block.value = block.value.replace("\r\n", "\n").trim_end().to_owned();
         }
@@ -205,6 +246,14 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self) -> Note {
         self.state_invariant_note();
+        self.note
+            .aliases
+            .extend(self.outline.labels.iter().cloned());
+        if self.note.date.is_none() && self.note.kind == Kind::Decision {
+            let stem = paths::stem(&self.note.path);
+            let date = names::leading_date(stem).and_then(|at| names::parse_date(&stem[at]));
+            self.note.date = date.map(|it| it.to_string());
+        }
         name(&mut self.note);
         self.note
             .relations

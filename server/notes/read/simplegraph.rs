@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::Reader;
-use super::markdown::Outline;
-use super::summary::{plain, shorten};
+use super::markup::{Markup, Outline, plain};
+use super::summary::shorten;
 use super::text::{Text, one_line, squash};
+use super::topic::Topic;
 use super::yaml::{Entry, Node};
 use crate::files::paths::{file_name, parent};
 use crate::notes::vocabulary::relation_name;
@@ -16,7 +17,7 @@ const MAX_SUMMARY_CHARACTERS: usize = 400;
 
 pub(super) fn read(text: &Text, start: usize, blank: &Note) -> Vec<Note> {
     let whole = start..text.all.len();
-    let outline = Outline::new(text, std::slice::from_ref(&whole));
+    let outline = Outline::new(Markup::Markdown, text, std::slice::from_ref(&whole));
     let headings: Vec<(&Section, &str)> =
         outline.sections.iter().filter_map(node_heading).collect();
     let starts = headings
@@ -83,7 +84,8 @@ impl Reader<'_> {
                 .map(|node| node.range.clone())
                 .unwrap_or_default();
             self.read_links(prose.clone());
-            self.read_mentions(prose);
+            self.read_mentions(prose.clone());
+            self.add_passage(prose, Topic::Summary);
         }
         if let Some(summary) = self.entry("summary").and_then(Node::text).cloned() {
             self.note.summary = node_summary(&summary.value);
@@ -91,6 +93,7 @@ impl Reader<'_> {
                 self.add_sentence(summary);
             }
         }
+        self.note.passages.sort_by_key(|it| it.span);
         self.finish()
     }
 
@@ -161,13 +164,13 @@ impl Reader<'_> {
 fn node_summary(written: &str) -> String {
     let mut parts = written.split('⚠');
     let opening = shorten(
-        &plain(parts.next().unwrap_or(written)),
+        &plain(Markup::Markdown, parts.next().unwrap_or(written)),
         MAX_SUMMARY_CHARACTERS,
     );
     match parts.next_back() {
         Some(correction) => format!(
             "{opening} ⚠ {}",
-            shorten(&plain(correction), MAX_SUMMARY_CHARACTERS)
+            shorten(&plain(Markup::Markdown, correction), MAX_SUMMARY_CHARACTERS)
         ),
         None => opening,
     }

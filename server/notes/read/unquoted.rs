@@ -13,7 +13,6 @@ const STRUCTURED_KEYS: &[&str] = &[
     "services",
     "appliesto",
     "symbols",
-    "status",
     "kind",
     "id",
 ];
@@ -40,6 +39,11 @@ pub(super) fn mask_unquoted(written: &str) -> String {
         let is_value = !key.is_empty() || line.trim_start().starts_with("- ");
         let is_prose = match key {
             "" => is_value && value.matches(": ").count() > 1,
+            // `status: superseded (was: amended)`.
+            _ if squash(key) == "status" => value
+                .find('(')
+                .zip(value.find(": "))
+                .is_some_and(|(bracket, colon)| bracket < colon),
             _ => !STRUCTURED_KEYS.contains(&squash(key).as_str()),
         };
         masked.push_str(&mask_value(value, is_value, is_prose));
@@ -56,7 +60,15 @@ fn mask_value(value: &str, is_value: bool, is_prose: bool) -> String {
     // A Markdown link, or a template's placeholder that holds one.
     let has_link =
         value.starts_with(['[', '{']) && value.contains("](") && !value.contains(['"', '\'']);
-    if is_value && (is_glob || has_link || value.starts_with(['`', '@'])) {
+    // `[ADR-1] Use X`, `"Fast" is not enough`, `**Bold** words`.
+    let closing = [('[', ']'), ('"', '"'), ('\'', '\''), ('*', '*')]
+        .into_iter()
+        .find(|&(it, _)| value.starts_with(it));
+    let after = closing.and_then(|(_, closing)| value[1..].rsplit_once(closing));
+    let goes_on = after.is_some_and(|(_, rest)| {
+        rest.contains(char::is_alphanumeric) && !rest.trim_start().starts_with('#')
+    });
+    if is_value && (is_glob || has_link || (is_prose && goes_on) || value.starts_with(['`', '@'])) {
         format!("_{}", value[1..].replace(": ", "_ "))
     } else if is_prose && !value.starts_with(['"', '\'', '|', '>', '[', '{']) {
         value.replace(": ", "_ ")

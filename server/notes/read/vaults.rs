@@ -1,8 +1,7 @@
 //! What is particular to Bathynaut, Akatsuki, OKF and log4brains, beyond their words for things.
 
 use super::Reader;
-use super::markdown::Row;
-use super::summary::plain;
+use super::markup::Row;
 use super::text::squash;
 use super::yaml::{self, Node};
 use crate::notes::layout::Home;
@@ -58,7 +57,8 @@ impl Reader<'_> {
     /// Each row of the catalogue's tables is a service, as if listed under `services`.
     fn read_catalog(&mut self) {
         let cell = |range: &std::ops::Range<usize>| {
-            plain(&self.text.all[range.clone()]).replace(['`', '*'], "")
+            self.plain(&self.text.all[range.clone()])
+                .replace(['`', '*'], "")
         };
         let mut services = Vec::new();
         for (head, rows) in self

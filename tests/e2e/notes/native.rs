@@ -218,7 +218,7 @@ fn a_summary_is_the_point_in_whole_sentences() {
             "One, e.g. `a. B`. See two.",
         ),
         ("Use codes. They are:\n\n- 1", "Use codes."),
-        ("Use four codes:\n\n| a |\n|-|", "Use four codes: …"),
+        ("Use four codes:\n\n| a |\n|-|", "Use four codes."),
         (
             "Chosen: X, because\n\n* it is fast. Very.\n* it is small",
             "Chosen: X, because it is fast; it is small.",
