@@ -4,7 +4,6 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Page;
-use crate::notes::unread_folders;
 use crate::workspace::{Reading, Snapshot};
 
 /// A request. Derive `clap::Args` for the CLI, and `Deserialize` and `JsonSchema` for MCP; the doc
@@ -57,7 +56,7 @@ pub(crate) fn render(answer: &impl Answer, caveats: &[String], budget: usize) ->
 
 /// What a reader must know about where any answer from this snapshot comes from.
 pub(crate) fn caveats(snapshot: &Snapshot) -> Vec<String> {
-    let mut caveats = Vec::new();
+    let mut caveats = snapshot.problems();
     let mut note = |lead: &str, paths: Vec<String>| {
         if !paths.is_empty() {
             let rest = if paths.len() > 3 {
@@ -88,12 +87,6 @@ pub(crate) fn caveats(snapshot: &Snapshot) -> Vec<String> {
             .map(ToString::to_string)
             .collect(),
     );
-    let listed = snapshot
-        .config()
-        .notes
-        .iter()
-        .chain(&snapshot.config().shared);
-    note("notes not read", unread_folders(snapshot.root(), listed));
     note(
         "not indexed",
         snapshot

@@ -8,6 +8,7 @@ use anyhow::Result;
 use clap::{ArgMatches, Args, Command};
 
 use crate::api::{self, Answer, Question};
+use crate::files::git;
 use crate::workspace::{Progress, Reading, Snapshot};
 
 type Run = Box<dyn Fn(&ArgMatches, &Path) -> Result<ExitCode>>;
@@ -55,7 +56,14 @@ pub(super) fn question<Q: Question + Args + 'static>(name: &'static str) -> Entr
 fn ask<Q: Question + Args>(matches: &ArgMatches, start: &Path) -> Result<ExitCode> {
     let output = <Output as clap::FromArgMatches>::from_arg_matches(matches)?;
     let request = Q::from_arg_matches(matches)?;
+    let is_given = |name: &str| matches.try_contains_id(name).unwrap_or_default();
+    if is_given("base") || is_given("at") {
+        git::allow_fetching();
+    }
     with_snapshot(start, Q::READING, request.empties_cache(), |snapshot| {
+        if let Some(git) = snapshot.git() {
+            git.fetch_trees()?;
+        }
         let answer = request.answer(snapshot)?;
 
         let text = if output.json {
@@ -85,10 +93,19 @@ pub(super) fn with_snapshot<T>(
     if is_watched {
         eprint!("{:40}\r", "");
     }
-    for caveat in api::caveats(&snapshot) {
+    let outcome = work(&snapshot);
+    // A gate fails with some of them, and nothing is said twice.
+    let error = outcome
+        .as_ref()
+        .err()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    for caveat in api::caveats(&snapshot)
+        .into_iter()
+        .filter(|it| !error.contains(it))
+    {
         eprintln!("note: {}", api::printable(&caveat));
     }
-    let outcome = work(&snapshot);
     snapshot.save();
     // The process is about to end, which frees a large index faster than dropping it.
     std::mem::forget(snapshot);

@@ -9,6 +9,7 @@ mod completions;
 mod entry;
 mod explore;
 mod export;
+mod log;
 mod serve;
 
 use std::path::PathBuf;
@@ -62,6 +63,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch() -> Result<ExitCode> {
     let matches = command().get_matches();
+    log::start();
     rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_BYTES)
         .build_global()?;
@@ -70,6 +72,7 @@ fn dispatch() -> Result<ExitCode> {
         .cloned()
         .unwrap_or_else(|| PathBuf::from("."));
     let (name, arguments) = matches.subcommand().context("no command given")?;
+    let _span = tracing::debug_span!("command", name).entered();
     let entry = commands::commands()
         .into_iter()
         .find(|entry| entry.name == name);

@@ -1,11 +1,15 @@
-//! The files of a folder on disk, as a [`Source`].
+//! The files of a work tree, as a [`Source`].
+//!
+//! Every clone of one commit reads alike: what a sparse checkout leaves out comes from git, and a
+//! file in Git LFS is its pointer.
 
 use std::fs;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::source::is_listed;
-use super::{Git, Ignores, Listing, ReadError, Source, listing, paths};
+use super::{Git, Ignores, Listing, ReadError, SOURCE_LIMIT, Source, Stamp, listing, paths};
 
 /// A folder on disk. It is walked at most once, and only when the list of files is asked for.
 pub struct Disk {
@@ -22,7 +26,7 @@ impl Disk {
     }
 
     /// The folder that `ignores` was made for, yet to be walked.
-    pub fn unlisted(ignores: Ignores) -> Self {
+    pub(crate) fn unlisted(ignores: Ignores) -> Self {
         Self {
             ignores,
             files: OnceLock::new(),
@@ -33,23 +37,72 @@ impl Disk {
     /// The folder that `ignores` was made for, as `listing` found it.
     pub(crate) fn listed(ignores: Ignores, listing: &Listing) -> Self {
         Self {
+            files: listing.files(&ignores).into(),
             ignores,
-            files: listing.files().into(),
             clones: listing.clones(),
         }
     }
 
-    pub fn root(&self) -> &Path {
+    pub(crate) fn root(&self) -> &Path {
         self.ignores.root()
     }
 
-    pub fn ignores(&self) -> &Ignores {
+    pub(crate) fn ignores(&self) -> &Ignores {
         &self.ignores
     }
 
     /// Whether a file at `path` is, or would be, left out of the list.
-    pub fn hides(&self, path: &str) -> bool {
+    pub(crate) fn hides(&self, path: &str) -> bool {
         self.ignores.hides(path)
+    }
+
+    /// Why git could not say which files there are.
+    pub(crate) fn git_problem(&self) -> Option<&str> {
+        self.ignores.git()?.problem().or(self.ignores.failure())
+    }
+
+    /// Whether the file at `path` is in git, and kept off the disk by a sparse checkout.
+    pub(crate) fn is_sparse(&self, path: &str) -> bool {
+        self.ignores.sparse().contains_key(path) && !self.root().join(path).exists()
+    }
+
+    /// Changes whenever the listed file at `path` does.
+    pub(crate) fn stamp(&self, path: &str) -> Stamp {
+        match (
+            Stamp::of(&self.root().join(path)),
+            self.ignores.sparse().get(path),
+        ) {
+            (Stamp::MISSING, Some(blob)) => Stamp::of_id(blob.as_str()),
+            (stamp, _) => stamp,
+        }
+    }
+
+    /// Reads a file that the walk listed, which needs no check of where its path leads.
+    pub(crate) fn read_listed(&self, path: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+        self.read_at(path, &self.root().join(path), limit)
+    }
+
+    /// The first bytes of a listed file.
+    pub(crate) fn read_start(&self, path: &str, length: u64) -> Result<Vec<u8>, ReadError> {
+        let file: Box<dyn Read> = match fs::File::open(self.root().join(path)) {
+            Ok(file) => Box::new(file),
+            Err(_) => Box::new(Cursor::new(self.read_listed(path, SOURCE_LIMIT)?)),
+        };
+        let mut start = Vec::new();
+        file.take(length).read_to_end(&mut start)?;
+        Ok(start)
+    }
+
+    fn read_at(&self, path: &str, location: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+        if let Some(git) = self.ignores.git()
+            && let Some(pointer) = git.lfs_pointer(path, location)?
+        {
+            return Ok(pointer);
+        }
+        match Self::read_file(location, limit) {
+            Err(ReadError::NotFound) => self.ignores.read_sparse(path, limit),
+            outcome => outcome,
+        }
     }
 
     /// Reads a regular file of at most `limit` bytes from a location already known to be safe.
@@ -73,7 +126,11 @@ impl Source for Disk {
 
     fn list(&self) -> Arc<[Arc<str>]> {
         self.files
-            .get_or_init(|| Listing::default().refreshed(&self.ignores).files())
+            .get_or_init(|| {
+                Listing::default()
+                    .refreshed(&self.ignores)
+                    .files(&self.ignores)
+            })
             .clone()
     }
 
@@ -81,10 +138,13 @@ impl Source for Disk {
         let Ok(location) = paths::safe_join(self.root(), folder) else {
             return Vec::new();
         };
-        let mut files: Vec<Arc<str>> = Vec::new();
-        let mut pending = vec![(paths::normalize(folder).unwrap_or_default(), location)];
+        let top = paths::normalize(folder).unwrap_or_default();
+        let mut files: Vec<_> = self.ignores.sparse_within(&top).cloned().collect();
+        files.retain(|path| **path != top);
+        let mut pending = vec![(top, location)];
         while let Some((folder, location)) = pending.pop() {
-            for (name, kind) in listing::entries(&location) {
+            // The walk of the whole workspace reports a folder that cannot be read.
+            for (name, kind) in listing::entries(&location).unwrap_or_default() {
                 let path = paths::child(&folder, &name);
                 if !kind.is_dir() {
                     files.push(path.into());
@@ -95,6 +155,7 @@ impl Source for Disk {
         }
         files.retain(|path| !self.ignores.excludes(path));
         files.sort_unstable();
+        files.dedup();
         files
     }
 
@@ -106,7 +167,7 @@ impl Source for Disk {
         {
             return Err(ReadError::Outside);
         }
-        Self::read_file(&real, limit)
+        self.read_at(&paths::normalize(path).unwrap_or_default(), &real, limit)
     }
 
     fn contains(&self, path: &str) -> bool {
@@ -115,6 +176,7 @@ impl Source for Disk {
         }
         let is_plain_file =
             |real: std::path::PathBuf| real == self.root().join(path) && real.is_file();
-        paths::safe_join(self.root(), path).is_ok_and(is_plain_file) && !self.hides(path)
+        let exists = paths::safe_join(self.root(), path).is_ok_and(is_plain_file);
+        (exists || self.is_sparse(path)) && !self.hides(path)
     }
 }

@@ -3,15 +3,20 @@
 //! Some are *barred*, by the config or as someone else's. Others are *ignored* by git's rules, which
 //! as in git do not hold for a file that is tracked.
 
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use gix_ignore::glob::pattern::Case;
+use gix_ignore::glob::{Pattern, wildmatch};
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::{Disk, Git, NOTE_LIMIT, Text, paths};
+use super::git::{ATTRIBUTES_FILE, Blobs};
+use super::{Disk, Git, NOTE_LIMIT, ReadError, Stamp, paths};
 
+const RULES_FILE: &str = ".gitignore";
 /// Never the project's own, even where nobody has written a `.gitignore`.
 const NEVER: [&str; 7] = [
     ".git",
@@ -26,7 +31,7 @@ const NEVER: [&str; 7] = [
 const FOREIGN_MARKERS: [&str; 4] = [".git", ".precedent", "pyvenv.cfg", "CACHEDIR.TAG"];
 
 /// Git's ignore rules, plus the `exclude` patterns of the config. Each rule file is read once.
-pub struct Ignores {
+pub(crate) struct Ignores {
     root: PathBuf,
     git: Option<Arc<Git>>,
     exclude: Vec<String>,
@@ -34,13 +39,16 @@ pub struct Ignores {
     by_folder: Mutex<FxHashMap<String, Rules>>,
     /// Sorted. Git is asked only once a rule has matched something.
     tracked: OnceLock<Vec<String>>,
+    sparse: OnceLock<Arc<Blobs>>,
+    /// Why git's index could not be read.
+    failure: OnceLock<String>,
 }
 
 /// The rule files in force in one folder, the nearest last.
 pub(super) type Rules = Arc<[Arc<RuleFile>]>;
 
 pub(super) struct RuleFile {
-    patterns: Gitignore,
+    patterns: Vec<Pattern>,
     /// Makes a workspace path relative to the file's folder: drop these bytes, then add the prefix.
     strip: usize,
     prefix: String,
@@ -48,7 +56,7 @@ pub(super) struct RuleFile {
 
 impl Ignores {
     /// `exclude` holds further patterns in `.gitignore` syntax.
-    pub fn new(root: &Path, git: Option<Arc<Git>>, exclude: &[String]) -> Self {
+    pub(crate) fn new(root: &Path, git: Option<Arc<Git>>, exclude: &[String]) -> Self {
         Self {
             root: root.to_owned(),
             git,
@@ -56,31 +64,43 @@ impl Ignores {
             excluded: OnceLock::new(),
             by_folder: Mutex::default(),
             tracked: OnceLock::new(),
+            sparse: OnceLock::new(),
+            failure: OnceLock::new(),
         }
     }
 
     /// Whether a walk from the root would leave out the file at `path`.
-    pub fn hides(&self, path: &str) -> bool {
-        let is_ignored = || rules_match(&self.rules_in(paths::parent(path), true), path, false);
+    pub(crate) fn hides(&self, path: &str) -> bool {
+        let is_ignored =
+            || self.rules_match(&self.rules_in(paths::parent(path), true), path, false);
         self.bars(path) || (is_ignored() && !self.is_tracked(path, false))
     }
 
     /// Whether the file at `path` is left out even if git tracks it.
-    pub fn bars(&self, path: &str) -> bool {
-        let is_foreign = |folder| {
-            let holds = |marker: &&str| self.root.join(folder).join(marker).exists();
+    pub(crate) fn bars(&self, path: &str) -> bool {
+        self.bars_folder(paths::parent(path)) || self.bars_entry(path, false)
+    }
+
+    /// Whether everything in `folder` is barred.
+    pub(super) fn bars_folder(&self, folder: &str) -> bool {
+        let is_foreign = |folder: &str| {
+            let holds = |marker: &&str| {
+                let marker = paths::child(folder, marker);
+                self.root.join(&marker).exists() || self.sparse_within(&marker).next().is_some()
+            };
             FOREIGN_MARKERS
                 .into_iter()
                 .filter(holds)
                 .any(|marker| self.marks_foreign(folder, marker))
         };
-        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        folders.any(|folder| self.bars_entry(folder, true) || is_foreign(folder))
-            || self.bars_entry(path, false)
+        let folders = std::iter::once(folder).chain(paths::folders_above(folder));
+        folders
+            .filter(|folder| !folder.is_empty())
+            .any(|folder| self.bars_entry(folder, true) || is_foreign(folder))
     }
 
     /// Whether the config leaves out the file at `path`, which unlike git's rules holds for notes too.
-    pub fn excludes(&self, path: &str) -> bool {
+    pub(crate) fn excludes(&self, path: &str) -> bool {
         !Path::new(path).has_root()
             && self
                 .excluded()
@@ -89,7 +109,7 @@ impl Ignores {
     }
 
     /// The start of `path` that would mark its folder as someone else's, such as `env/pyvenv.cfg`.
-    pub fn marker_in(path: &str) -> Option<&str> {
+    pub(crate) fn marker_in(path: &str) -> Option<&str> {
         let ends = path
             .match_indices('/')
             .map(|(end, _)| end)
@@ -98,13 +118,46 @@ impl Ignores {
         starts.find(|start| FOREIGN_MARKERS.contains(&paths::file_name(start)))
     }
 
-    /// Whether an entry of this name can change what is ignored around it.
-    pub fn is_steered_by(name: &str) -> bool {
-        name == ".gitignore" || FOREIGN_MARKERS.contains(&name)
+    /// Whether an entry of this name can change which files around it are read, or how.
+    pub(crate) fn is_steered_by(name: &str) -> bool {
+        name == RULES_FILE || name == ATTRIBUTES_FILE || FOREIGN_MARKERS.contains(&name)
     }
 
-    pub fn git(&self) -> Option<&Arc<Git>> {
+    pub(crate) fn git(&self) -> Option<&Arc<Git>> {
         self.git.as_ref()
+    }
+
+    /// Why git's index could not be read, if it was needed.
+    pub(super) fn failure(&self) -> Option<&str> {
+        self.failure.get().map(String::as_str)
+    }
+
+    /// The files that a sparse checkout keeps off the disk.
+    pub(super) fn sparse(&self) -> &Blobs {
+        self.sparse.get_or_init(|| self.ask_git(Git::sparse_files))
+    }
+
+    /// Those of [`Self::sparse`] that are the file `scope`, or lie in that folder.
+    pub(super) fn sparse_within<'a>(
+        &'a self,
+        scope: &'a str,
+    ) -> impl Iterator<Item = &'a Arc<str>> {
+        let from = (Bound::Included(scope), Bound::Unbounded);
+        let paths = self.sparse().range::<str, _>(from).map(|(path, _)| path);
+        paths
+            .take_while(move |path| path.starts_with(scope))
+            .filter(move |path| paths::is_within(path, scope))
+    }
+
+    /// The content of a file that a sparse checkout keeps off the disk.
+    pub(super) fn read_sparse(&self, path: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+        let found = self.git.as_ref().zip(self.sparse().get(path));
+        let (git, blob) = found.ok_or(ReadError::NotFound)?;
+        git.sparse_file(path, blob, limit)
+    }
+
+    pub(super) fn ignores_case(&self) -> bool {
+        (self.git.as_ref()).is_some_and(|git| git.settings().ignores_case)
     }
 
     pub(super) fn root(&self) -> &Path {
@@ -126,20 +179,16 @@ impl Ignores {
             self.rules_in(paths::parent(folder), true)
         };
         // No rule takes back what is in an ignored folder.
-        let is_ignored = !folder.is_empty() && rules_match(&rules, folder, true);
+        let is_ignored = !folder.is_empty() && self.rules_match(&rules, folder, true);
         if is_ignored {
             rules = Arc::new([Arc::new(RuleFile {
-                patterns: compile(["*"].into_iter()),
+                patterns: parse_patterns(b"*"),
                 strip: 0,
                 prefix: String::new(),
             })]);
         }
-        let own = (may_have_own && !is_ignored).then(|| paths::child(folder, ".gitignore"));
-        // Like git, read no `.gitignore` through a symlink.
-        let own = own.filter(|own| {
-            paths::safe_join(&self.root, own).is_ok_and(|real| real == self.root.join(own))
-        });
-        if let Some(patterns) = own.and_then(|own| read_patterns(&self.root.join(own))) {
+        let patterns = (!is_ignored).then(|| self.own_patterns(folder, may_have_own));
+        if let Some(patterns) = patterns.flatten() {
             let own = RuleFile {
                 patterns,
                 strip: paths::child(folder, "").len(),
@@ -162,8 +211,9 @@ impl Ignores {
 
     /// Whether git tracks the file, or any file in the folder.
     pub(super) fn is_tracked(&self, path: &str, is_folder: bool) -> bool {
-        let ask_git = || self.git.as_ref()?.tracked_files().ok();
-        let tracked = self.tracked.get_or_init(|| ask_git().unwrap_or_default());
+        let tracked = self
+            .tracked
+            .get_or_init(|| self.ask_git(Git::tracked_files));
         let wanted = if is_folder {
             paths::child(path, "")
         } else {
@@ -180,8 +230,60 @@ impl Ignores {
         !folder.is_empty() && FOREIGN_MARKERS.contains(&name) && !is_member()
     }
 
+    /// Whether git's rules match `path`, given the `rules` of its folder.
+    pub(super) fn rules_match(&self, rules: &Rules, path: &str, is_folder: bool) -> bool {
+        let case = if self.ignores_case() {
+            Case::Fold
+        } else {
+            Case::Sensitive
+        };
+        let verdict = |file: &Arc<RuleFile>| {
+            let path = [&file.prefix, &path[file.strip..]].concat();
+            let name_start = path.rfind('/').map(|slash| slash + 1);
+            let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+            let last = file.patterns.iter().rfind(|pattern| {
+                let path = path.as_str().into();
+                pattern.matches_repo_relative_path(path, name_start, Some(is_folder), case, mode)
+            });
+            last.map(|pattern| !pattern.is_negative())
+        };
+        rules.iter().rev().find_map(verdict).unwrap_or(false)
+    }
+
+    /// The stamps of the rule files that a walk does not come across.
+    pub(super) fn unwalked_rule_stamps(&self) -> Vec<Stamp> {
+        let outer = self.outer_rule_files().into_iter();
+        let sparse = self.sparse().iter();
+        let sparse = sparse.filter(|(path, _)| paths::file_name(path) == RULES_FILE);
+        (outer.map(|(file, _)| Stamp::of(&file)))
+            .chain(sparse.map(|(_, blob)| Stamp::of_id(blob.as_str())))
+            .collect()
+    }
+
+    /// An empty answer without git. If git fails, that is kept for [`Self::failure`].
+    fn ask_git<T: Default>(&self, ask: fn(&Git) -> anyhow::Result<T>) -> T {
+        let git = self.git.as_ref().filter(|git| git.settings().is_usable);
+        git.map_or_else(|| Ok(T::default()), |git| ask(git))
+            .unwrap_or_else(|error| {
+                self.failure.get_or_init(|| format!("{error:#}"));
+                T::default()
+            })
+    }
+
+    fn own_patterns(&self, folder: &str, may_be_on_disk: bool) -> Option<Vec<Pattern>> {
+        let path = paths::child(folder, RULES_FILE);
+        let location = self.root.join(&path);
+        // Like git, read no `.gitignore` through a symlink, and pass over one that cannot be read.
+        let is_plain = || paths::safe_join(&self.root, &path).is_ok_and(|real| real == location);
+        let on_disk =
+            (may_be_on_disk && is_plain()).then(|| Disk::read_file(&location, NOTE_LIMIT));
+        let bytes =
+            (on_disk.and_then(Result::ok)).or_else(|| self.read_sparse(&path, NOTE_LIMIT).ok());
+        Some(parse_patterns(&bytes?))
+    }
+
     /// The rule files from outside the root, the nearest last, each with the folder it speaks of.
-    pub(super) fn outer_rule_files(&self) -> Vec<(PathBuf, &Path)> {
+    fn outer_rule_files(&self) -> Vec<(PathBuf, &Path)> {
         let top = self.git.as_ref().map_or(&*self.root, |git| git.top());
         let above = self
             .root
@@ -189,29 +291,38 @@ impl Ignores {
             .skip(1)
             .take_while(|folder| folder.starts_with(top));
         let mut files: Vec<_> = above
-            .map(|folder| (folder.join(".gitignore"), folder))
+            .map(|folder| (folder.join(RULES_FILE), folder))
             .collect();
         let own = self
             .git
             .as_ref()
             .map(|git| git.common_dir().join("info/exclude"));
+        let named = (self.git.as_ref()).and_then(|git| git.settings().excludes_file.clone());
         // The user's own files may well be links.
-        let users = own.into_iter().chain(gitconfig_excludes_path());
+        let users = own
+            .into_iter()
+            .chain(named.or_else(gitconfig_excludes_path));
         files.extend(users.filter_map(|file| Some((dunce::canonicalize(file).ok()?, top))));
         files.reverse();
         files
     }
 
     fn excluded(&self) -> &Gitignore {
-        self.excluded
-            .get_or_init(|| compile(self.exclude.iter().map(String::as_str)))
+        // The config was refused if one of its patterns does not parse.
+        self.excluded.get_or_init(|| {
+            let mut patterns = GitignoreBuilder::new(".");
+            for line in &self.exclude {
+                patterns.add_line(None, line).ok();
+            }
+            patterns.build().unwrap_or_else(|_| Gitignore::empty())
+        })
     }
 
     fn outer_rules(&self) -> Rules {
         let read = |(file, folder): (PathBuf, &Path)| {
             let prefix = paths::child(&paths::relative(folder, &self.root)?, "");
             Some(Arc::new(RuleFile {
-                patterns: read_patterns(&file)?,
+                patterns: parse_patterns(&Disk::read_file(&file, NOTE_LIMIT).ok()?),
                 strip: 0,
                 prefix,
             }))
@@ -223,25 +334,7 @@ impl Ignores {
     }
 }
 
-/// Whether git's rules match `path`, given the `rules` of its folder.
-pub(super) fn rules_match(rules: &Rules, path: &str, is_folder: bool) -> bool {
-    let verdict = |file: &Arc<RuleFile>| {
-        let found = file
-            .patterns
-            .matched([&file.prefix, &path[file.strip..]].concat(), is_folder);
-        (!found.is_none()).then(|| found.is_ignore())
-    };
-    rules.iter().rev().find_map(verdict).unwrap_or(false)
-}
-
-fn read_patterns(file: &Path) -> Option<Gitignore> {
-    let file = Text::decode(&Disk::read_file(file, NOTE_LIMIT).ok()?).ok()?;
-    Some(compile(file.text.lines())).filter(|patterns| !patterns.is_empty())
-}
-
-/// Like git, passes over a pattern that does not parse.
-fn compile<'a>(lines: impl Iterator<Item = &'a str>) -> Gitignore {
-    let mut patterns = GitignoreBuilder::new(".");
-    lines.for_each(|line| drop(patterns.add_line(None, line)));
-    patterns.build().unwrap_or_else(|_| Gitignore::empty())
+fn parse_patterns(file: &[u8]) -> Vec<Pattern> {
+    let lines = gix_ignore::parse(file, false);
+    lines.map(|(pattern, ..)| pattern).collect()
 }

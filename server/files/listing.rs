@@ -2,6 +2,8 @@
 //!
 //! Symlinks are not followed, so a loop costs nothing and no file is listed twice.
 
+use std::fs::FileType;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +11,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::ignores::rules_match;
 use super::{Disk, Ignores, Stamp, paths};
 
 /// The result of a walk, with what is needed to repeat it cheaply.
@@ -18,6 +19,7 @@ pub(crate) struct Listing {
     folders: FxHashMap<Arc<str>, Arc<Folder>>,
     exclude: Vec<String>,
     outer_rules: Vec<Stamp>,
+    ignores_case: bool,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ struct Folder {
     rules: Option<Stamp>,
     /// The stamp of git's index, if a rule matched an entry, which then stays only if it is tracked.
     index: Option<Stamp>,
+    /// Why it could not be read.
+    failure: Option<String>,
     files: Vec<Arc<str>>,
     folders: Vec<Arc<str>>,
     /// It is another repository, not just another checkout of this one.
@@ -39,18 +43,15 @@ impl Listing {
         let mut next = Self {
             folders: FxHashMap::with_capacity_and_hasher(self.folders.len(), Default::default()),
             exclude: ignores.exclude().to_vec(),
-            outer_rules: ignores
-                .outer_rule_files()
-                .iter()
-                .map(|(file, _)| Stamp::of(file))
-                .collect(),
+            outer_rules: ignores.unwalked_rule_stamps(),
+            ignores_case: ignores.ignores_case(),
         };
         let same_rules = next.exclude == self.exclude
+            && next.ignores_case == self.ignores_case
             && next.outer_rules == self.outer_rules
             && !next.outer_rules.contains(&Stamp::UNKNOWN);
-        let index = ignores
-            .git()
-            .map_or(Stamp::MISSING, |git| git.index_stamp());
+        let git = ignores.git().filter(|git| git.settings().is_usable);
+        let index = git.map_or(Stamp::MISSING, |git| git.index_stamp());
         let mut level = vec![(Arc::<str>::from(""), same_rules)];
         while !level.is_empty() {
             let visited: Vec<_> = (level.par_drain(..).with_min_len(64))
@@ -69,15 +70,21 @@ impl Listing {
         next
     }
 
-    /// Every file, sorted.
-    pub(crate) fn files(&self) -> Arc<[Arc<str>]> {
-        let mut files: Vec<_> = self
-            .folders
-            .values()
-            .flat_map(|folder| &folder.files)
-            .cloned()
-            .collect();
+    /// Every file, sorted, with those that a sparse checkout keeps off the disk.
+    pub(crate) fn files(&self, ignores: &Ignores) -> Arc<[Arc<str>]> {
+        let on_disk = self.folders.values().flat_map(|folder| &folder.files);
+        let mut files: Vec<_> = on_disk.chain(ignores.sparse().keys()).cloned().collect();
         files.sort_unstable();
+        if !ignores.sparse().is_empty() {
+            files.dedup();
+            // The walk has not judged those files, nor seen the markers among them.
+            let mut barred = FxHashMap::default();
+            files.retain(|path| {
+                let folder = barred.entry(paths::parent(path).to_owned());
+                !*folder.or_insert_with_key(|folder| ignores.bars_folder(folder))
+                    && !ignores.bars_entry(path, false)
+            });
+        }
         files.into()
     }
 
@@ -87,6 +94,20 @@ impl Listing {
         let mut paths: Vec<_> = clones.map(|(path, _)| path.clone()).collect();
         paths.sort_unstable();
         paths
+    }
+
+    /// What is wrong with each folder that could not be read, unless git tracks nothing in it.
+    pub(crate) fn failures(&self, ignores: &Ignores) -> Vec<String> {
+        let matters = |path: &str| ignores.git().is_none() || ignores.is_tracked(path, true);
+        let mut failures: Vec<_> = (self.folders.iter())
+            .filter_map(|(path, folder)| Some((path, folder.failure.as_ref()?)))
+            .filter(|(path, _)| matters(path))
+            .map(|(path, cause)| {
+                format!("{path}/: {cause}; make it readable, or add it to `exclude`")
+            })
+            .collect();
+        failures.sort_unstable();
+        failures
     }
 
     /// Every folder, the root included, in no order.
@@ -115,7 +136,9 @@ impl Listing {
                 .is_none_or(|old| rules_stamp(&location).matches(old))
         });
         let is_current = |folder: &&Arc<Folder>| {
-            stamp.matches(folder.stamp) && folder.index.is_none_or(|old| index.matches(old))
+            folder.failure.is_none()
+                && stamp.matches(folder.stamp)
+                && folder.index.is_none_or(|old| index.matches(old))
         };
         if let Some(folder) = known.filter(is_current) {
             return (folder.clone(), true);
@@ -135,7 +158,10 @@ fn rules_stamp(folder: &Path) -> Stamp {
 
 fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> Folder {
     let mut folder = Folder::default();
-    let mut entries: Vec<_> = entries(location).collect();
+    let mut entries = entries(location).unwrap_or_else(|error| {
+        folder.failure = (error.kind() != io::ErrorKind::NotFound).then(|| error.to_string());
+        Vec::new()
+    });
     if entries
         .iter()
         .any(|(name, _)| ignores.marks_foreign(path, name))
@@ -157,9 +183,10 @@ fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> 
         if !(is_folder || kind.is_file()) || ignores.bars_entry(&child, is_folder) {
             continue;
         }
-        if rules_match(&rules, &child, is_folder) {
-            folder.index = Some(index);
-            if !ignores.is_tracked(&child, is_folder) {
+        if ignores.rules_match(&rules, &child, is_folder) {
+            let is_tracked = ignores.is_tracked(&child, is_folder);
+            folder.index = Some(ignores.failure().map_or(index, |_| Stamp::UNKNOWN));
+            if !is_tracked {
                 continue;
             }
         }
@@ -173,13 +200,19 @@ fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> 
     folder
 }
 
-/// The names and kinds in a folder. One that cannot be read is empty.
-pub(super) fn entries(folder: &Path) -> impl Iterator<Item = (String, std::fs::FileType)> + use<> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter_map(|entry| {
-        Some((
-            entry.file_name().into_string().ok()?,
-            entry.file_type().ok()?,
-        ))
-    })
+/// The names and kinds in a folder, less the names that are not Unicode.
+pub(super) fn entries(folder: &Path) -> io::Result<Vec<(String, FileType)>> {
+    let mut entries = Vec::new();
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        // Only an entry that has just been removed has no kind.
+        entries.extend(
+            entry
+                .file_name()
+                .into_string()
+                .ok()
+                .zip(entry.file_type().ok()),
+        );
+    }
+    Ok(entries)
 }

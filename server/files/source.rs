@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
+use super::git::{FETCH_ADVICE, is_lfs_pointer};
+
 /// The largest source file that is read, in bytes.
 pub const SOURCE_LIMIT: u64 = 4 << 20;
 /// The largest note, review record or config file that is read, in bytes.
@@ -17,7 +19,7 @@ pub trait Source: Send + Sync {
     /// Every file at any depth under `folder`, sorted, even if git ignores it. For note folders.
     fn list_folder(&self, folder: &str) -> Vec<Arc<str>>;
 
-    /// The bytes of a file of at most `limit` bytes, ignored or not.
+    /// The bytes of a file of at most `limit` bytes, ignored or not. A file in Git LFS gives its pointer.
     fn bytes(&self, path: &str, limit: u64) -> Result<Vec<u8>, ReadError>;
 
     /// The repositories inside this one, whose files are not listed: each path, and where it is on disk.
@@ -59,6 +61,9 @@ pub struct Text {
 impl Text {
     /// Decodes UTF-8, or what a byte order mark names. Like git, takes an early NUL for binary.
     pub fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
+        if is_lfs_pointer(bytes) {
+            return Err(ReadError::InLfs);
+        }
         let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
         if text.as_bytes()[..text.len().min(8000)].contains(&0) {
             return Err(ReadError::Binary);
@@ -76,7 +81,13 @@ pub enum ReadError {
     NotFound,
     Outside,
     Binary,
-    TooLarge { limit: u64 },
+    /// Only some clones have its content, so none reads it.
+    InLfs,
+    /// Git knows the file, but this clone does not have its content.
+    Absent,
+    TooLarge {
+        limit: u64,
+    },
     Io(String),
 }
 
@@ -86,6 +97,8 @@ impl fmt::Display for ReadError {
             Self::NotFound => f.write_str("no such file, or it is ignored"),
             Self::Outside => f.write_str("leads outside the workspace's files"),
             Self::Binary => f.write_str("binary, not text"),
+            Self::InLfs => f.write_str("stored in Git LFS"),
+            Self::Absent => write!(f, "not in this clone; {FETCH_ADVICE}"),
             Self::TooLarge { limit } => write!(f, "larger than the limit of {} MiB", limit >> 20),
             Self::Io(cause) => f.write_str(cause),
         }
@@ -100,5 +113,11 @@ impl From<io::Error> for ReadError {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::NotFound,
             _ => Self::Io(error.to_string()),
         }
+    }
+}
+
+impl From<anyhow::Error> for ReadError {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Io(format!("{error:#}"))
     }
 }

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 /// A digest of a file's or folder's size, times and identity. Take it before reading the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp([u8; 8]);
+pub(crate) struct Stamp([u8; 8]);
 
 impl Stamp {
     /// Vouches for nothing: the content has to be read again.
-    pub const UNKNOWN: Self = Self([0; 8]);
+    pub(crate) const UNKNOWN: Self = Self([0; 8]);
     pub(super) const MISSING: Self = Self([0xff; 8]);
 
-    pub fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         let Ok(metadata) = path.metadata() else {
             return Self::MISSING;
         };
@@ -39,8 +39,13 @@ impl Stamp {
         Self(xxhash_rust::xxh3::xxh3_64(fields.map(u64::to_le_bytes).as_flattened()).to_le_bytes())
     }
 
+    /// For what is not on disk, and is known by an id that changes with it.
+    pub(super) fn of_id(id: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(id.as_bytes()).to_le_bytes())
+    }
+
     /// Whether the file is certainly as it was when `earlier` was taken.
-    pub fn matches(self, earlier: Self) -> bool {
+    pub(crate) fn matches(self, earlier: Self) -> bool {
         self == earlier && self != Self::UNKNOWN
     }
 }

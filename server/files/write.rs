@@ -14,7 +14,7 @@ use super::{Disk, ReadError, SOURCE_LIMIT, paths};
 /// Read what you are about to change through the writer: a snapshot may be older than the lock.
 /// It is not reentrant, so pass it down rather than taking it twice.
 pub(crate) struct Writer {
-    root: PathBuf,
+    disk: Disk,
     _lock: File,
 }
 
@@ -24,14 +24,19 @@ impl Writer {
         let lock = lock_file(root).and_then(|file| file.lock().map(|()| file));
         let lock = lock.with_context(|| format!("cannot lock {} for writing", root.display()))?;
         Ok(Self {
-            root: root.to_owned(),
+            disk: Disk::new(root),
             _lock: lock,
         })
     }
 
     /// The file's bytes as they are now, or `None` if it does not exist.
     pub(crate) fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        match Disk::read_file(&self.locate(path)?, SOURCE_LIMIT) {
+        let on_disk = Disk::read_file(&self.locate(path)?, SOURCE_LIMIT);
+        let bytes = on_disk.or_else(|error| match error {
+            ReadError::NotFound => self.disk.ignores().read_sparse(path, SOURCE_LIMIT),
+            error => Err(error),
+        });
+        match bytes {
             Err(ReadError::NotFound) => Ok(None),
             bytes => bytes
                 .map(Some)
@@ -47,6 +52,10 @@ impl Writer {
 
     /// Deletes the file if it exists.
     pub(crate) fn remove(&self, path: &str) -> Result<()> {
+        anyhow::ensure!(
+            !self.disk.is_sparse(path),
+            "{path}: is outside the sparse checkout; add its folder with `git sparse-checkout add`"
+        );
         match fs::remove_file(self.locate(path)?) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed.with_context(|| format!("cannot remove {path}")),
@@ -54,7 +63,7 @@ impl Writer {
     }
 
     fn locate(&self, path: &str) -> Result<PathBuf> {
-        let real = paths::safe_join(&self.root, path).with_context(|| path.to_owned())?;
+        let real = paths::safe_join(self.disk.root(), path).with_context(|| path.to_owned())?;
         // A link named like a note or a record must not let a write land on code or secrets.
         anyhow::ensure!(
             real.extension() == Path::new(path).extension(),

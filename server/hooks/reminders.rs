@@ -117,3 +117,9 @@ pub(crate) fn identity(finding: &Finding) -> String {
     } = finding;
     format!("{code} {note_key:?} {path} {symbol:?} {matched}")
 }
+
+/// One line for each thing that could not be read.
+pub(crate) fn problems(snapshot: &Snapshot) -> String {
+    let line = |problem: &String| format!("Precedent: {}\n", crate::text::printable(problem));
+    snapshot.problems().iter().map(line).collect()
+}

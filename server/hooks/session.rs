@@ -35,7 +35,8 @@ pub(crate) fn start(call: &Call<'_>) -> Result<Verdict> {
             &serde_json::to_vec(&outset(&snapshot)?)?,
         );
     }
-    Ok(Verdict::from_text(api::notes::brief(&snapshot)))
+    let text = reminders::problems(&snapshot) + &api::notes::brief(&snapshot);
+    Ok(Verdict::from_text(text))
 }
 
 pub(crate) fn stop(call: &Call<'_>) -> Result<Verdict> {
@@ -50,6 +51,7 @@ pub(crate) fn stop(call: &Call<'_>) -> Result<Verdict> {
             .tell(&format!("stop {}", reminders::identity(it)))
     });
     if open.is_empty() {
+        snapshot.require_readable()?;
         return Ok(Verdict::Neutral);
     }
     let mut page = Page::new(reminders::BUDGET);

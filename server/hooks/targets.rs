@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Call;
 use super::edit::Operation;
 use super::reply::Verdict;
+use super::{Call, reminders};
 use crate::files::{Git, paths};
 use crate::workspace::{Snapshot, find_root};
 
@@ -39,6 +39,11 @@ pub(crate) fn for_each_workspace(
             (Verdict::Inform(first), Verdict::Inform(second)) => Verdict::Inform(first + &second),
             (Verdict::Neutral, other) | (other, Verdict::Neutral) => other,
         };
+        match &mut verdict {
+            Verdict::Neutral => snapshot.require_readable()?,
+            Verdict::Inform(text) => text.push_str(&reminders::problems(&snapshot)),
+            Verdict::Ask(_) | Verdict::Deny(_) => {}
+        }
         // The process is about to end, which frees a large index faster than dropping it.
         std::mem::forget(snapshot);
     }

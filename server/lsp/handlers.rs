@@ -59,7 +59,7 @@ impl LanguageServer for Server {
         if !registrations.is_empty()
             && let Err(error) = self.client.register_capability(registrations).await
         {
-            eprintln!("precedent: the editor refused the features for notes: {error}");
+            tracing::warn!("the editor refused the features for notes: {error}");
         }
     }
 

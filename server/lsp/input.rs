@@ -32,7 +32,7 @@ pub(super) async fn forward(
                     .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
                     .await?
             }
-            Err(error) => eprintln!("precedent: ignored a message from the editor: {error}"),
+            Err(error) => tracing::warn!("ignored a message from the editor: {error}"),
         }
     }
 }

@@ -112,13 +112,14 @@ impl Publisher {
     }
 
     async fn follow_repository(mut self) {
-        let mut pause = LONG_PAUSE;
+        let (mut pause, mut shown) = (LONG_PAUSE, Vec::new());
         loop {
             while timeout(pause, self.changed()).await.is_ok() {}
             if self.server.abilities().refreshes_lenses() {
                 let client = self.server.client.clone();
                 tokio::spawn(async move { client.code_lens_refresh().await });
             }
+            self.show_new_problems(&mut shown).await;
             let started = Instant::now();
             self.check_closed().await;
             // A check that takes long is only worth starting after a long pause.
@@ -235,6 +236,19 @@ impl Publisher {
         if version.is_some() || !file.diagnostics.is_empty() {
             sent.insert(path, file);
         }
+    }
+
+    /// Tells the user once of each thing that could not be read, since it has no file to show in.
+    async fn show_new_problems(&self, shown: &mut Vec<String>) {
+        let find = |view: &View, _: &str| Ok(view.snapshot.problems());
+        let Some(problems) = self.logged(self.server.ask(self.at(""), find)).await else {
+            return;
+        };
+        for problem in problems.iter().filter(|it| !shown.contains(it)) {
+            let message = format!("precedent: {problem}");
+            (self.server.client.show_message(MessageType::ERROR, message)).await;
+        }
+        *shown = problems;
     }
 
     async fn prepare_completion(&self) {

@@ -32,7 +32,7 @@ impl Sidecar {
         );
         let task = tokio::spawn(async move {
             if let Err(error) = serve(root, editor).await {
-                eprintln!("precedent: agents will not see unsaved edits: {error}");
+                tracing::warn!("agents will not see unsaved edits: {error}");
             }
         });
         Self(task.abort_handle())

@@ -34,6 +34,7 @@ fn ask<Q: Question + DeserializeOwned>(
     snapshot: &Snapshot,
 ) -> Result<String> {
     let request: Q = serde_json::from_value(arguments.into()).context("bad arguments")?;
+    let _span = tracing::debug_span!("tool", question = std::any::type_name::<Q>()).entered();
     snapshot.config().require_valid()?;
     let answer = request.answer(snapshot)?;
     Ok(api::render(

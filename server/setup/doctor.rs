@@ -118,6 +118,13 @@ impl Diagnosis {
     }
 
     fn check_git(&mut self, snapshot: &Snapshot) {
+        for problem in snapshot.problems() {
+            self.add(
+                Level::Problem,
+                problem,
+                "`check` fails until this is mended",
+            );
+        }
         match (snapshot.git(), snapshot.head()) {
             (None, _) => self.add(
                 Level::Note,

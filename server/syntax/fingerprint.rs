@@ -1,8 +1,11 @@
 //! Hashes of code that a formatter cannot change.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
+use regex::{NoExpand, Regex};
 use serde::{Deserialize, Serialize};
 
 /// Changes whenever the same code would get another fingerprint.
@@ -17,7 +20,7 @@ pub(crate) struct Fingerprint([u8; 12]);
 impl Fingerprint {
     /// For a file with no grammar, where only line ends are ignored.
     pub(crate) fn of_plain_text(text: &str) -> Self {
-        Self::of([text.replace("\r\n", "\n").as_bytes()])
+        Self::of([without_ident(text).replace("\r\n", "\n").as_bytes()])
     }
 
     /// One fingerprint for several, such as a function's overloads.
@@ -56,5 +59,16 @@ impl FromStr for Fingerprint {
         anyhow::ensure!(hex.len() == 24, "a fingerprint has 24 hexadecimal digits");
         let bytes = u128::from_str_radix(hex, 16)?.to_be_bytes();
         Ok(Self(std::array::from_fn(|index| bytes[index + 4])))
+    }
+}
+
+/// Takes out the blob id that git's `ident` attribute writes into `$Id$` at each checkout.
+pub(super) fn without_ident(text: &str) -> Cow<'_, str> {
+    static EXPANDED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$Id: [0-9a-f]{40,64} \$").expect("the pattern is valid"));
+    if text.len() > 40 && text.contains("$Id: ") {
+        EXPANDED.replace_all(text, NoExpand("$Id$"))
+    } else {
+        text.into()
     }
 }

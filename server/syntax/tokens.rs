@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::fingerprint::without_ident;
 use super::literals;
 use super::query::{Capture, Query};
 use super::tree::{NodeId, Tree};
@@ -320,7 +321,7 @@ impl Writer<'_> {
     }
 
     fn token(&mut self, text: &str) -> u32 {
-        let stream = &mut self.tokens.stream;
+        let (text, stream) = (without_ident(text), &mut self.tokens.stream);
         match text.len() {
             0 => return 0,
             // A string or a macro's body can span lines.
@@ -334,6 +335,7 @@ impl Writer<'_> {
     }
 
     fn words(&mut self, text: &str) -> u32 {
+        let text = without_ident(text);
         text.split_whitespace().map(|word| self.token(word)).sum()
     }
 
@@ -377,7 +379,7 @@ impl Writer<'_> {
 
     fn string_text(&mut self, text: Span, prefix: literals::Prefix) {
         literals::write_content(
-            text.slice(self.tree.source),
+            &without_ident(text.slice(self.tree.source)),
             prefix,
             &mut self.tokens.stream,
         );

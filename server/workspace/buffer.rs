@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Snapshot;
 use super::extractor::{Version, content_hash, guarded};
-use crate::files::{Edits, Overlay, SOURCE_LIMIT, Source};
+use crate::files::{Edits, Overlay, ReadError, SOURCE_LIMIT, Source};
 use crate::graph::SourceFile;
 use crate::syntax::{Language, Parsed};
 
@@ -40,6 +40,7 @@ pub(super) struct Buffer {
     origin: Option<u64>,
     /// The file has bytes that the editor decodes in some other way.
     is_lossy: bool,
+    is_in_lfs: bool,
     pub view: BufferView,
     pub version: Version,
 }
@@ -58,6 +59,7 @@ impl Buffer {
             on_disk: None,
             origin: None,
             is_lossy: false,
+            is_in_lfs: false,
             view,
             version: Version::NoCode,
         };
@@ -67,7 +69,9 @@ impl Buffer {
     }
 
     pub(crate) fn look_at_disk(&mut self, disk: &dyn Source) {
-        let file = disk.read_even_ignored(&self.path, SOURCE_LIMIT).ok();
+        let file = disk.read_even_ignored(&self.path, SOURCE_LIMIT);
+        self.is_in_lfs = matches!(file, Err(ReadError::InLfs));
+        let file = file.ok();
         self.is_lossy = file.as_ref().is_some_and(|file| file.lossy);
         self.on_disk = file.map(|file| self.digest(&file.text));
     }
@@ -77,9 +81,10 @@ impl Buffer {
         self.origin = Some(self.digest(&String::from(saved)));
     }
 
-    /// Not edited, and its file has been moved or deleted: the editor only has yet to close it.
+    /// Whether the disk counts in its place: its file is in Git LFS, or it is not edited and its
+    /// file has been moved or deleted.
     pub(crate) fn is_left_over(&self) -> bool {
-        self.view.standing == Standing::Behind && self.on_disk.is_none()
+        self.is_in_lfs || (self.view.standing == Standing::Behind && self.on_disk.is_none())
     }
 
     /// Catches up with the editor's text.

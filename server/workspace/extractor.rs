@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::repository::Repository;
-use crate::files::{Disk, ReadError, SOURCE_LIMIT, Source, Text};
+use crate::files::{ReadError, SOURCE_LIMIT, Source, Text};
 use crate::graph::{FactsLoader, SourceFile};
 use crate::store::Key;
 use crate::syntax::{self, FileFacts, Language, SyntaxError};
@@ -44,7 +44,8 @@ impl Repository {
     /// The version of a file that the walk listed, which needs no check of where its path leads.
     pub(crate) fn version_on_disk(&self, path: &Arc<str>) -> Version {
         self.version(path, || {
-            Ok(Text::decode(&Disk::read_file(&self.root.join(&**path), SOURCE_LIMIT)?)?.text)
+            let disk = self.disk.lock().clone();
+            Ok(Text::decode(&disk.read_listed(path, SOURCE_LIMIT)?)?.text)
         })
     }
 

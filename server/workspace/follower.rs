@@ -133,7 +133,10 @@ impl Follower {
             changed.extend(self.read_pending((changed.len() > MANY).then_some(publisher)));
             self.unpublished.append(&mut changed);
             let mut update = self.update(self.unpublished.clone(), reloads_notes);
-            let is_same = !self.has_git_index_changed() && update.ground.is_like(&latest.ground);
+            let has_same_git = self.scanner.git().map(Arc::as_ptr) == latest.git().map(Arc::as_ptr);
+            let is_same = !self.has_git_index_changed()
+                && has_same_git
+                && update.ground.is_like(&latest.ground);
             if is_same && !reloads_notes && update.ground.disk.list() == latest.ground.disk.list() {
                 update.ground.changes = Arc::new(latest.ground.changes.after(&self.unpublished));
             }
@@ -143,7 +146,8 @@ impl Follower {
             self.unpublished.clear();
             has_work = self.unlisted.follow(latest.notes());
         }
-        self.must_scan = false;
+        // The remedy, such as `safe.directory`, lies in a file that is not watched.
+        self.must_scan = self.scanner.disk.git_problem().is_some();
     }
 
     fn read_pending(&mut self, publisher: Option<&impl Publisher>) -> Vec<Arc<str>> {
@@ -226,10 +230,9 @@ impl Follower {
         let (root, git) = (&self.repository.root, self.scanner.git());
         let is_gits = |path: &&PathBuf| git.is_some_and(|git| path.starts_with(git.common_dir()));
         let mut in_git = touched.paths.iter().filter(is_gits);
-        // The index says which ignored files are tracked, and a new folder holds branches to watch.
-        if in_git
-            .any(|path| path.ends_with("info/exclude") || path.ends_with("index") || path.is_dir())
-        {
+        // These decide which files are listed, and a new folder holds branches to watch.
+        let steering = ["config", "config.worktree", "index", "info/exclude"];
+        if in_git.any(|path| steering.iter().any(|name| path.ends_with(name)) || path.is_dir()) {
             return None;
         }
         let inside = touched
@@ -280,7 +283,7 @@ impl Follower {
 
     fn give_up(&self, error: &notify::Error) -> Watching {
         let root = self.repository.root.display();
-        eprintln!("precedent: cannot watch {root} ({error}); scanning it now and then instead");
+        tracing::warn!("cannot watch {root} ({error}); scanning it now and then instead");
         Watching::No
     }
 

@@ -15,6 +15,7 @@ mod follower;
 mod host;
 mod live;
 mod memo;
+mod problems;
 mod repository;
 mod scanner;
 mod snapshot;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
 use super::memo::Memos;
-use crate::files::Git;
+use crate::files::{Disk, Git};
 use crate::store::Store;
 use crate::syntax::EXTRACTOR_VERSION;
 
@@ -56,6 +56,10 @@ pub(super) struct Repository {
     /// The folder that the user started from.
     pub start: PathBuf,
 
+    /// The disk as it was last scanned.
+    pub disk: Mutex<Arc<Disk>>,
+    /// What is wrong with the folders that the last scan could not read.
+    pub unread_folders: Mutex<Vec<String>>,
     pub store: Arc<Store>,
     pub shared: Memos,
     /// Files whose facts had to be taken from a newer text than the graph expected.
@@ -76,6 +80,8 @@ impl Repository {
         );
         Ok(Arc::new(Self {
             start: dunce::canonicalize(start)?,
+            disk: Mutex::new(Arc::new(Disk::new(&root))),
+            unread_folders: Mutex::default(),
             root,
             store: Arc::new(store),
             shared: Memos::default(),

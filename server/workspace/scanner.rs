@@ -5,9 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -18,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::config::{CONFIG_PATH, Config};
 use super::extractor::{Version, facts_key};
 use super::repository::Repository;
+use crate::files::git::ATTRIBUTES_FILE;
 use crate::files::{Disk, Git, Ignores, Listing, Source, Stamp, Text, paths};
 use crate::graph::SourceFile;
 use crate::store::Key;
@@ -46,6 +45,7 @@ struct Entry {
 #[derive(Default, Serialize, Deserialize)]
 struct Saved {
     listing: Arc<Listing>,
+    attributes: Vec<Stamp>,
     code: Vec<(Arc<str>, Stamp, SavedVersion)>,
 }
 
@@ -60,8 +60,11 @@ pub(super) struct Scanner {
     /// A server must also notice changes to files that are not code.
     tracks_every_file: bool,
     listing: Arc<Listing>,
+    /// The stamps of the `.gitattributes` files, which say what is read as an LFS pointer.
+    attributes: Vec<Stamp>,
     entries: BTreeMap<Arc<str>, Entry>,
     is_saved: bool,
+    has_scanned: bool,
     pub config: Arc<Config>,
     pub disk: Arc<Disk>,
 }
@@ -69,10 +72,13 @@ pub(super) struct Scanner {
 impl Scanner {
     /// Starts from what the cache remembers. Scan before believing it.
     pub(crate) fn restore(repository: Arc<Repository>, tracks_every_file: bool) -> Self {
-        let saved: Saved = repository
-            .store
-            .get(saved_key(&repository))
-            .unwrap_or_default();
+        let disk = repository.disk.lock().clone();
+        let saved: Saved = thread::scope(|scope| {
+            // Git reads its config while the cache is read.
+            scope.spawn(|| disk.git_problem());
+            let saved = repository.store.get(saved_key(&repository));
+            saved.unwrap_or_default()
+        });
         let entries = saved.code.into_iter().map(|(path, stamp, version)| {
             let version = match version {
                 SavedVersion::Skipped(reason) => Version::Skipped(reason),
@@ -83,9 +89,11 @@ impl Scanner {
             (path, Entry { stamp, version })
         });
         Self {
-            disk: Arc::new(Disk::unlisted(Ignores::new(&repository.root, None, &[]))),
+            disk,
+            has_scanned: false,
             config: Arc::default(),
             listing: saved.listing,
+            attributes: saved.attributes,
             entries: entries.collect(),
             is_saved: true,
             tracks_every_file,
@@ -115,22 +123,24 @@ impl Scanner {
 
     /// Walks the whole workspace, and returns the paths that were added, changed or removed.
     pub(crate) fn scan(&mut self) -> Vec<Arc<str>> {
-        self.config = Arc::new(Config::load(&*self.disk));
-        let root = &self.repository.root;
-        // `git init` may be run while a server is up.
-        let git = self
-            .git()
-            .filter(|git| git.dir().exists())
-            .cloned()
-            .or_else(|| Git::discover(root).map(Arc::new));
-        let ignores = Ignores::new(root, git, &self.config.exclude);
-        let listing = self.listing.refreshed(&ignores);
-        if listing != *self.listing {
-            self.listing = Arc::new(listing);
-            self.is_saved = false;
-        }
-        self.disk = Arc::new(Disk::listed(ignores, &self.listing));
+        let _span = tracing::debug_span!("scan", root = ?self.repository.root).entered();
+        // While a server is up, `git init` may be run, and git's config or attributes may change.
+        let is_first = !std::mem::replace(&mut self.has_scanned, true);
+        let git = (self.git()).filter(|git| is_first || git.has_current_settings());
+        self.list_files(git.cloned());
         let files = self.disk.list();
+        let attributes = files.iter().filter(|path| path.ends_with(ATTRIBUTES_FILE));
+        let attributes: Vec<_> = attributes.map(|path| self.disk.stamp(path)).collect();
+        if attributes != self.attributes || attributes.contains(&Stamp::UNKNOWN) {
+            if !is_first {
+                self.list_files(None);
+            }
+            self.attributes = attributes;
+            self.is_saved = false;
+            for entry in self.entries.values_mut() {
+                entry.stamp = Stamp::UNKNOWN;
+            }
+        }
 
         let mut listed = files.iter().peekable();
         let is_gone = |path: &Arc<str>, _: &mut Entry| {
@@ -179,9 +189,10 @@ impl Scanner {
         } else {
             reading
         };
-        if reading == Reading::Defer {
+        if reading == Reading::Defer || pending.is_empty() {
             return Vec::new();
         }
+        let _span = tracing::debug_span!("index", files = pending.len()).entered();
         let read = read_in_parallel(&self.repository, pending, reading);
         for (path, version) in &read {
             self.entries
@@ -201,6 +212,7 @@ impl Scanner {
                 key,
                 &Saved {
                     listing: self.listing.clone(),
+                    attributes: self.attributes.clone(),
                     code,
                 },
             );
@@ -211,6 +223,23 @@ impl Scanner {
             store.prune(count, || facts.chain([key]).collect());
         }
         store.flush();
+    }
+
+    /// Reads the config, and walks the folders under it. With no `git`, looks for the repository.
+    fn list_files(&mut self, git: Option<Arc<Git>>) {
+        let root = &self.repository.root;
+        let git = git.or_else(|| Git::discover(root).map(Arc::new));
+        let unlisted = Disk::unlisted(Ignores::new(root, git.clone(), &[]));
+        self.config = Arc::new(Config::load(&unlisted));
+        let ignores = Ignores::new(root, git, &self.config.exclude);
+        let listing = self.listing.refreshed(&ignores);
+        if listing != *self.listing {
+            self.listing = Arc::new(listing);
+            self.is_saved = false;
+        }
+        *self.repository.unread_folders.lock() = self.listing.failures(&ignores);
+        self.disk = Arc::new(Disk::listed(ignores, &self.listing));
+        *self.repository.disk.lock() = self.disk.clone();
     }
 
     fn may_change_listing(&self, path: &str) -> bool {
@@ -232,17 +261,20 @@ impl Scanner {
         let stamps = files
             .par_iter()
             .with_min_len(256)
-            .map(|path| (path, Stamp::of(&self.repository.root.join(&**path))));
+            .map(|path| (path, self.disk.stamp(path)));
         let is_same = |path: &str, stamp: Stamp| {
-            self.entries
-                .get(path)
-                .is_some_and(|entry| stamp.matches(entry.stamp))
+            self.entries.get(path).is_some_and(|entry| {
+                // What git could not give may have been fetched since.
+                let is_retried =
+                    matches!(entry.version, Version::Skipped(_)) && self.disk.is_sparse(path);
+                stamp.matches(entry.stamp) && !is_retried
+            })
         };
         let changed: Vec<_> = stamps
             .filter(|(path, stamp)| !is_same(path, *stamp))
             .collect();
         for &(path, stamp) in &changed {
-            let pending = language_on_disk(&self.repository.root, path)
+            let pending = language_on_disk(&self.disk, path)
                 .map(|language| SourceFile::pending(path.clone(), language));
             self.is_saved &= pending.is_none();
             let version = pending.map_or(Version::NoCode, |file| Version::Code(Arc::new(file)));
@@ -253,15 +285,11 @@ impl Scanner {
 }
 
 /// Reads no more of a file than could be its `#!` line.
-fn language_on_disk(root: &Path, path: &str) -> Option<Language> {
-    let mut start = Vec::new();
-    if Language::of_path(path).is_none() && Language::may_claim(path) {
-        File::open(root.join(path))
-            .ok()?
-            .take(256)
-            .read_to_end(&mut start)
-            .ok()?;
-    }
+fn language_on_disk(disk: &Disk, path: &str) -> Option<Language> {
+    let start = match Language::of_path(path).is_none() && Language::may_claim(path) {
+        true => disk.read_start(path, 256).ok()?,
+        false => Vec::new(),
+    };
     Language::of_file(path, &Text::decode(&start).ok()?.text)
 }
 
@@ -333,7 +361,7 @@ fn read_in_parallel(
         read.extend(
             helpers
                 .into_iter()
-                .flat_map(|helper| helper.join().unwrap_or_default()),
+                .flat_map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic))),
         );
         read
     })

@@ -5,6 +5,7 @@ mod cache;
 mod cli;
 mod context;
 mod discovery;
+mod git;
 mod govern;
 mod incremental;
 mod languages;

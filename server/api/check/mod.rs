@@ -70,6 +70,7 @@ impl Question for Check {
     type Answer = CheckAnswer;
 
     fn answer(self, snapshot: &Snapshot) -> Result<CheckAnswer> {
+        snapshot.require_readable()?;
         let governance = snapshot.governance();
         let (findings, relaxations) = match &self.base {
             Some(base) => {

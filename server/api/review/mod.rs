@@ -139,6 +139,7 @@ impl Question for Review {
     type Answer = ReviewAnswer;
 
     fn answer(self, snapshot: &Snapshot) -> Result<ReviewAnswer> {
+        snapshot.require_readable()?;
         let view = subject::view(&self, snapshot)?;
         let reviewed = view.as_ref().unwrap_or(snapshot);
         let subject = Subject::new(&self, snapshot, reviewed)?;

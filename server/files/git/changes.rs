@@ -9,7 +9,7 @@ use super::{CommitId, Git, fields};
 
 /// The later of two states being compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     Commit(CommitId),
     Staged,
     /// The disk, untracked files included.
@@ -18,14 +18,14 @@ pub enum Side {
 
 /// One file added (no `old`), deleted (no `new`), changed or renamed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
+pub(crate) struct Change {
     pub old: Option<Arc<str>>,
     pub new: Option<Arc<str>>,
 }
 
 impl Change {
     /// Where the file is now, or was until it was deleted.
-    pub fn path(&self) -> &Arc<str> {
+    pub(crate) fn path(&self) -> &Arc<str> {
         self.new
             .as_ref()
             .or(self.old.as_ref())
@@ -33,7 +33,7 @@ impl Change {
     }
 
     /// The old and the new path, if they differ.
-    pub fn rename(&self) -> Option<(&Arc<str>, &Arc<str>)> {
+    pub(crate) fn rename(&self) -> Option<(&Arc<str>, &Arc<str>)> {
         self.old
             .as_ref()
             .zip(self.new.as_ref())
@@ -42,7 +42,7 @@ impl Change {
 
     /// Amends git's `changes` for a file that is replaced in memory, where it `exists` or not.
     /// `existed` tells whether the base has it, and is asked only if git did not list it.
-    pub fn overlay(
+    pub(crate) fn overlay(
         changes: &mut Vec<Self>,
         path: &Arc<str>,
         exists: bool,
@@ -103,7 +103,7 @@ impl Change {
 impl Git {
     /// The files that differ between `from` and `to`, sorted by path. `None` is the empty
     /// repository, as before the first commit.
-    pub fn changes(&self, from: Option<&CommitId>, to: &Side) -> Result<Vec<Change>> {
+    pub(crate) fn changes(&self, from: Option<&CommitId>, to: &Side) -> Result<Vec<Change>> {
         let empty_tree;
         let from = match from {
             Some(commit) => commit.as_str(),

@@ -1,20 +1,19 @@
 //! Walks history, newest first, and stops as soon as the caller has what it needs.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::BufRead;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{Change, CommitId, Git, ObjectId};
 
 #[derive(Clone, Debug)]
-pub struct Commit {
+pub(crate) struct Commit {
     pub id: CommitId,
     pub parents: Vec<CommitId>,
     /// The author's date, in seconds since 1970.
     pub time: i64,
-    pub author: String,
     /// The subject and the body.
     pub message: String,
     /// What it changed under the paths asked for; nothing for a merge.
@@ -27,14 +26,13 @@ const HEADER: char = '\u{1}';
 impl Git {
     /// Visits the commits reachable from `from` that touch `paths` (files or folders; none means
     /// the whole workspace). A rename is seen when both its ends are under `paths`.
-    pub fn log(
+    pub(crate) fn log(
         &self,
         from: &CommitId,
         paths: &[&str],
         mut visit: impl FnMut(Commit) -> ControlFlow<()>,
     ) -> Result<()> {
-        let mut git = self.command();
-        git.args([
+        let mut process = self.spawn([
             "log",
             "--stdin",
             "-z",
@@ -43,27 +41,16 @@ impl Git {
             "--relative",
             "--no-ext-diff",
             "--no-textconv",
-        ]);
-        let mut process = git
-            .arg("--format=%x01%H %P%n%at%n%an%n%B")
-            .spawn()
-            .context("cannot run git")?;
+            "--format=%x01%H %P%n%at%n%B",
+        ])?;
         let paths = paths.iter().filter(|path| !path.contains('\n'));
         let paths: String = paths.map(|path| format!("./{path}\n")).collect();
         let request = format!(
             "{from}\n--\n{}",
             if paths.is_empty() { ".\n" } else { &paths }
         );
-        // If git has died, its exit status says so below.
-        process
-            .stdin
-            .take()
-            .expect("stdin is piped")
-            .write_all(request.as_bytes())
-            .ok();
-
-        let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
-        let fields = output.split(0).map_while(Result::ok);
+        process.send(request.as_bytes());
+        let fields = (&mut process.output).split(0).map_while(Result::ok);
         let mut fields = fields
             .map(|field| String::from_utf8_lossy(&field).into_owned())
             .peekable();
@@ -76,29 +63,21 @@ impl Git {
                     }));
             }
             if visit(commit).is_break() {
-                process.kill().ok();
-                process.wait()?;
                 return Ok(());
             }
         }
         drop(fields);
-        ensure!(
-            process.wait()?.success(),
-            "git cannot read the history of {}",
-            from.short()
-        );
-        Ok(())
+        (process.finish()).with_context(|| format!("cannot read the history of {}", from.short()))
     }
 }
 
 fn parse_header(header: &str) -> Option<Commit> {
-    let mut lines = header.strip_prefix(HEADER)?.splitn(4, '\n');
+    let mut lines = header.strip_prefix(HEADER)?.splitn(3, '\n');
     let mut ids = lines.next()?.split(' ').filter_map(ObjectId::parse);
     Some(Commit {
         id: ids.next()?,
         parents: ids.collect(),
         time: lines.next()?.parse().unwrap_or_default(),
-        author: lines.next()?.to_owned(),
         message: lines.next().unwrap_or_default().trim_end().to_owned(),
         changes: Vec::new(),
     })

@@ -1,35 +1,36 @@
 //! Reads git's objects through one long-lived `git cat-file --batch`.
 
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout};
+use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::Git;
+use super::fetch::Batch;
+use super::process::Process;
 use crate::files::{NOTE_LIMIT, ReadError, paths};
 
 /// A full hexadecimal object id, which git can never take for an option.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ObjectId(Arc<str>);
+pub(crate) struct ObjectId(Arc<str>);
 pub(crate) type CommitId = ObjectId;
 pub(crate) type BlobId = ObjectId;
 
 impl ObjectId {
-    pub fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let valid =
             matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         valid.then(|| Self(text.into()))
     }
 
-    pub fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
 
     /// The prefix that people read.
-    pub fn short(&self) -> &str {
+    pub(crate) fn short(&self) -> &str {
         &self.0[..8]
     }
 }
@@ -42,7 +43,7 @@ impl fmt::Display for ObjectId {
 
 impl Git {
     /// The commit that a user's `revision` names.
-    pub fn resolve(&self, revision: &str) -> Result<CommitId> {
+    pub(crate) fn resolve(&self, revision: &str) -> Result<CommitId> {
         match self.object(&format!("{revision}^{{commit}}"), "commit", NOTE_LIMIT) {
             Ok((id, _)) => Ok(id),
             Err(ReadError::Io(cause)) => bail!("cannot look up `{revision}`: {cause}"),
@@ -53,45 +54,116 @@ impl Git {
         }
     }
 
-    /// The content of a blob of at most `limit` bytes.
-    pub fn blob(&self, id: &BlobId, limit: u64) -> Result<Vec<u8>, ReadError> {
-        Ok(self.object(id.as_str(), "blob", limit)?.1)
+    /// The content of a blob of at most `limit` bytes. Prefer [`Git::blob_of`] if its path is known.
+    pub(crate) fn blob(&self, id: &BlobId, limit: u64) -> Result<Vec<u8>, ReadError> {
+        self.by_id(id, "blob", limit, Batch::Nothing)
+    }
+
+    /// The content of a blob that is, or was, the file at `path`.
+    pub(crate) fn blob_of(
+        &self,
+        path: &str,
+        id: &BlobId,
+        limit: u64,
+    ) -> Result<Vec<u8>, ReadError> {
+        self.as_stored(
+            path,
+            self.by_id(id, "blob", limit, Batch::History(path, None))?,
+        )
+    }
+
+    /// The content of one of [`Git::sparse_files`].
+    pub(crate) fn sparse_file(
+        &self,
+        path: &str,
+        id: &BlobId,
+        limit: u64,
+    ) -> Result<Vec<u8>, ReadError> {
+        self.as_stored(path, self.by_id(id, "blob", limit, Batch::Sparse(path))?)
     }
 
     /// The content that `path` has in `commit`.
-    pub fn file_at(&self, commit: &CommitId, path: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+    pub(crate) fn file_at(
+        &self,
+        commit: &CommitId,
+        path: &str,
+        limit: u64,
+    ) -> Result<Vec<u8>, ReadError> {
         Ok(self.blob_at(commit, path, limit)?.1)
     }
 
-    /// The id and content that `path` has in `commit`.
-    pub fn blob_at(
+    /// The id and content that `path` has in `commit`. `NotFound` means that it has no such file.
+    pub(crate) fn blob_at(
         &self,
         commit: &CommitId,
         path: &str,
         limit: u64,
     ) -> Result<(BlobId, Vec<u8>), ReadError> {
         let path = paths::normalize(path).ok_or(ReadError::Outside)?;
-        self.object(&format!("{commit}:./{path}"), "blob", limit)
+        let from_top = paths::child(&self.prefix, &path);
+        let batch = Batch::History(&path, Some(commit));
+        let (id, blob) = self.by_path(commit, &from_top, "blob", limit, batch)?;
+        Ok((id, self.as_stored(&path, blob)?))
     }
 
+    fn by_id(
+        &self,
+        id: &ObjectId,
+        kind: &str,
+        limit: u64,
+        batch: Batch<'_>,
+    ) -> Result<Vec<u8>, ReadError> {
+        self.or_fetched(id, batch, || Ok(self.object(id.as_str(), kind, limit)?.1))
+    }
+
+    /// Git has one answer for a path that a commit lacks and for an object that the clone lacks, so
+    /// after a miss the folder's tree has to tell which it is.
+    fn by_path(
+        &self,
+        commit: &CommitId,
+        from_top: &str,
+        kind: &str,
+        limit: u64,
+        batch: Batch<'_>,
+    ) -> Result<(ObjectId, Vec<u8>), ReadError> {
+        match self.object(&format!("{commit}:{from_top}"), kind, limit) {
+            Err(ReadError::Absent) => {}
+            outcome => return outcome,
+        }
+        let id = if from_top.is_empty() {
+            root_tree(&self.object(commit.as_str(), "commit", u64::MAX)?.1)
+        } else {
+            let folder = paths::parent(from_top);
+            let (_, tree) = self.by_path(commit, folder, "tree", u64::MAX, Batch::Nothing)?;
+            tree_entry(&tree, paths::file_name(from_top), commit.as_str().len() / 2)
+        };
+        let id = id.ok_or(ReadError::NotFound)?;
+        let content = self.by_id(&id, kind, limit, batch)?;
+        Ok((id, content))
+    }
+
+    /// `Absent` if git has nothing of this name, and `NotFound` if it is of another kind.
     fn object(&self, name: &str, kind: &str, limit: u64) -> Result<(ObjectId, Vec<u8>), ReadError> {
         if name.contains(['\n', '\r', '\0']) {
-            return Err(ReadError::NotFound);
+            return Err(ReadError::Absent);
         }
         let mut slot = self.objects.lock();
-        // A reader is put back only after a whole answer, so it is never out of step.
-        let mut reader = slot
-            .take()
-            .map_or_else(|| Reader::start(self), Ok)
-            .map_err(stopped)?;
-        let Some((id, found_kind, size)) = reader.ask(name).map_err(stopped)? else {
-            *slot = Some(reader);
-            return Err(ReadError::NotFound);
+        // The process is put back only after a whole answer, so it is never out of step.
+        let start = || self.spawn_offline(["cat-file", "--batch"]);
+        let mut reader = slot.take().map_or_else(start, Ok)?;
+        let Ok(header) = read_header(&mut reader, name) else {
+            return Err(why_stopped(reader));
         };
-        if size > limit {
+        let Some((id, found_kind, size)) = header else {
+            *slot = Some(reader);
+            return Err(ReadError::Absent);
+        };
+        if size > limit && found_kind == kind {
             return Err(ReadError::TooLarge { limit });
         }
-        let content = reader.content(size).map_err(stopped)?;
+        let mut content = vec![0; size as usize + 1];
+        reader.output.read_exact(&mut content)?;
+        content.pop();
         *slot = Some(reader);
         if found_kind == kind {
             Ok((id, content))
@@ -101,52 +173,45 @@ impl Git {
     }
 }
 
-fn stopped(error: io::Error) -> ReadError {
-    ReadError::Io(format!(
-        "git does not answer ({error}); see what `git status` says"
-    ))
-}
-
-pub(super) struct Reader {
-    process: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Reader {
-    fn start(git: &Git) -> io::Result<Self> {
-        let mut process = git.command().args(["cat-file", "--batch"]).spawn()?;
-        let answers = BufReader::new(process.stdout.take().expect("stdout is piped"));
-        Ok(Self { process, answers })
+fn why_stopped(reader: Process) -> ReadError {
+    match reader.finish() {
+        // Some versions of git exit when they may not fetch an object.
+        Err(error) if error.to_string().contains("promisor remote") => ReadError::Absent,
+        Err(error) => error.into(),
+        Ok(()) => ReadError::Io("git stopped answering".to_owned()),
     }
+}
 
-    /// The id, kind and size of the object, whose content comes next.
-    fn ask(&mut self, name: &str) -> io::Result<Option<(ObjectId, String, u64)>> {
-        let questions = self.process.stdin.as_mut().expect("stdin is piped");
-        questions.write_all(format!("{name}\n").as_bytes())?;
-        let mut header = String::new();
-        if self.answers.read_line(&mut header)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
+/// Asks for an object, and returns its id, kind and size. Its content comes next.
+fn read_header(reader: &mut Process, name: &str) -> io::Result<Option<(ObjectId, String, u64)>> {
+    reader.ask(format!("{name}\n").as_bytes())?;
+    let mut header = String::new();
+    if reader.output.read_line(&mut header)? == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let words: Vec<_> = header.split_whitespace().collect();
+    let [id, kind, size] = words[..] else {
+        return Ok(None);
+    };
+    Ok(ObjectId::parse(id)
+        .zip(size.parse().ok())
+        .map(|(id, size)| (id, kind.to_owned(), size)))
+}
+
+fn root_tree(commit: &[u8]) -> Option<ObjectId> {
+    let commit = String::from_utf8_lossy(commit);
+    ObjectId::parse(commit.lines().next()?.strip_prefix("tree ")?)
+}
+
+/// The object of a name in a tree, unless it is a submodule. An entry is `MODE NAME`, a NUL and the id.
+fn tree_entry(mut tree: &[u8], name: &str, id_bytes: usize) -> Option<ObjectId> {
+    loop {
+        let (label, rest) = tree.split_at(memchr::memchr(0, tree)?);
+        let (id, rest) = rest[1..].split_at_checked(id_bytes)?;
+        let (mode, found) = label.split_at(memchr::memchr(b' ', label)?);
+        if &found[1..] == name.as_bytes() && mode != b"160000" {
+            return ObjectId::parse(&super::hexadecimal(id));
         }
-        let words: Vec<_> = header.split_whitespace().collect();
-        let [id, kind, size] = words[..] else {
-            return Ok(None);
-        };
-        Ok(ObjectId::parse(id)
-            .zip(size.parse().ok())
-            .map(|(id, size)| (id, kind.to_owned(), size)))
-    }
-
-    fn content(&mut self, size: u64) -> io::Result<Vec<u8>> {
-        let mut content = vec![0; size as usize + 1];
-        self.answers.read_exact(&mut content)?;
-        content.pop();
-        Ok(content)
-    }
-}
-
-impl Drop for Reader {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
+        tree = rest;
     }
 }

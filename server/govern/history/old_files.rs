@@ -61,7 +61,7 @@ impl Governance {
             let bytes = self
                 .git()
                 .ok_or(ReadError::NotFound)?
-                .blob(blob, SOURCE_LIMIT)?;
+                .blob_of(path, blob, SOURCE_LIMIT)?;
             Ok::<_, ReadError>(Some(Arc::new(self.read_old(path, blob.clone(), &bytes))))
         };
         self.memo()

@@ -1,5 +1,6 @@
 //! A project in a temporary folder, with a cache and a home of its own.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,8 @@ use tempfile::TempDir;
 pub struct Project {
     folder: TempDir,
     root: PathBuf,
+    /// More variables for every program that is started.
+    pub env: Vec<(&'static str, OsString)>,
 }
 
 #[derive(Debug)]
@@ -27,7 +30,11 @@ impl Project {
         let root = dunce::canonicalize(folder.path()).unwrap().join("project");
         fs::create_dir(&root).unwrap();
         fs::create_dir(folder.path().join("home")).unwrap();
-        let project = Self { folder, root };
+        let project = Self {
+            folder,
+            root,
+            env: Vec::new(),
+        };
         project.write_all(fixture);
         project
     }
@@ -38,6 +45,17 @@ impl Project {
         project.git("init -q -b main");
         project.commit("Start");
         project
+    }
+
+    /// A clone of this repository, made as over a network, with more options for `git clone`.
+    pub fn cloned(&self, options: &str) -> Self {
+        self.git("config uploadpack.allowFilter true");
+        let clone = Self::new("");
+        clone.git(&format!(
+            "clone -q {options} 'file://{}' .",
+            self.root.display()
+        ));
+        clone
     }
 
     pub fn root(&self) -> &Path {
@@ -133,6 +151,7 @@ impl Project {
                 .env(format!("GIT_{role}_NAME"), "Test")
                 .env(format!("GIT_{role}_EMAIL"), "test@example.com");
         }
+        command.envs(self.env.iter().cloned());
         command
     }
 
