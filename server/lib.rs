@@ -5,6 +5,7 @@
 #![warn(unreachable_pub)]
 
 mod api;
+mod cancel;
 mod cli;
 mod docs;
 mod explore;

@@ -94,7 +94,9 @@ impl Graph {
             }
         }
         let sites = self.sites_that_may_name(askers.keys().copied().collect());
+        let token = crate::cancel::Token::current();
         let search = |(file, names): &(FileId, FxHashSet<Name>)| {
+            token.check();
             let mut edges = self.edges_where(*file, |facts, reference| {
                 names.contains(&facts.name(reference.name))
             });

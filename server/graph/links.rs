@@ -69,6 +69,7 @@ impl Graph {
         file: FileId,
         is_wanted: impl Fn(&FileFacts, &Reference) -> bool,
     ) -> Vec<Edge> {
+        crate::cancel::check();
         let facts = self.facts(file);
         let wanted: Vec<usize> = (0..facts.references.len())
             .filter(|&it| is_wanted(facts, &facts.references[it]))

@@ -3,12 +3,14 @@
 //! Invariant: a notification changes the session before its first `await`. The library polls
 //! handlers in the order of their messages, so that keeps edits in order.
 
+use std::future::pending;
 use std::time::Duration;
 
 use serde_json::Value;
 use tower_lsp_server::LanguageServer;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
+use tracing::instrument;
 
 use super::capabilities::Abilities;
 use super::errors::parse;
@@ -132,6 +134,7 @@ impl LanguageServer for Server {
         self.session.lock().close(&params.text_document.uri);
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams {
             text_document,
@@ -153,18 +156,18 @@ impl LanguageServer for Server {
         }
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         let uri = &params.text_document.uri;
         let version = self.version(uri);
         let _turn = self.lens_turn.acquire().await;
-        self.at_version(
-            uri,
-            version,
-            self.read(uri, move |view, path| features::lenses(view, path, version)),
-        )
+        self.read_version(uri, version, move |view, path| {
+            features::lenses(view, path, version)
+        })
         .await
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
         let Some(data) = &lens.data else {
             return Ok(lens);
@@ -176,19 +179,17 @@ impl LanguageServer for Server {
             count,
         } = parse(data.clone())?;
         let _turn = self.lens_turn.acquire().await;
-        let command = self.read(&uri, move |view, path| {
+        let command = self.read_version(&uri, version, move |view, path| {
             features::count(view, path, count, offset)
         });
-        let command = self
-            .at_version(&uri, version, command)
-            .await?
-            .ok_or_else(Error::content_modified)?;
+        let command = command.await?.ok_or_else(Error::content_modified)?;
         Ok(CodeLens {
             command: Some(command),
             ..lens
         })
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let CodeActionParams {
             text_document,
@@ -196,22 +197,20 @@ impl LanguageServer for Server {
             context,
             ..
         } = params;
-        let actions = self.read(&text_document.uri, move |view, path| {
+        let uri = &text_document.uri;
+        self.read_version(uri, self.version(uri), move |view, path| {
             features::actions(view, path, range, &context)
-        });
-        self.at_version(
-            &text_document.uri,
-            self.version(&text_document.uri),
-            actions,
-        )
+        })
         .await
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         self.read_at(params.text_document_position, features::completion)
             .await
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn goto_definition(
         &self,
         params: GotoDefinitionParams,
@@ -220,11 +219,13 @@ impl LanguageServer for Server {
             .await
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         self.read_at(params.text_document_position, features::references)
             .await
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
         let argument = params
             .arguments
@@ -245,7 +246,8 @@ impl Server {
         let Some(at) = self.session.lock().locate(uri) else {
             return Ok(None);
         };
-        self.ask(at, |view, path| Ok(work(view, path))).await
+        self.ask_until(at, pending(), |view, path| Ok(work(view, path)))
+            .await
     }
 
     /// As [`Self::read`], for a request about a cursor.
@@ -265,13 +267,13 @@ impl Server {
         at.repository.version(&at.path)
     }
 
-    /// Awaits an answer whose ranges hold only for this version of the file.
-    async fn at_version<T>(
+    /// As [`Self::read`], for an answer whose ranges hold only for this version of the file.
+    async fn read_version<T: Send + 'static>(
         &self,
         uri: &Uri,
         version: Option<i32>,
-        answer: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
+        work: impl FnOnce(&View, &str) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
         let check = || {
             if self.version(uri) == version {
                 Ok(())
@@ -280,6 +282,11 @@ impl Server {
             }
         };
         check()?;
+        let Some(at) = self.session.lock().locate(uri) else {
+            return Ok(None);
+        };
+        let edited = at.repository.edited(&at.path, version);
+        let answer = self.ask_until(at.clone(), edited, |view, path| Ok(work(view, path)));
         let answer = answer.await?;
         check().map(|()| answer)
     }

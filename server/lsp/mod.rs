@@ -17,6 +17,7 @@ mod requests;
 mod server;
 mod session;
 mod settings;
+mod threads;
 mod view;
 
 use std::any::Any;

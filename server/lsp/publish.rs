@@ -2,7 +2,7 @@
 //!
 //! Each workspace has three tasks, which sleep until it changes. One answers a key press with that
 //! file's diagnostics. One waits for a pause in the typing before it checks the whole repository.
-//! One reports indexing. A result that a later edit has overtaken is dropped, never sent.
+//! One reports indexing. Work that a later edit has made stale is stopped, and never sent.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::{Diagnostic, MessageType, ProgressToken, Uri};
+use tracing::instrument;
 
 use super::protocol::DidChange;
 use super::repository::Repository;
@@ -150,6 +151,11 @@ impl Publisher {
         }
     }
 
+    /// As [`Self::changed`], but the change still counts as unseen afterwards.
+    async fn next_change(&self) {
+        self.clone().changed().await;
+    }
+
     fn has_changed(&self) -> bool {
         [&self.changes, &self.restyled]
             .iter()
@@ -168,18 +174,22 @@ impl Publisher {
             .partition(is_edited)
     }
 
+    #[instrument(level = "debug", skip_all)]
     async fn check_open(&self, path: Arc<str>, version: i32) {
         let find = |view: &View, path: &str| {
             let findings =
                 editor::diagnostics(&view.snapshot, path, |code| view.settings.shows(code));
             Ok(findings.into_iter().map(|it| view.diagnostic(it)).collect())
         };
-        if let Some(diagnostics) = self.logged(self.server.ask(self.at(&path), find)).await {
+        let edited = self.repository.edited(&path, Some(version));
+        let answer = self.server.ask_until(self.at(&path), edited, find);
+        if let Some(diagnostics) = self.logged(answer).await {
             self.send(path, Some(version), diagnostics).await;
         }
     }
 
     /// Gives closed files their errors and warnings, once the index is whole.
+    #[instrument(level = "debug", skip_all)]
     async fn check_closed(&self) {
         let find = |view: &View| {
             let is_whole = view.snapshot.graph().is_complete();
@@ -200,7 +210,10 @@ impl Publisher {
                 .collect()
         };
         let files = self
-            .logged(self.server.ask_in_background(self.at(""), find))
+            .logged(
+                self.server
+                    .ask_in_background(self.at(""), self.next_change(), find),
+            )
             .await;
         let Some(mut files): Option<BTreeMap<_, Vec<_>>> = files.filter(|_| !self.has_changed())
         else {
@@ -262,8 +275,11 @@ impl Publisher {
                 editor::prepare_completion(&view.snapshot, path);
             }
         };
-        self.logged(self.server.ask_in_background(self.at(""), prepare))
-            .await;
+        self.logged(
+            self.server
+                .ask_in_background(self.at(""), self.next_change(), prepare),
+        )
+        .await;
     }
 
     async fn report_indexing(&mut self) {
@@ -313,10 +329,11 @@ impl Publisher {
         }
     }
 
-    /// `None` after a panic, which is logged: what was last shown stays until the next change.
+    /// `None` for stale work, and after a panic, which is logged. What was last shown stays until the next change.
     async fn logged<T>(&self, answer: impl Future<Output = jsonrpc::Result<T>>) -> Option<T> {
         match answer.await {
             Ok(answer) => Some(answer),
+            Err(error) if error.code == jsonrpc::ErrorCode::ContentModified => None,
             Err(error) => {
                 self.server
                     .client

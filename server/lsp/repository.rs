@@ -67,6 +67,12 @@ impl Repository {
         self.open.lock().get(path).map(|file| file.version)
     }
 
+    /// Is ready once the file is no longer at `version`.
+    pub(crate) async fn edited(&self, path: &str, version: Option<i32>) {
+        let mut changes = self.workspace.changes();
+        while self.version(path) == version && changes.changed().await.is_ok() {}
+    }
+
     pub(crate) fn open_files(&self) -> Vec<(Arc<str>, i32)> {
         self.open
             .lock()

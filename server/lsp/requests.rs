@@ -1,7 +1,10 @@
 //! The requests that we add to the protocol.
 
+use std::future::pending;
+
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::{Location, Position, Range};
+use tracing::instrument;
 
 use super::protocol::*;
 use super::server::Server;
@@ -16,15 +19,18 @@ use crate::api::{self, Question};
 const REVIEW_TOKENS: usize = 10_000;
 
 impl Server {
+    #[instrument(level = "debug", skip_all)]
     pub(super) async fn locations(&self, params: LocationsParams) -> Result<Vec<Place>> {
         let find = move |view: &View, path: &str| {
             let offset = view.offset(path, params.position).unwrap_or_default();
             let places = editor::places(&view.snapshot, path, offset, &params.query);
             Ok(places.into_iter().map(|place| view.place(place)).collect())
         };
-        self.ask(self.require(Some(&params.uri))?, find).await
+        self.ask_until(self.require(Some(&params.uri))?, pending(), find)
+            .await
     }
 
+    #[instrument(level = "debug", skip_all)]
     pub(super) async fn decisions(&self, params: DecisionsParams) -> Result<Decisions> {
         let mut decisions = Decisions::default();
         if let Some(file) = params.uri.and_then(|uri| self.session.lock().locate(&uri)) {
@@ -37,11 +43,12 @@ impl Server {
             let drifted = |view: &View| notes(view, editor::drifted_notes(&view.snapshot));
             decisions
                 .needs_review
-                .extend(self.ask_in_background(root, drifted).await?);
+                .extend(self.ask_in_background(root, pending(), drifted).await?);
         }
         Ok(decisions)
     }
 
+    #[instrument(level = "debug", skip_all)]
     pub(super) async fn diff_since_review(&self, target: Target) -> Result<Diff> {
         let (uri, editor::Diff { title, texts }) = (target.uri.clone(), self.diff(target).await?);
         let span = texts.after_span;
@@ -69,12 +76,13 @@ impl Server {
         self.ask(self.require(Some(&uri))?, find).await
     }
 
+    #[instrument(level = "debug", skip_all)]
     pub(super) async fn review(&self, params: ReviewParams) -> Result<Review> {
         let at = self.require(params.uri.as_ref())?;
         self.catch_up(&at).await?;
         let mut request = review::Review::default();
         (request.targets, request.base) = (params.targets.unwrap_or_default(), params.base);
-        self.ask(at, |view, _| {
+        self.ask_until(at, pending(), |view, _| {
             let answer = request.answer(&view.snapshot)?;
             Ok(Review {
                 markdown: answer.markdown(),
@@ -86,10 +94,14 @@ impl Server {
     }
 
     /// Takes parameters because the library refuses `{}` for a method that has none.
+    #[instrument(level = "debug", skip_all)]
     pub(super) async fn status(&self, _: serde_json::Value) -> Result<Status> {
         let mut workspaces = Vec::new();
         for root in self.roots() {
-            workspaces.push(self.ask_in_background(root, workspace_status).await?);
+            workspaces.push(
+                self.ask_in_background(root, pending(), workspace_status)
+                    .await?,
+            );
         }
         Ok(Status {
             version: env!("CARGO_PKG_VERSION").to_owned(),

@@ -2,10 +2,9 @@
 
 use std::any::Any;
 use std::ops::Deref;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use tower_lsp_server::Client;
@@ -13,13 +12,13 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::{MessageType, Uri};
 
 use super::capabilities::Abilities;
-use super::errors::{failure, guarded};
+use super::errors::failure;
 use super::repository::Repository;
 use super::session::{Located, Session, Start};
 use super::settings::Settings;
+use super::threads::{guarded, in_background, until};
 use super::view::View;
 use super::{OnOpen, publish};
-use crate::workspace::STACK_BYTES;
 
 #[derive(Clone)]
 pub(super) struct Server(Arc<State>);
@@ -80,7 +79,7 @@ impl Server {
         self.settings.lock().clone()
     }
 
-    /// Runs `work` on the latest snapshot, off the thread that reads messages.
+    /// Runs `work` to its end on the latest snapshot, off the thread that reads messages.
     pub(crate) async fn ask<T: Send + 'static>(
         &self,
         at: Located,
@@ -88,28 +87,42 @@ impl Server {
     ) -> Result<T> {
         let (abilities, settings, path) =
             (self.abilities().clone(), self.settings(), at.path.clone());
+        let span = tracing::debug_span!("work", path = &*path);
         guarded(&path, move || {
+            let _span = span.entered();
             work(&View::new(at.repository, abilities, settings), &at.path)
         })
         .await
     }
 
-    /// As [`Self::ask`], for work on a whole repository. It has threads of its own, half as many as
-    /// there are cores, so that a key press never queues behind it.
+    /// As [`Self::ask`], for work that writes nothing. It stops early once `stale` is ready, or the
+    /// client cancels the request.
+    pub(crate) async fn ask_until<T: Send + 'static>(
+        &self,
+        at: Located,
+        stale: impl Future<Output = ()>,
+        work: impl FnOnce(&View, &str) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        until(stale, |token| {
+            self.ask(at, move |view, path| {
+                let outcome = token.run(|| work(view, path));
+                if outcome.is_none() {
+                    tracing::debug!("cancelled");
+                }
+                outcome.transpose()
+            })
+        })
+        .await
+    }
+
+    /// As [`Self::ask_until`], for work on a whole repository.
     pub(crate) async fn ask_in_background<T: Send + 'static>(
         &self,
         at: Located,
+        stale: impl Future<Output = ()>,
         work: impl FnOnce(&View) -> T + Send + 'static,
     ) -> Result<T> {
-        static POOL: LazyLock<std::result::Result<ThreadPool, ThreadPoolBuildError>> =
-            LazyLock::new(|| {
-                let threads = rayon::current_num_threads().div_ceil(2);
-                ThreadPoolBuilder::new()
-                    .num_threads(threads)
-                    .stack_size(STACK_BYTES)
-                    .build()
-            });
-        self.ask(at, |view, _| Ok(POOL.as_ref()?.install(|| work(view))))
+        self.ask_until(at, stale, |view, _| in_background(|| work(view)))
             .await
     }
 
