@@ -119,7 +119,7 @@ impl Ignores {
     }
 
     /// Whether an entry of this name can change which files around it are read, or how.
-    pub(crate) fn is_steered_by(name: &str) -> bool {
+    pub(crate) fn affects_neighbours(name: &str) -> bool {
         name == RULES_FILE || name == ATTRIBUTES_FILE || FOREIGN_MARKERS.contains(&name)
     }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Stamp([u8; 8]);
 
 impl Stamp {
-    /// Vouches for nothing: the content has to be read again.
+    /// Matches no stamp, so the content has to be read again.
     pub(crate) const UNKNOWN: Self = Self([0; 8]);
     pub(super) const MISSING: Self = Self([0xff; 8]);
 

@@ -78,8 +78,8 @@ pub(crate) fn write_atomic(location: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(location, bytes, false)
 }
 
-/// Under the lock, a file's draft always has one name, so the next write takes away whatever a
-/// killed one left.
+/// Under the lock, a file's temporary copy always has the same name, so the next write removes
+/// whatever a killed process left behind.
 fn replace(location: &Path, bytes: &[u8], is_locked: bool) -> io::Result<()> {
     let (folder, name) =
         (location.parent().zip(location.file_name())).ok_or(io::ErrorKind::InvalidInput)?;

@@ -8,14 +8,16 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
 use super::errors::{failure, parse};
-use super::protocol::{ConfirmParams, CreateNoteParams, LocationsParams, Place, Target, command};
+use super::protocol::{
+    AnchorParams, ConfirmParams, CreateNoteParams, LocationsParams, Place, command,
+};
 use super::server::Server;
-use super::view::View;
+use super::view::ClientView;
 use crate::api::editor;
 use crate::files::paths::file_name;
 use crate::notes::edit::slug;
 
-/// A message's buttons are no list: more than this many do not fit.
+/// The most buttons that fit in a message.
 const CHOICES: usize = 12;
 
 impl Server {
@@ -32,7 +34,7 @@ impl Server {
     async fn confirm(&self, params: ConfirmParams) -> Result<Value> {
         let at = self.require(params.uri.as_ref())?;
         self.catch_up(&at).await?;
-        let confirm = move |view: &View, path: &str| {
+        let confirm = move |view: &ClientView, path: &str| {
             let reason = params.reason.unwrap_or_default();
             match params.note {
                 Some(note) => {
@@ -50,7 +52,7 @@ impl Server {
         let at = self.require(params.uri.as_ref())?;
         self.catch_up(&at).await?;
         let is_titled = params.title.is_some();
-        let create = move |view: &View, path: &str| {
+        let create = move |view: &ClientView, path: &str| {
             let at_cursor = || {
                 editor::symbol_address(&view.snapshot, path, view.offset(path, params.position?)?)
             };
@@ -63,7 +65,7 @@ impl Server {
         };
         let path = self.ask(at.clone(), create).await?;
         self.catch_up(&at).await?;
-        let locate = move |view: &View, _: &str| {
+        let locate = move |view: &ClientView, _: &str| {
             Ok(view.location(&path, editor::first_blank(&view.snapshot, &path, is_titled)))
         };
         let note = self.ask(at, locate).await?;
@@ -119,7 +121,7 @@ impl Server {
         Ok(chosen.and_then(|chosen| choices.iter().position(|it| it.title == chosen.title)))
     }
 
-    async fn open_diff(&self, target: Target) -> Result<()> {
+    async fn open_diff(&self, target: AnchorParams) -> Result<()> {
         let diff = self.diff(target).await?;
         let file = self.write_scratch(
             &format!("{}.diff", slug(&diff.title)),
@@ -140,7 +142,7 @@ impl Server {
         std::fs::write(&file, text).map(|()| file)
     }
 
-    /// Opens a place, or names it to a client that cannot be told to.
+    /// Opens a place. If the client cannot do that, shows the place's name.
     async fn show(&self, Location { uri, range }: Location) -> Result<()> {
         if self.abilities().shows_documents() {
             let params = ShowDocumentParams {

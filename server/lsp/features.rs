@@ -6,18 +6,18 @@ use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::ON_REQUEST;
-use super::protocol::Uncounted;
-use super::view::{SOURCE, View};
+use super::protocol::UnresolvedLens;
+use super::view::{ClientView, SOURCE};
 use crate::api::editor::{
     self, Action, Completion, CompletionKind, Count, Prominence, Shows, Style, Suggestion,
 };
 use crate::syntax::{Kind, Span};
 
-/// A lens without its count is blank until resolved, so as many as are quick go out complete.
+/// A lens is blank until it has its count, so those that are quick to count are sent with it.
 const EAGER_COUNTING: Duration = Duration::from_millis(10);
 
 pub(super) fn hover(
-    view: &View,
+    view: &ClientView,
     path: &str,
     position: Position,
     shows_drift: bool,
@@ -45,7 +45,7 @@ pub(super) fn hover(
     })
 }
 
-fn link(view: &View, text: &str, path: &str, line: u32) -> String {
+fn link(view: &ClientView, text: &str, path: &str, line: u32) -> String {
     if !view.abilities.wants_hover_links() {
         return text.to_owned();
     }
@@ -61,7 +61,7 @@ fn link(view: &View, text: &str, path: &str, line: u32) -> String {
     }
 }
 
-pub(super) fn lenses(view: &View, path: &str, version: Option<i32>) -> Option<Vec<CodeLens>> {
+pub(super) fn lenses(view: &ClientView, path: &str, version: Option<i32>) -> Option<Vec<CodeLens>> {
     let lenses = editor::lenses(&view.snapshot, path, view.settings.lenses());
     let (uri, deadline) = (view.uri(path), Instant::now() + EAGER_COUNTING);
     let mut counted = editor::counted_offers(&view.snapshot, path);
@@ -74,7 +74,7 @@ pub(super) fn lenses(view: &View, path: &str, version: Option<i32>) -> Option<Ve
             ),
             Shows::Count(count) => (
                 None,
-                Some(json!(Uncounted {
+                Some(json!(UnresolvedLens {
                     uri: uri.clone(),
                     version,
                     offset: lens.span.start,
@@ -99,7 +99,7 @@ pub(super) fn lenses(view: &View, path: &str, version: Option<i32>) -> Option<Ve
     Some(lenses)
 }
 
-pub(super) fn count(view: &View, path: &str, count: Count, offset: u32) -> Option<Command> {
+pub(super) fn count(view: &ClientView, path: &str, count: Count, offset: u32) -> Option<Command> {
     view.command(
         path,
         editor::counted_offers(&view.snapshot, path)(count, offset)?,
@@ -107,7 +107,7 @@ pub(super) fn count(view: &View, path: &str, count: Count, offset: u32) -> Optio
 }
 
 pub(super) fn actions(
-    view: &View,
+    view: &ClientView,
     path: &str,
     range: Range,
     context: &CodeActionContext,
@@ -135,7 +135,7 @@ pub(super) fn actions(
 }
 
 fn action(
-    view: &View,
+    view: &ClientView,
     path: &str,
     Suggestion { offer, prominence }: Suggestion,
     context: &CodeActionContext,
@@ -193,7 +193,7 @@ fn action(
 }
 
 pub(super) fn completion(
-    view: &View,
+    view: &ClientView,
     path: &str,
     position: Position,
 ) -> Option<CompletionResponse> {
@@ -242,7 +242,7 @@ fn completion_kind(kind: CompletionKind) -> CompletionItemKind {
 }
 
 pub(super) fn definition(
-    view: &View,
+    view: &ClientView,
     path: &str,
     position: Position,
 ) -> Option<GotoDefinitionResponse> {
@@ -264,7 +264,11 @@ pub(super) fn definition(
     Some(locations.into_iter().map(link).collect::<Vec<_>>().into())
 }
 
-pub(super) fn references(view: &View, path: &str, position: Position) -> Option<Vec<Location>> {
+pub(super) fn references(
+    view: &ClientView,
+    path: &str,
+    position: Position,
+) -> Option<Vec<Location>> {
     let offset = view
         .offset(path, position)
         .filter(|_| view.settings.note_navigation())?;

@@ -14,10 +14,10 @@ use tracing::instrument;
 
 use super::capabilities::Abilities;
 use super::errors::parse;
-use super::protocol::Uncounted;
+use super::protocol::UnresolvedLens;
 use super::server::Server;
-use super::session::whole;
-use super::view::View;
+use super::session::whole_text;
+use super::view::ClientView;
 use super::{features, publish};
 
 /// How long a hover waits to learn what needs review, which in a long history takes git a second.
@@ -25,7 +25,7 @@ const HOVER_PATIENCE: Duration = Duration::from_millis(50);
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = self.meet(Abilities::of(&params));
+        let abilities = self.set_abilities(Abilities::of(&params));
         self.configure(params.initialization_options.unwrap_or_default());
         let folders: Vec<_> = params
             .workspace_folders
@@ -112,7 +112,7 @@ impl LanguageServer for Server {
         let TextDocumentItem {
             uri, version, text, ..
         } = params.text_document;
-        self.update(|session, start| session.open(uri, version, vec![whole(text)], start))
+        self.update(|session, start| session.open(uri, version, vec![whole_text(text)], start))
             .await;
     }
 
@@ -126,7 +126,7 @@ impl LanguageServer for Server {
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         if let Some(at) = self.session.lock().locate(&params.text_document.uri) {
-            at.repository.workspace.save_buffer(&at.path);
+            at.workspace.live.save_buffer(&at.path);
         }
     }
 
@@ -151,7 +151,7 @@ impl LanguageServer for Server {
         };
         tokio::select! {
             biased;
-            whole = hover(true) => whole,
+            full = hover(true) => full,
             quick = without_drift => quick,
         }
     }
@@ -172,7 +172,7 @@ impl LanguageServer for Server {
         let Some(data) = &lens.data else {
             return Ok(lens);
         };
-        let Uncounted {
+        let UnresolvedLens {
             uri,
             version,
             offset,
@@ -241,7 +241,7 @@ impl Server {
     async fn read<T: Send + 'static>(
         &self,
         uri: &Uri,
-        work: impl FnOnce(&View, &str) -> Option<T> + Send + 'static,
+        work: impl FnOnce(&ClientView, &str) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(at) = self.session.lock().locate(uri) else {
             return Ok(None);
@@ -254,7 +254,7 @@ impl Server {
     async fn read_at<T: Send + 'static>(
         &self,
         cursor: TextDocumentPositionParams,
-        work: fn(&View, &str, Position) -> Option<T>,
+        work: fn(&ClientView, &str, Position) -> Option<T>,
     ) -> Result<Option<T>> {
         self.read(&cursor.text_document.uri, move |view, path| {
             work(view, path, cursor.position)
@@ -264,7 +264,7 @@ impl Server {
 
     fn version(&self, uri: &Uri) -> Option<i32> {
         let at = self.session.lock().locate(uri)?;
-        at.repository.version(&at.path)
+        at.workspace.version(&at.path)
     }
 
     /// As [`Self::read`], for an answer whose ranges hold only for this version of the file.
@@ -272,7 +272,7 @@ impl Server {
         &self,
         uri: &Uri,
         version: Option<i32>,
-        work: impl FnOnce(&View, &str) -> Option<T> + Send + 'static,
+        work: impl FnOnce(&ClientView, &str) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let check = || {
             if self.version(uri) == version {
@@ -285,7 +285,7 @@ impl Server {
         let Some(at) = self.session.lock().locate(uri) else {
             return Ok(None);
         };
-        let edited = at.repository.edited(&at.path, version);
+        let edited = at.workspace.edited(&at.path, version);
         let answer = self.ask_until(at.clone(), edited, |view, path| Ok(work(view, path)));
         let answer = answer.await?;
         check().map(|()| answer)

@@ -48,7 +48,7 @@ pub(super) struct LocationsParams {
 
 /// The `data` of a lens that is yet to be counted.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Uncounted {
+pub(super) struct UnresolvedLens {
     pub uri: Uri,
     pub version: Option<i32>,
     pub offset: u32,
@@ -56,7 +56,7 @@ pub(super) struct Uncounted {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Target {
+pub(super) struct AnchorParams {
     pub uri: Uri,
     pub note: String,
     pub anchor: String,
@@ -105,7 +105,7 @@ pub(super) struct Anchor {
     pub label: String,
     pub location: Location,
     pub needs_review: bool,
-    pub target: Target,
+    pub target: AnchorParams,
 }
 
 #[derive(Debug, Serialize)]

@@ -16,11 +16,11 @@ use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::{Diagnostic, MessageType, ProgressToken, Uri};
 use tracing::instrument;
 
+use super::open_workspace::OpenWorkspace;
 use super::protocol::DidChange;
-use super::repository::Repository;
 use super::server::Server;
-use super::session::Located;
-use super::view::View;
+use super::session::WorkspacePath;
+use super::view::ClientView;
 use crate::api::editor;
 use crate::workspace::Progress;
 
@@ -51,23 +51,23 @@ struct Published {
 #[derive(Clone)]
 struct Publisher {
     server: Server,
-    repository: Arc<Repository>,
+    workspace: Arc<OpenWorkspace>,
     sent: Sent,
     changes: watch::Receiver<()>,
-    restyled: watch::Receiver<()>,
+    settings_changed: watch::Receiver<()>,
 }
 
-pub(super) fn start(server: &Server, repository: &Arc<Repository>) -> Publishing {
+pub(super) fn start(server: &Server, workspace: &Arc<OpenWorkspace>) -> Publishing {
     let publisher = Publisher {
         server: server.clone(),
-        repository: repository.clone(),
+        workspace: workspace.clone(),
         sent: Sent::default(),
-        changes: repository.workspace.changes(),
-        restyled: repository.restyled.subscribe(),
+        changes: workspace.live.changes(),
+        settings_changed: workspace.settings_changed.subscribe(),
     };
     let (mut tasks, sent) = (JoinSet::new(), publisher.sent.clone());
     tasks.spawn(publisher.clone().follow_open_files());
-    tasks.spawn(publisher.clone().follow_repository());
+    tasks.spawn(publisher.clone().follow_closed_files());
     tasks.spawn(publisher.follow_indexing());
     Publishing {
         _tasks: tasks,
@@ -112,7 +112,7 @@ impl Publisher {
         }
     }
 
-    async fn follow_repository(mut self) {
+    async fn follow_closed_files(mut self) {
         let (mut pause, mut shown) = (LONG_PAUSE, Vec::new());
         loop {
             while timeout(pause, self.changed()).await.is_ok() {}
@@ -135,7 +135,7 @@ impl Publisher {
 
     async fn follow_indexing(mut self) {
         loop {
-            let Progress { done, total } = self.repository.workspace.progress();
+            let Progress { done, total } = self.workspace.live.progress();
             if done < total {
                 self.report_indexing().await;
             }
@@ -144,10 +144,10 @@ impl Publisher {
     }
 
     async fn changed(&mut self) {
-        // The repository holds both senders, so neither channel closes.
+        // The workspace holds both senders, so neither channel closes.
         tokio::select! {
             _ = self.changes.changed() => {}
-            _ = self.restyled.changed() => {}
+            _ = self.settings_changed.changed() => {}
         }
     }
 
@@ -157,7 +157,7 @@ impl Publisher {
     }
 
     fn has_changed(&self) -> bool {
-        [&self.changes, &self.restyled]
+        [&self.changes, &self.settings_changed]
             .iter()
             .any(|it| it.has_changed().unwrap_or_default())
     }
@@ -168,20 +168,17 @@ impl Publisher {
         let is_edited = |(path, version): &(Arc<str>, i32)| {
             sent.get(path).is_none_or(|it| it.version != Some(*version))
         };
-        self.repository
-            .open_files()
-            .into_iter()
-            .partition(is_edited)
+        self.workspace.open_files().into_iter().partition(is_edited)
     }
 
     #[instrument(level = "debug", skip_all)]
     async fn check_open(&self, path: Arc<str>, version: i32) {
-        let find = |view: &View, path: &str| {
+        let find = |view: &ClientView, path: &str| {
             let findings =
                 editor::diagnostics(&view.snapshot, path, |code| view.settings.shows(code));
             Ok(findings.into_iter().map(|it| view.diagnostic(it)).collect())
         };
-        let edited = self.repository.edited(&path, Some(version));
+        let edited = self.workspace.edited(&path, Some(version));
         let answer = self.server.ask_until(self.at(&path), edited, find);
         if let Some(diagnostics) = self.logged(answer).await {
             self.send(path, Some(version), diagnostics).await;
@@ -191,7 +188,7 @@ impl Publisher {
     /// Gives closed files their errors and warnings, once the index is whole.
     #[instrument(level = "debug", skip_all)]
     async fn check_closed(&self) {
-        let find = |view: &View| {
+        let find = |view: &ClientView| {
             let is_whole = view.snapshot.graph().is_complete();
             let files = is_whole.then(|| {
                 editor::diagnostics_everywhere(&view.snapshot, |code| view.settings.shows(code))
@@ -199,7 +196,7 @@ impl Publisher {
             let closed = files
                 .into_iter()
                 .flatten()
-                .filter(|(path, _)| view.repository.version(path).is_none());
+                .filter(|(path, _)| view.workspace.version(path).is_none());
             closed
                 .map(|(path, findings)| {
                     (
@@ -227,15 +224,15 @@ impl Publisher {
         }
     }
 
-    /// Sends what is news, unless the file has been edited, opened or closed since `version`.
+    /// Sends diagnostics that the client does not have yet, unless the file has been edited, opened or closed since `version`.
     async fn send(&self, path: Arc<str>, version: Option<i32>, diagnostics: Vec<Diagnostic>) {
         let mut sent = self.sent.lock().await;
         let file = Published {
-            uri: self.repository.uri(&path),
+            uri: self.workspace.uri(&path),
             version,
             diagnostics,
         };
-        if self.repository.version(&path) != version || sent.get(&path) == Some(&file) {
+        if self.workspace.version(&path) != version || sent.get(&path) == Some(&file) {
             return;
         }
         let client = &self.server.client;
@@ -253,7 +250,7 @@ impl Publisher {
 
     /// Tells the user once of each thing that could not be read, since it has no file to show in.
     async fn show_new_problems(&self, shown: &mut Vec<String>) {
-        let find = |view: &View, _: &str| Ok(view.snapshot.problems());
+        let find = |view: &ClientView, _: &str| Ok(view.snapshot.problems());
         let Some(problems) = self.logged(self.server.ask(self.at(""), find)).await else {
             return;
         };
@@ -265,9 +262,9 @@ impl Publisher {
     }
 
     async fn prepare_completion(&self) {
-        let prepare = |view: &View| {
+        let prepare = |view: &ClientView| {
             for (path, _) in view
-                .repository
+                .workspace
                 .open_files()
                 .iter()
                 .filter(|_| view.settings.note_completion())
@@ -305,7 +302,7 @@ impl Publisher {
             ),
             false => None,
         };
-        while let Progress { done, total } = self.repository.workspace.progress()
+        while let Progress { done, total } = self.workspace.live.progress()
             && done < total
         {
             if let Some(bar) = &bar {
@@ -322,9 +319,9 @@ impl Publisher {
         }
     }
 
-    fn at(&self, path: &str) -> Located {
-        Located {
-            repository: self.repository.clone(),
+    fn at(&self, path: &str) -> WorkspacePath {
+        WorkspacePath {
+            workspace: self.workspace.clone(),
             path: path.into(),
         }
     }

@@ -8,8 +8,8 @@ use tracing::instrument;
 
 use super::protocol::*;
 use super::server::Server;
-use super::session::Located;
-use super::view::View;
+use super::session::WorkspacePath;
+use super::view::ClientView;
 use crate::api::editor::{self, AnchorRef, AnchorRow, NoteRow};
 use crate::api::review::{self, ReviewAnswer};
 use crate::api::site::Site;
@@ -21,7 +21,7 @@ const REVIEW_TOKENS: usize = 10_000;
 impl Server {
     #[instrument(level = "debug", skip_all)]
     pub(super) async fn locations(&self, params: LocationsParams) -> Result<Vec<Place>> {
-        let find = move |view: &View, path: &str| {
+        let find = move |view: &ClientView, path: &str| {
             let offset = view.offset(path, params.position).unwrap_or_default();
             let places = editor::places(&view.snapshot, path, offset, &params.query);
             Ok(places.into_iter().map(|place| view.place(place)).collect())
@@ -34,13 +34,13 @@ impl Server {
     pub(super) async fn decisions(&self, params: DecisionsParams) -> Result<Decisions> {
         let mut decisions = Decisions::default();
         if let Some(file) = params.uri.and_then(|uri| self.session.lock().locate(&uri)) {
-            let governing = |view: &View, path: &str| {
+            let governing = |view: &ClientView, path: &str| {
                 Ok(notes(view, editor::governing_notes(&view.snapshot, path)))
             };
             decisions.governing = self.ask(file, governing).await?;
         }
         for root in self.roots() {
-            let drifted = |view: &View| notes(view, editor::drifted_notes(&view.snapshot));
+            let drifted = |view: &ClientView| notes(view, editor::drifted_notes(&view.snapshot));
             decisions
                 .needs_review
                 .extend(self.ask_in_background(root, pending(), drifted).await?);
@@ -49,10 +49,10 @@ impl Server {
     }
 
     #[instrument(level = "debug", skip_all)]
-    pub(super) async fn diff_since_review(&self, target: Target) -> Result<Diff> {
+    pub(super) async fn diff_since_review(&self, target: AnchorParams) -> Result<Diff> {
         let (uri, editor::Diff { title, texts }) = (target.uri.clone(), self.diff(target).await?);
         let span = texts.after_span;
-        let locate = move |view: &View, _: &str| Ok(view.location(&texts.target.path, span));
+        let locate = move |view: &ClientView, _: &str| Ok(view.location(&texts.target.path, span));
         let Location { uri, range } = self.ask(self.require(Some(&uri))?, locate).await?;
         Ok(Diff {
             title,
@@ -62,8 +62,11 @@ impl Server {
         })
     }
 
-    pub(super) async fn diff(&self, Target { uri, note, anchor }: Target) -> Result<editor::Diff> {
-        let find = |view: &View, path: &str| {
+    pub(super) async fn diff(
+        &self,
+        AnchorParams { uri, note, anchor }: AnchorParams,
+    ) -> Result<editor::Diff> {
+        let find = |view: &ClientView, path: &str| {
             editor::diff_since_review(
                 &view.snapshot,
                 &AnchorRef {
@@ -110,21 +113,21 @@ impl Server {
     }
 
     /// Waits for the whole index, with every write made so far.
-    pub(super) async fn catch_up(&self, at: &Located) -> Result<()> {
-        let refresh = |view: &View, _: &str| {
-            view.repository.workspace.refresh();
+    pub(super) async fn catch_up(&self, at: &WorkspacePath) -> Result<()> {
+        let refresh = |view: &ClientView, _: &str| {
+            view.workspace.live.refresh();
             Ok(())
         };
         self.ask(at.clone(), refresh).await
     }
 
-    fn roots(&self) -> Vec<Located> {
-        let repositories = self.session.lock().repositories();
-        repositories.into_iter().map(Located::root_of).collect()
+    fn roots(&self) -> Vec<WorkspacePath> {
+        let workspaces = self.session.lock().workspaces();
+        workspaces.into_iter().map(WorkspacePath::root_of).collect()
     }
 }
 
-fn workspace_status(view: &View) -> WorkspaceStatus {
+fn workspace_status(view: &ClientView) -> WorkspaceStatus {
     let health = editor::health(&view.snapshot);
     WorkspaceStatus {
         root: view.uri(""),
@@ -136,7 +139,7 @@ fn workspace_status(view: &View) -> WorkspaceStatus {
     }
 }
 
-fn notes(view: &View, rows: Vec<NoteRow>) -> Vec<Note> {
+fn notes(view: &ClientView, rows: Vec<NoteRow>) -> Vec<Note> {
     let anchor = |row: AnchorRow| Anchor {
         label: row.label,
         location: view.location(&row.at.path, row.span),
@@ -167,7 +170,7 @@ fn notes(view: &View, rows: Vec<NoteRow>) -> Vec<Note> {
     rows.into_iter().map(note).collect()
 }
 
-fn reviewed_places(view: &View, answer: &ReviewAnswer) -> Vec<Place> {
+fn reviewed_places(view: &ClientView, answer: &ReviewAnswer) -> Vec<Place> {
     let findings = answer.findings.iter().map(|it| Place {
         location: view.location(&it.path, it.span),
         label: format!("{}[{}]: {}", it.severity, it.code, it.message),

@@ -13,11 +13,11 @@ use tower_lsp_server::ls_types::{MessageType, Uri};
 
 use super::capabilities::Abilities;
 use super::errors::failure;
-use super::repository::Repository;
-use super::session::{Located, Session, Start};
+use super::open_workspace::OpenWorkspace;
+use super::session::{Session, StartTasks, WorkspacePath};
 use super::settings::Settings;
 use super::threads::{guarded, in_background, until};
-use super::view::View;
+use super::view::ClientView;
 use super::{OnOpen, publish};
 
 #[derive(Clone)]
@@ -33,7 +33,7 @@ pub(super) struct State {
     /// The folders of `initialize`, which are opened at `initialized`.
     pub first_folders: Mutex<Vec<Uri>>,
     /// Lenses are counted one request at a time, which leaves a core for what is being typed, and
-    /// lets a request that an edit has overtaken be dropped before it starts.
+    /// lets a request that an edit has made stale be dropped before it starts.
     pub lens_turn: Semaphore,
     on_open: OnOpen,
 }
@@ -67,7 +67,7 @@ impl Server {
     }
 
     /// Learns what the client can do.
-    pub(crate) fn meet(&self, abilities: Abilities) -> &Abilities {
+    pub(crate) fn set_abilities(&self, abilities: Abilities) -> &Abilities {
         self.abilities.get_or_init(|| Arc::new(abilities))
     }
 
@@ -82,15 +82,18 @@ impl Server {
     /// Runs `work` to its end on the latest snapshot, off the thread that reads messages.
     pub(crate) async fn ask<T: Send + 'static>(
         &self,
-        at: Located,
-        work: impl FnOnce(&View, &str) -> anyhow::Result<T> + Send + 'static,
+        at: WorkspacePath,
+        work: impl FnOnce(&ClientView, &str) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T> {
         let (abilities, settings, path) =
             (self.abilities().clone(), self.settings(), at.path.clone());
         let span = tracing::debug_span!("work", path = &*path);
         guarded(&path, move || {
             let _span = span.entered();
-            work(&View::new(at.repository, abilities, settings), &at.path)
+            work(
+                &ClientView::new(at.workspace, abilities, settings),
+                &at.path,
+            )
         })
         .await
     }
@@ -99,9 +102,9 @@ impl Server {
     /// client cancels the request.
     pub(crate) async fn ask_until<T: Send + 'static>(
         &self,
-        at: Located,
+        at: WorkspacePath,
         stale: impl Future<Output = ()>,
-        work: impl FnOnce(&View, &str) -> anyhow::Result<T> + Send + 'static,
+        work: impl FnOnce(&ClientView, &str) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T> {
         until(stale, |token| {
             self.ask(at, move |view, path| {
@@ -118,28 +121,28 @@ impl Server {
     /// As [`Self::ask_until`], for work on a whole repository.
     pub(crate) async fn ask_in_background<T: Send + 'static>(
         &self,
-        at: Located,
+        at: WorkspacePath,
         stale: impl Future<Output = ()>,
-        work: impl FnOnce(&View) -> T + Send + 'static,
+        work: impl FnOnce(&ClientView) -> T + Send + 'static,
     ) -> Result<T> {
         self.ask_until(at, stale, |view, _| in_background(|| work(view)))
             .await
     }
 
     /// The place that a command's optional `uri` means.
-    pub(crate) fn require(&self, uri: Option<&Uri>) -> Result<Located> {
+    pub(crate) fn require(&self, uri: Option<&Uri>) -> Result<WorkspacePath> {
         self.session.lock().require(uri).map_err(failure)
     }
 
     /// Changes the session at once, and then tells the user if that failed.
     pub(crate) async fn update(
         &self,
-        change: impl FnOnce(&mut Session, Start) -> anyhow::Result<()>,
+        change: impl FnOnce(&mut Session, StartTasks) -> anyhow::Result<()>,
     ) {
-        let start = |repository: &Arc<Repository>| -> Box<dyn Any + Send> {
+        let start = |workspace: &Arc<OpenWorkspace>| -> Box<dyn Any + Send> {
             Box::new((
-                (self.on_open)(&repository.workspace),
-                publish::start(self, repository),
+                (self.on_open)(&workspace.live),
+                publish::start(self, workspace),
             ))
         };
         let outcome = change(&mut self.session.lock(), &start);
@@ -151,7 +154,7 @@ impl Server {
     }
 
     pub(crate) async fn add_folders(&self, folders: Vec<Uri>) {
-        let add_all = |session: &mut Session, start: Start| {
+        let add_all = |session: &mut Session, start: StartTasks| {
             let outcomes: Vec<_> = folders
                 .iter()
                 .map(|folder| session.add_folder(folder, start))
@@ -163,8 +166,8 @@ impl Server {
 
     pub(crate) fn configure(&self, settings: Value) {
         *self.settings.lock() = Arc::new(Settings(settings));
-        for repository in self.session.lock().repositories() {
-            repository.restyled.send_replace(());
+        for workspace in self.session.lock().workspaces() {
+            workspace.settings_changed.send_replace(());
         }
     }
 }

@@ -11,23 +11,23 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
-use super::repository::Repository;
+use super::open_workspace::OpenWorkspace;
 use crate::workspace::{find_root, is_marked_root};
 
-/// Starts what runs beside a repository, for as long as the value that it returns is kept.
-pub(super) type Start<'a> = &'a dyn Fn(&Arc<Repository>) -> Box<dyn Any + Send>;
+/// Starts what runs beside a workspace, for as long as the value that it returns is kept.
+pub(super) type StartTasks<'a> = &'a dyn Fn(&Arc<OpenWorkspace>) -> Box<dyn Any + Send>;
 
 /// A file or folder of a workspace.
 #[derive(Clone)]
-pub(super) struct Located {
-    pub repository: Arc<Repository>,
+pub(super) struct WorkspacePath {
+    pub workspace: Arc<OpenWorkspace>,
     pub path: Arc<str>,
 }
 
-impl Located {
-    pub(crate) fn root_of(repository: Arc<Repository>) -> Self {
+impl WorkspacePath {
+    pub(crate) fn root_of(workspace: Arc<OpenWorkspace>) -> Self {
         Self {
-            repository,
+            workspace,
             path: "".into(),
         }
     }
@@ -36,39 +36,39 @@ impl Located {
 #[derive(Default)]
 pub(super) struct Session {
     folders: Vec<PathBuf>,
-    repositories: Vec<(Arc<Repository>, Box<dyn Any + Send>)>,
+    workspaces: Vec<(Arc<OpenWorkspace>, Box<dyn Any + Send>)>,
     files: HashMap<Uri, OpenFile>,
 }
 
 enum OpenFile {
-    Served(Located),
-    /// Outside every workspace, with what it takes to serve it should its folder be added.
-    Stray {
+    Served(WorkspacePath),
+    /// In no workspace. Its text is kept in case its folder is added later.
+    Outside {
         version: i32,
         changes: Vec<TextDocumentContentChangeEvent>,
     },
 }
 
 impl Session {
-    pub(crate) fn repositories(&self) -> Vec<Arc<Repository>> {
-        self.repositories
+    pub(crate) fn workspaces(&self) -> Vec<Arc<OpenWorkspace>> {
+        self.workspaces
             .iter()
-            .map(|(repository, _)| repository.clone())
+            .map(|(workspace, _)| workspace.clone())
             .collect()
     }
 
-    pub(crate) fn add_folder(&mut self, uri: &Uri, start: Start) -> Result<()> {
+    pub(crate) fn add_folder(&mut self, uri: &Uri, start: StartTasks) -> Result<()> {
         let Some(folder) = file_path(uri) else {
             return Ok(());
         };
-        self.open_repository(&find_root(&folder)?, &folder, start)?;
+        self.open_workspace(&find_root(&folder)?, &folder, start)?;
         self.folders.push(folder);
-        let strays: Vec<_> = self
+        let outside: Vec<_> = self
             .files
-            .extract_if(|_, file| matches!(file, OpenFile::Stray { .. }))
+            .extract_if(|_, file| matches!(file, OpenFile::Outside { .. }))
             .collect();
-        for (uri, file) in strays {
-            if let OpenFile::Stray { version, changes } = file {
+        for (uri, file) in outside {
+            if let OpenFile::Outside { version, changes } = file {
                 self.open(uri, version, changes, start)?;
             }
         }
@@ -81,26 +81,26 @@ impl Session {
         self.folders
             .retain(|folder| Some(folder) != removed.as_ref());
         let folders = &self.folders;
-        let is_needed = |repository: &Repository| {
+        let is_needed = |workspace: &OpenWorkspace| {
             let needs = |folder: &PathBuf| {
-                find_root(folder).is_ok_and(|root| root == repository.root())
-                    || holds(folder, repository.root())
+                find_root(folder).is_ok_and(|root| root == workspace.root())
+                    || holds(folder, workspace.root())
             };
             folders.iter().any(needs)
         };
         for file in self.files.values_mut() {
-            if let OpenFile::Served(Located { repository, path }) = file
-                && !is_needed(repository)
+            if let OpenFile::Served(WorkspacePath { workspace, path }) = file
+                && !is_needed(workspace)
             {
-                let text = repository.workspace.buffer_text(path).unwrap_or_default();
-                *file = OpenFile::Stray {
-                    version: repository.version(path).unwrap_or_default(),
-                    changes: vec![whole(text)],
+                let text = workspace.live.buffer_text(path).unwrap_or_default();
+                *file = OpenFile::Outside {
+                    version: workspace.version(path).unwrap_or_default(),
+                    changes: vec![whole_text(text)],
                 };
             }
         }
-        self.repositories
-            .retain(|(repository, _)| is_needed(repository));
+        self.workspaces
+            .retain(|(workspace, _)| is_needed(workspace));
     }
 
     pub(crate) fn open(
@@ -108,21 +108,21 @@ impl Session {
         uri: Uri,
         version: i32,
         changes: Vec<TextDocumentContentChangeEvent>,
-        start: Start,
+        start: StartTasks,
     ) -> Result<()> {
         let Some(file) = file_path(&uri) else {
             return Ok(());
         };
         if let Some(root) = self.own_root(&file) {
-            self.open_repository(&root, &file, start)?;
+            self.open_workspace(&root, &file, start)?;
         }
-        let stray = OpenFile::Stray {
+        let outside = OpenFile::Outside {
             version,
             changes: Vec::new(),
         };
         self.files.insert(
             uri.clone(),
-            self.deepest(&file).map_or(stray, OpenFile::Served),
+            self.deepest(&file).map_or(outside, OpenFile::Served),
         );
         self.change(&uri, version, changes)
     }
@@ -136,10 +136,10 @@ impl Session {
         match self.files.get_mut(uri) {
             Some(OpenFile::Served(file)) => {
                 return file
-                    .repository
+                    .workspace
                     .edit(&file.path, uri, new_version, &new_changes);
             }
-            Some(OpenFile::Stray { version, changes }) => {
+            Some(OpenFile::Outside { version, changes }) => {
                 *version = new_version;
                 if new_changes.iter().any(|change| change.range.is_none()) {
                     changes.clear();
@@ -153,28 +153,28 @@ impl Session {
 
     pub(crate) fn close(&mut self, uri: &Uri) {
         if let Some(OpenFile::Served(file)) = self.files.remove(uri) {
-            file.repository.close(&file.path);
+            file.workspace.close(&file.path);
         }
     }
 
-    pub(crate) fn locate(&self, uri: &Uri) -> Option<Located> {
+    pub(crate) fn locate(&self, uri: &Uri) -> Option<WorkspacePath> {
         match self.files.get(uri) {
             Some(OpenFile::Served(file)) => Some(file.clone()),
-            Some(OpenFile::Stray { .. }) => None,
+            Some(OpenFile::Outside { .. }) => None,
             None => self.deepest(&file_path(uri)?),
         }
     }
 
     /// Where a command applies: at `uri`, or with none at the root of the only workspace.
-    pub(crate) fn require(&self, uri: Option<&Uri>) -> Result<Located> {
-        match (uri, &self.repositories[..]) {
+    pub(crate) fn require(&self, uri: Option<&Uri>) -> Result<WorkspacePath> {
+        match (uri, &self.workspaces[..]) {
             (Some(uri), _) => self.locate(uri).with_context(|| {
                 format!(
                     "{} is outside the open folders",
                     uri.path().decode().to_string_lossy()
                 )
             }),
-            (None, [(only, _)]) => Ok(Located::root_of(only.clone())),
+            (None, [(only, _)]) => Ok(WorkspacePath::root_of(only.clone())),
             (None, _) => {
                 anyhow::bail!("open a file of the repository that you mean, then try again")
             }
@@ -189,35 +189,34 @@ impl Session {
         (is_marked_root(&root) && is_wanted).then_some(root)
     }
 
-    fn deepest(&self, file: &Path) -> Option<Located> {
-        let locate = |(repository, _): &(Arc<Repository>, _)| {
-            Some(Located {
-                path: repository.path_of(file)?,
-                repository: repository.clone(),
+    fn deepest(&self, file: &Path) -> Option<WorkspacePath> {
+        let locate = |(workspace, _): &(Arc<OpenWorkspace>, _)| {
+            Some(WorkspacePath {
+                path: workspace.path_of(file)?,
+                workspace: workspace.clone(),
             })
         };
-        self.repositories
+        self.workspaces
             .iter()
             .filter_map(locate)
             .min_by_key(|it| it.path.len())
     }
 
-    fn open_repository(&mut self, root: &Path, seen: &Path, start: Start) -> Result<()> {
+    fn open_workspace(&mut self, root: &Path, seen: &Path, start: StartTasks) -> Result<()> {
         if self
-            .repositories
+            .workspaces
             .iter()
-            .all(|(repository, _)| repository.root() != root)
+            .all(|(workspace, _)| workspace.root() != root)
         {
-            let repository = Arc::new(Repository::open(root, seen)?);
-            self.repositories
-                .push((repository.clone(), start(&repository)));
+            let workspace = Arc::new(OpenWorkspace::open(root, seen)?);
+            self.workspaces.push((workspace.clone(), start(&workspace)));
         }
         Ok(())
     }
 }
 
 /// The change that gives a buffer this text.
-pub(super) fn whole(text: String) -> TextDocumentContentChangeEvent {
+pub(super) fn whole_text(text: String) -> TextDocumentContentChangeEvent {
     TextDocumentContentChangeEvent {
         range: None,
         range_length: None,

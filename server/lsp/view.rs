@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::Abilities;
+use super::open_workspace::OpenWorkspace;
 use super::protocol::{self, LocationsParams, command};
-use super::repository::Repository;
 use super::settings::Settings;
 use crate::api::editor::{self, Action, AnchorRef, Offer, Query};
 use crate::govern::{Finding, Place, Severity};
@@ -16,9 +16,9 @@ use crate::workspace::{self, Document, Snapshot};
 
 pub(super) const SOURCE: &str = "precedent";
 
-pub(super) struct View {
+pub(super) struct ClientView {
     pub snapshot: Arc<Snapshot>,
-    pub repository: Arc<Repository>,
+    pub workspace: Arc<OpenWorkspace>,
     pub abilities: Arc<Abilities>,
     pub settings: Arc<Settings>,
 }
@@ -30,23 +30,23 @@ pub(super) fn to_engine(position: Position) -> workspace::Position {
     }
 }
 
-impl View {
+impl ClientView {
     /// Blocks to parse the edits made so far.
     pub(crate) fn new(
-        repository: Arc<Repository>,
+        workspace: Arc<OpenWorkspace>,
         abilities: Arc<Abilities>,
         settings: Arc<Settings>,
     ) -> Self {
         Self {
-            snapshot: repository.workspace.snapshot(),
-            repository,
+            snapshot: workspace.live.snapshot(),
+            workspace,
             abilities,
             settings,
         }
     }
 
     pub(crate) fn uri(&self, path: &str) -> Uri {
-        self.repository.uri(path)
+        self.workspace.uri(path)
     }
 
     /// `None` for a file that the workspace leaves alone.
@@ -101,8 +101,8 @@ impl View {
         }
     }
 
-    pub(crate) fn target(&self, at: AnchorRef) -> protocol::Target {
-        protocol::Target {
+    pub(crate) fn target(&self, at: AnchorRef) -> protocol::AnchorParams {
+        protocol::AnchorParams {
             uri: self.uri(&at.path),
             note: at.note,
             anchor: at.anchor,

@@ -1,4 +1,4 @@
-//! An open buffer: its tree, its last good facts, and how it stands to the file on disk.
+//! An open buffer: its tree, its last good facts, and how it compares with the file on disk.
 
 use std::sync::Arc;
 
@@ -115,7 +115,7 @@ impl Buffer {
         }
     }
 
-    /// Blind to what editors change on loading a file: the kind of line end, a missing last one,
+    /// Ignores what editors change on loading a file: the kind of line end, a missing last one,
     /// and bytes of another encoding.
     fn digest(&self, text: &str) -> u64 {
         let mut hasher = Xxh3Default::new();

@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer};
 
 pub(crate) use crate::files::CONFIG_PATH;
 use crate::files::{NOTE_LIMIT, ReadError, Source};
+use crate::text::no_break_space_hint;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -49,10 +50,7 @@ impl Config {
                 .span()
                 .and_then(|span| text.get(..span.start))
                 .unwrap_or_default();
-            let hint = match text.contains('\u{a0}') {
-                true => "; replace its no-break spaces with plain ones",
-                false => "",
-            };
+            let hint = no_break_space_hint(text);
             anyhow!(
                 "{CONFIG_PATH}:{}: {}{hint}",
                 before.matches('\n').count() + 1,

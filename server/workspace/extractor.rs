@@ -104,7 +104,7 @@ impl FactsLoader for Repository {
                 .as_ref()
                 .is_none_or(|current| current.hash != file.hash)
         {
-            self.overtaken.lock().push(file.path.clone());
+            self.changed_since_scan.lock().push(file.path.clone());
         }
         current?.loaded_facts().cloned()
     }

@@ -10,7 +10,7 @@ use super::extractor::Version;
 use super::repository::Repository;
 use super::scanner::{Reading, Scanner};
 use super::snapshot::{Ground, Snapshot};
-use super::unlisted::Unlisted;
+use super::unwalked_notes::UnwalkedNotes;
 use super::watcher::{Touched, Watcher};
 use crate::files::{Source, Stamp, paths};
 
@@ -27,7 +27,7 @@ pub(super) struct Update {
 }
 
 /// Where updates go.
-pub(super) trait Publisher: Sync {
+pub(super) trait UpdateSink: Sync {
     /// Returns the snapshot that has the update.
     fn publish(&self, update: Update) -> Arc<Snapshot>;
     /// Tells that more files have been read.
@@ -45,7 +45,7 @@ enum Watching {
 pub(super) struct Follower {
     repository: Arc<Repository>,
     scanner: Scanner,
-    unlisted: Unlisted,
+    unwalked_notes: UnwalkedNotes,
     watching: Watching,
     git_index: Stamp,
     /// The watcher's list is not enough for the next update.
@@ -69,7 +69,7 @@ impl Follower {
         let mut follower = Self {
             repository,
             scanner,
-            unlisted: Unlisted::default(),
+            unwalked_notes: UnwalkedNotes::default(),
             watching: Watching::NotYet(Box::new(wake)),
             git_index: Stamp::UNKNOWN,
             must_scan: true,
@@ -77,7 +77,7 @@ impl Follower {
             is_indexed: snapshot.graph().is_complete(),
             scan_time: Duration::ZERO,
         };
-        follower.unlisted.follow(snapshot.notes());
+        follower.unwalked_notes.follow(snapshot.notes());
         follower.has_git_index_changed();
         (follower, snapshot)
     }
@@ -105,10 +105,10 @@ impl Follower {
     }
 
     /// Reads the files that the first snapshot left pending.
-    pub(crate) fn index(&mut self, publisher: &impl Publisher) {
+    pub(crate) fn index(&mut self, sink: &impl UpdateSink) {
         if !self.is_indexed {
-            let read = self.read_pending(Some(publisher));
-            publisher.publish(self.update(read, false));
+            let read = self.read_pending(Some(sink));
+            sink.publish(self.update(read, false));
             self.is_indexed = true;
         }
     }
@@ -118,19 +118,19 @@ impl Follower {
         &mut self,
         mut latest: Arc<Snapshot>,
         exactly: bool,
-        publisher: &impl Publisher,
+        sink: &impl UpdateSink,
     ) {
-        self.index(publisher);
-        let had_overtaken = self.drop_overtaken(publisher);
+        self.index(sink);
+        let had_stale_facts = self.drop_changed_since_scan(sink);
         // Stays set if anything below panics.
-        let must_scan = mem::replace(&mut self.must_scan, true) || had_overtaken;
+        let must_scan = mem::replace(&mut self.must_scan, true) || had_stale_facts;
         let mut touched = self.touched(exactly).filter(|_| !must_scan);
         let mut has_work = touched
             .as_ref()
             .is_none_or(|touched| !touched.paths.is_empty());
         while has_work {
             let (mut changed, reloads_notes) = self.scan(touched.take());
-            changed.extend(self.read_pending((changed.len() > MANY).then_some(publisher)));
+            changed.extend(self.read_pending((changed.len() > MANY).then_some(sink)));
             self.unpublished.append(&mut changed);
             let mut update = self.update(self.unpublished.clone(), reloads_notes);
             let has_same_git = self.scanner.git().map(Arc::as_ptr) == latest.git().map(Arc::as_ptr);
@@ -141,32 +141,31 @@ impl Follower {
                 update.ground.changes = Arc::new(latest.ground.changes.after(&self.unpublished));
             }
             if !is_same || reloads_notes || !update.versions.is_empty() {
-                latest = publisher.publish(update);
+                latest = sink.publish(update);
             }
             self.unpublished.clear();
-            has_work = self.unlisted.follow(latest.notes());
+            has_work = self.unwalked_notes.follow(latest.notes());
         }
         // The remedy, such as `safe.directory`, lies in a file that is not watched.
         self.must_scan = self.scanner.disk.git_problem().is_some();
     }
 
-    fn read_pending(&mut self, publisher: Option<&impl Publisher>) -> Vec<Arc<str>> {
+    fn read_pending(&mut self, sink: Option<&impl UpdateSink>) -> Vec<Arc<str>> {
         let has_cache = self.repository.store.problem().is_none();
         let reading = if has_cache {
             Reading::Cache
         } else {
             Reading::Keep
         };
-        let report = |_| publisher.iter().for_each(|publisher| publisher.report());
-        self.repository
-            .reporting(publisher.map(|_| &report as _), || {
-                self.scanner.read_pending(reading)
-            })
+        let report = |_| sink.iter().for_each(|sink| sink.report());
+        self.repository.reporting(sink.map(|_| &report as _), || {
+            self.scanner.read_pending(reading)
+        })
     }
 
     /// What the watcher saw, or `None` if it may have missed something.
     fn touched(&mut self, exactly: bool) -> Option<Touched> {
-        // Each call scans everything until the watches are up, so the first ends the head start.
+        // Until the watches are up, each call scans everything. So have them set up now.
         if let Watching::NotYet(wake) = &self.watching {
             wake();
         }
@@ -178,29 +177,31 @@ impl Follower {
     }
 
     /// Takes out of the graph any files that hold another text's facts, until they are read again.
-    fn drop_overtaken(&mut self, publisher: &impl Publisher) -> bool {
-        let overtaken = mem::take(&mut *self.repository.overtaken.lock());
-        if overtaken.is_empty() {
+    fn drop_changed_since_scan(&mut self, sink: &impl UpdateSink) -> bool {
+        let changed_since_scan = mem::take(&mut *self.repository.changed_since_scan.lock());
+        if changed_since_scan.is_empty() {
             return false;
         }
-        overtaken
+        changed_since_scan
             .iter()
-            .for_each(|path| self.scanner.distrust(path));
-        let versions = overtaken
+            .for_each(|path| self.scanner.mark_changed(path));
+        let versions = changed_since_scan
             .into_iter()
             .map(|path| (path, Version::NoCode))
             .collect();
-        publisher.publish(Update {
+        sink.publish(Update {
             versions,
             ..self.update(Vec::new(), false)
         });
         true
     }
 
-    /// The changed paths, and whether anything unlisted has changed.
+    /// The changed paths, and whether a note has changed where the walk does not go.
     fn scan(&mut self, touched: Option<Touched>) -> (Vec<Arc<str>>, bool) {
-        let (disk_before, unlisted_before) =
-            (self.scanner.disk.clone(), self.unlisted.folders().clone());
+        let (disk_before, note_folders_before) = (
+            self.scanner.disk.clone(),
+            self.unwalked_notes.folders().clone(),
+        );
         let started = Instant::now();
         let is_all_listed = touched
             .as_ref()
@@ -209,15 +210,15 @@ impl Follower {
             Some(paths) => self.scanner.scan_only(&paths),
             None => self.scanner.scan(),
         };
-        let mut has_unlisted_changed = !is_all_listed && self.unlisted.scan(&self.scanner.disk);
+        let mut have_notes_changed = !is_all_listed && self.unwalked_notes.scan(&self.scanner.disk);
         self.scan_time = started.elapsed();
         let may_have_new_folders = !Arc::ptr_eq(&disk_before, &self.scanner.disk)
-            || unlisted_before != *self.unlisted.folders();
+            || note_folders_before != *self.unwalked_notes.folders();
         while may_have_new_folders && self.watch_new_folders() {
             changed.extend(self.scanner.scan());
-            has_unlisted_changed |= self.unlisted.scan(&self.scanner.disk);
+            have_notes_changed |= self.unwalked_notes.scan(&self.scanner.disk);
         }
-        (changed, has_unlisted_changed)
+        (changed, have_notes_changed)
     }
 
     fn is_listed(&self, location: &Path) -> bool {
@@ -228,17 +229,18 @@ impl Follower {
     /// The touched paths in the work tree; `None` if what happened in git's folder calls for a scan.
     fn workspace_paths(&self, touched: &Touched) -> Option<Vec<Arc<str>>> {
         let (root, git) = (&self.repository.root, self.scanner.git());
-        let is_gits = |path: &&PathBuf| git.is_some_and(|git| path.starts_with(git.common_dir()));
-        let mut in_git = touched.paths.iter().filter(is_gits);
+        let is_in_git_folder =
+            |path: &&PathBuf| git.is_some_and(|git| path.starts_with(git.common_dir()));
+        let mut in_git = touched.paths.iter().filter(is_in_git_folder);
         // These decide which files are listed, and a new folder holds branches to watch.
-        let steering = ["config", "config.worktree", "index", "info/exclude"];
-        if in_git.any(|path| steering.iter().any(|name| path.ends_with(name)) || path.is_dir()) {
+        let state_files = ["config", "config.worktree", "index", "info/exclude"];
+        if in_git.any(|path| state_files.iter().any(|name| path.ends_with(name)) || path.is_dir()) {
             return None;
         }
         let inside = touched
             .paths
             .iter()
-            .filter(|path| path.starts_with(root) && !is_gits(path));
+            .filter(|path| path.starts_with(root) && !is_in_git_folder(path));
         Some(
             inside
                 .filter_map(|path| paths::relative(root, path))
@@ -268,7 +270,7 @@ impl Follower {
             .folders()
             .filter(|path| !path.is_empty());
         let mut folders: BTreeSet<_> = listed.map(|path| root.join(&**path)).collect();
-        folders.extend(self.unlisted.folders().iter().chain([root]).cloned());
+        folders.extend(self.unwalked_notes.folders().iter().chain([root]).cloned());
         folders.extend(
             self.scanner
                 .git()

@@ -20,7 +20,7 @@ use tokio::sync::watch;
 
 use super::document::{Position, char_index};
 
-use super::follower::{Follower, Publisher, Update};
+use super::follower::{Follower, Update, UpdateSink};
 use super::repository::{Progress, Repository};
 use super::snapshot::Snapshot;
 use super::view::{Inbox, Typed, View};
@@ -240,7 +240,7 @@ impl Shared {
     }
 }
 
-impl Publisher for Shared {
+impl UpdateSink for Shared {
     fn publish(&self, update: Update) -> Arc<Snapshot> {
         let snapshot = self.advance(Some(update));
         self.changes.send_replace(());

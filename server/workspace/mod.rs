@@ -19,7 +19,7 @@ mod problems;
 mod repository;
 mod scanner;
 mod snapshot;
-mod unlisted;
+mod unwalked_notes;
 mod view;
 mod watcher;
 

@@ -62,8 +62,8 @@ pub(super) struct Repository {
     pub unread_folders: Mutex<Vec<String>>,
     pub store: Arc<Store>,
     pub shared: Memos,
-    /// Files whose facts had to be taken from a newer text than the graph expected.
-    pub overtaken: Mutex<Vec<Arc<str>>>,
+    /// Files that changed on disk between the scan and the loading of their facts.
+    pub changed_since_scan: Mutex<Vec<Arc<str>>>,
     pub files_read: AtomicUsize,
     pub files_to_read: AtomicUsize,
     pub is_closing: AtomicBool,
@@ -85,7 +85,7 @@ impl Repository {
             root,
             store: Arc::new(store),
             shared: Memos::default(),
-            overtaken: Mutex::default(),
+            changed_since_scan: Mutex::default(),
             files_read: AtomicUsize::new(0),
             files_to_read: AtomicUsize::new(0),
             is_closing: AtomicBool::new(false),

@@ -172,7 +172,7 @@ impl Scanner {
     }
 
     /// Has `path` read again at the next scan, whatever its stamp.
-    pub(crate) fn distrust(&mut self, path: &str) {
+    pub(crate) fn mark_changed(&mut self, path: &str) {
         if let Some(entry) = self.entries.get_mut(path) {
             entry.stamp = Stamp::UNKNOWN;
         }
@@ -244,7 +244,7 @@ impl Scanner {
 
     fn may_change_listing(&self, path: &str) -> bool {
         if path == CONFIG_PATH
-            || Ignores::is_steered_by(paths::file_name(path))
+            || Ignores::affects_neighbours(paths::file_name(path))
             || self.listing.has_folder(path)
         {
             return true;

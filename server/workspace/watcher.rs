@@ -1,6 +1,6 @@
 //! Learns from the operating system which paths were touched.
 //!
-//! It may report too much, never too little: whenever it cannot vouch for its list, it asks for
+//! It may report too much, never too little: whenever its list may be incomplete, it asks for
 //! a full scan.
 
 use std::collections::BTreeSet;
@@ -32,7 +32,7 @@ pub(super) struct Touched {
 }
 
 #[derive(Default)]
-struct Inbox {
+struct Events {
     touched: Mutex<Touched>,
     barriers_passed: Mutex<u64>,
     barrier_passed: Condvar,
@@ -40,7 +40,7 @@ struct Inbox {
 
 pub(super) struct Watcher {
     backend: RecommendedWatcher,
-    inbox: Arc<Inbox>,
+    received: Arc<Events>,
     watched: BTreeSet<PathBuf>,
     /// A nameless file whose events mark a place in the queue, so nothing is put in the work tree.
     barrier: Option<File>,
@@ -49,9 +49,9 @@ pub(super) struct Watcher {
 impl Watcher {
     /// `wake` is called, on another thread, after each event.
     pub(crate) fn new(wake: impl Fn() + Send + 'static) -> notify::Result<Self> {
-        let inbox = Arc::new(Inbox::default());
+        let received = Arc::new(Events::default());
         let (barrier, barrier_path) = barrier_file().unzip();
-        let (events, own_path) = (inbox.clone(), barrier_path.clone());
+        let (events, own_path) = (received.clone(), barrier_path.clone());
         let handle = move |event: notify::Result<Event>| {
             if event.as_ref().is_ok_and(|event| {
                 own_path
@@ -74,7 +74,7 @@ impl Watcher {
         }
         Ok(Self {
             backend,
-            inbox,
+            received,
             watched: BTreeSet::new(),
             barrier,
         })
@@ -115,7 +115,7 @@ impl Watcher {
 
     /// Waits until every write made so far has been reported. False if that cannot be known.
     pub(crate) fn pass_barrier(&mut self) -> bool {
-        let mut passed = self.inbox.barriers_passed.lock();
+        let mut passed = self.received.barriers_passed.lock();
         let before = *passed;
         let is_sent = self
             .barrier
@@ -123,7 +123,7 @@ impl Watcher {
             .is_some_and(|file| file.set_len(0).is_ok());
         let has_passed = is_sent
             && !self
-                .inbox
+                .received
                 .barrier_passed
                 .wait_while_for(&mut passed, |now| *now == before, BARRIER_WAIT)
                 .timed_out();
@@ -135,7 +135,7 @@ impl Watcher {
     }
 
     pub(crate) fn take(&mut self) -> Touched {
-        let touched = std::mem::take(&mut *self.inbox.touched.lock());
+        let touched = std::mem::take(&mut *self.received.touched.lock());
         let is_lost = |folder: &PathBuf| {
             touched.everything
                 || folder

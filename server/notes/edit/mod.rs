@@ -205,7 +205,10 @@ impl Draft {
         };
         let path = &self.note.path;
         let Some((before, after)) = old.get(..range.start).zip(old.get(range.end..)) else {
-            bail!("{path}: not changed; replace its no-break spaces with plain ones first");
+            bail!(
+                "{path}: not changed{}",
+                crate::text::no_break_space_hint(old)
+            );
         };
         let text = [before, &new, after].concat();
         ensure!(

@@ -91,11 +91,8 @@ pub(super) fn parse(path: &str, written: &str, home: &Home) -> Vec<Note> {
     match header.and_then(|header| frontmatter::root(&text, header.as_ref())) {
         Ok(root) => reader.entries = root.into_entries(),
         Err(mut problem) => {
-            if written[..reader.note.body_start as usize].contains('\u{a0}') {
-                problem
-                    .message
-                    .push_str("; replace its no-break spaces with plain ones");
-            }
+            let header = &written[..reader.note.body_start as usize];
+            problem.message += crate::text::no_break_space_hint(header);
             reader.note.has_broken_header = true;
             reader.note.problems.push(problem);
         }

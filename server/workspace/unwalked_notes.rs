@@ -8,14 +8,14 @@ use crate::files::{Disk, Source, Stamp, paths};
 use crate::notes::{KEPT_FOLDERS, NoteSet};
 
 #[derive(Default)]
-pub(super) struct Unlisted {
+pub(super) struct UnwalkedNotes {
     /// Every folder that may hold notes or records, listed or not.
-    tops: BTreeSet<String>,
+    note_folders: BTreeSet<String>,
     stamps: BTreeMap<PathBuf, Stamp>,
     folders: BTreeSet<PathBuf>,
 }
 
-impl Unlisted {
+impl UnwalkedNotes {
     /// Looks where `notes` are from now on. True if that is somewhere else than before.
     pub(crate) fn follow(&mut self, notes: &NoteSet) -> bool {
         let homes = notes
@@ -24,12 +24,12 @@ impl Unlisted {
             .iter()
             .map(|home| home.folder.as_str());
 
-        let tops: BTreeSet<_> = homes
+        let note_folders: BTreeSet<_> = homes
             .chain(KEPT_FOLDERS.iter().copied())
             .chain([".precedent"])
             .collect();
-        let is_same = tops.iter().eq(&self.tops);
-        self.tops = tops.into_iter().map(str::to_owned).collect();
+        let is_same = note_folders.iter().eq(&self.note_folders);
+        self.note_folders = note_folders.into_iter().map(str::to_owned).collect();
 
         !is_same
     }
@@ -38,7 +38,7 @@ impl Unlisted {
     pub(crate) fn scan(&mut self, disk: &Disk) -> bool {
         let root = disk.root();
         let (mut stamps, mut folders) = (BTreeMap::new(), BTreeSet::new());
-        for top in self.tops.iter().filter(|top| !top.is_empty()) {
+        for top in self.note_folders.iter().filter(|top| !top.is_empty()) {
             // Only a folder that the user named is absolute.
             let named = Path::new(top).is_absolute().then(|| PathBuf::from(top));
             let Some(location) = named.or_else(|| paths::safe_join(root, top).ok()) else {

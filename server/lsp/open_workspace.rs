@@ -13,14 +13,14 @@ use super::view::to_engine;
 use crate::files::paths;
 use crate::workspace::Workspace;
 
-pub(super) struct Repository {
-    pub workspace: Arc<Workspace>,
+pub(super) struct OpenWorkspace {
+    pub live: Arc<Workspace>,
     /// The root as the editor spells it, which may be through a symlink.
     shown_root: PathBuf,
     /// Held across each edit, so a version that is read is never ahead of the next snapshot.
     open: Mutex<BTreeMap<Arc<str>, OpenFile>>,
-    /// Signals that what is shown must be worked out again, although the workspace is the same.
-    pub restyled: watch::Sender<()>,
+    /// Signals that the user changed a setting, so what is shown must be worked out again.
+    pub settings_changed: watch::Sender<()>,
 }
 
 struct OpenFile {
@@ -28,20 +28,20 @@ struct OpenFile {
     version: i32,
 }
 
-impl Repository {
+impl OpenWorkspace {
     /// Opens the workspace at the canonical `root`, which the editor reached by the path `seen`.
     pub(crate) fn open(root: &Path, seen: &Path) -> Result<Self> {
         let is_root = |above: &&Path| dunce::canonicalize(above).is_ok_and(|real| real == root);
         Ok(Self {
-            workspace: Arc::new(Workspace::open(root)?),
+            live: Arc::new(Workspace::open(root)?),
             shown_root: seen.ancestors().find(is_root).unwrap_or(root).to_owned(),
             open: Mutex::default(),
-            restyled: watch::Sender::new(()),
+            settings_changed: watch::Sender::new(()),
         })
     }
 
     pub(crate) fn root(&self) -> &Path {
-        self.workspace.root()
+        self.live.root()
     }
 
     /// The workspace path of a file or folder; empty for the root, and `None` outside it.
@@ -69,7 +69,7 @@ impl Repository {
 
     /// Is ready once the file is no longer at `version`.
     pub(crate) async fn edited(&self, path: &str, version: Option<i32>) {
-        let mut changes = self.workspace.changes();
+        let mut changes = self.live.changes();
         while self.version(path) == version && changes.changed().await.is_ok() {}
     }
 
@@ -101,13 +101,13 @@ impl Repository {
         for change in changes {
             match change.range {
                 Some(range) => {
-                    outcome = outcome.and(self.workspace.edit_buffer(
+                    outcome = outcome.and(self.live.edit_buffer(
                         path,
                         to_engine(range.start)..to_engine(range.end),
                         &change.text,
                     ))
                 }
-                None => self.workspace.set_buffer(path, &change.text),
+                None => self.live.set_buffer(path, &change.text),
             }
         }
         outcome
@@ -116,6 +116,6 @@ impl Repository {
     pub(crate) fn close(&self, path: &str) {
         let mut open = self.open.lock();
         open.remove(path);
-        self.workspace.close_buffer(path);
+        self.live.close_buffer(path);
     }
 }
