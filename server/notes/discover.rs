@@ -84,8 +84,8 @@ pub(crate) fn unread_folders<'a>(
     let missing = VARIABLES.iter().flat_map(|&(variable, ..)| {
         let folders = folders_in(variable)
             .into_iter()
-            .filter(|it| !root.join(it).is_dir());
-        folders.map(move |it| format!("{} (in {variable}, but no folder)", it.display()))
+            .filter(|it| root.join(it).read_dir().is_err());
+        folders.map(move |it| format!("{} (in {variable}, but no readable folder)", it.display()))
     });
     outside.chain(missing).collect()
 }
