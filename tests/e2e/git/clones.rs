@@ -156,7 +156,7 @@ fn what_cannot_be_fetched_is_an_error() {
 #[test]
 fn fetches_come_in_batches() {
     let origin = Project::committed(NO_EVAL);
-    for number in 0..12 {
+    for number in 1..=12 {
         origin.write(
             &format!("src/f{number}.py"),
             format!("def f{number}():\n    return 0\n"),
@@ -165,7 +165,7 @@ fn fetches_come_in_batches() {
         origin.write(&format!("docs/decisions/{number}.md"), note);
         origin.commit("Decide");
     }
-    for number in 0..12 {
+    for number in 1..=12 {
         origin.replace(&format!("src/f{number}.py"), "return 0", "return 1");
         origin.commit("Change");
     }
