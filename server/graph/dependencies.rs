@@ -1,6 +1,7 @@
 //! Which files import which.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::resolve::Resolver;
 use super::{Dependency, FileId, Graph};
@@ -8,7 +9,8 @@ use crate::files::paths;
 use crate::syntax::{FileFacts, ImportKind, Key, Name, Scope, Span, Term, TermId, Usage};
 
 impl Graph {
-    /// Every import, and in Rust every path such as `std::fs::read` that needs none.
+    /// Every import, and in Rust every path such as `std::fs::read` that needs none, and each name
+    /// that a framework imports by itself.
     pub(crate) fn dependencies(&self, file: FileId) -> Vec<Dependency> {
         let facts = self.facts(file);
         let mut resolver = Resolver::new(self, file);
@@ -38,6 +40,25 @@ impl Graph {
                 .into_iter()
                 .filter_map(|(target, span)| dependency(target, span, false)),
         );
+        if self.layout().has_auto_imports(file) {
+            let mut seen = FxHashSet::default();
+            let names = facts
+                .references
+                .iter()
+                .map(|it| (facts.called(it.term), it));
+            let names = names.filter(|&(term, it)| {
+                matches!(facts.term(term), Term::Name { .. }) && seen.insert(it.name)
+            });
+            found.extend(names.filter_map(|(term, reference)| {
+                Some(Dependency {
+                    span: reference.span,
+                    line: facts.line(reference.span.start),
+                    files: vec![resolver.auto_import(term)?],
+                    specifier: facts.text(reference.name).to_owned(),
+                    is_type_only: reference.usage == Usage::Type,
+                })
+            }));
+        }
         found.sort_by_key(|it| it.span);
         found.dedup();
         found
@@ -83,6 +104,19 @@ impl Graph {
         }
         if is_main || !scoping.path_keywords.is_empty() {
             keys.push(Key::imported(Name::EMPTY));
+        }
+        keys.extend(
+            self.layout()
+                .auto_import_names(file)
+                .into_iter()
+                .map(Key::name),
+        );
+        if self.layout().is_auto_imported(file, file) {
+            let outermost = facts
+                .definitions
+                .iter()
+                .filter(|it| it.parent == Scope::FILE);
+            keys.extend(outermost.map(|it| Key::name(facts.name(it.name))));
         }
         if scoping.namespaces {
             let outermost = facts.definitions.iter().filter(|it| {

@@ -242,6 +242,9 @@ impl Graph {
                 }
             }
         }
+        if names.contains(&Name::DEFAULT) {
+            names.extend(self.layout().auto_import_names(id.file));
+        }
         names
     }
 

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::conventions::{Imports, Parsing, Patterns, Tests, Types};
+use super::markup::Markup;
 use super::{Calls, Language, Literal, Modifiers, Name};
 
 #[derive(Deserialize)]
@@ -21,6 +22,8 @@ pub(crate) struct Dialect {
     pub types: Types,
     pub tests: Tests,
     pub patterns: Patterns,
+    /// For a component or template, where its code is.
+    pub markup: Option<Markup>,
     pub scoping: Scoping,
     pub members: Members,
     pub library: Library,
@@ -87,6 +90,8 @@ pub(crate) struct Members {
     pub labels: bool,
     /// A member that an extension adds is also a name in the extension's package.
     pub imported_extensions: bool,
+    /// An extension of an outside type is likely meant on any other outside type.
+    pub extensions_by_name: bool,
     /// A field is declared with this before its name, but read without it.
     pub field_sigil: String,
     pub constructors: Words,
@@ -121,6 +126,8 @@ pub(crate) struct Library {
     pub metatypes: Words,
     /// Generic types of functions: parameters first, then the result.
     pub functions: Words,
+    /// Types inside a collection that stand for its element: `vector<T>::iterator`.
+    pub element_types: Words,
     /// Types that say nothing: `any`, `Object`.
     pub any: Words,
     /// Names for the enclosing type.

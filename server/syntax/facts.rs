@@ -343,6 +343,11 @@ impl FileFacts {
         &self.definitions[index as usize]
     }
 
+    pub(super) fn set_lines(&mut self, text: &str) {
+        let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        self.line_starts = std::iter::once(0).chain(starts).collect();
+    }
+
     /// The 1-based line of a byte offset.
     pub(crate) fn line(&self, offset: u32) -> u32 {
         self.line_starts.partition_point(|&start| start <= offset) as u32

@@ -35,7 +35,8 @@ impl Language {
     }
 
     pub fn of_path(path: &str) -> Option<Self> {
-        Self::of_extension(path.rsplit_once('.')?.1)
+        let (stem, extension) = path.rsplit_once('.')?;
+        Self::of_extension(extension).or_else(|| Self::of_extension(&path[stem.rfind('.')? + 1..]))
     }
 
     /// Whether a file's text could make [`Self::of_file`] give it a language.
@@ -96,7 +97,7 @@ macro_rules! languages {
                 match self { $(Self::$variant => Sources {
                     facts: concat!($(query!($first, "facts.scm"),)? query!($folder, "facts.scm")),
                     format: query!($folder, "format.scm"),
-                    dialect: query!($folder, "dialect.toml"),
+                    dialect: concat!($(query!($first, "dialect.toml"),)? query!($folder, "dialect.toml")),
                 }),* }
             }
         }
@@ -104,7 +105,7 @@ macro_rules! languages {
 }
 
 // The name, the file extensions, the family, the grammar and the folder of queries. With `after`, the
-// rules in a second folder's `facts.scm` come first.
+// `facts.scm` and `dialect.toml` of a second folder come first.
 languages! {
     Python: "python", "py" | "pyi", Python, tree_sitter_python::LANGUAGE, "python";
     JavaScript: "javascript", "js" | "jsx" | "mjs" | "cjs", JavaScript, tree_sitter_javascript::LANGUAGE, "typescript" after "javascript";
@@ -122,4 +123,9 @@ languages! {
     Ruby: "ruby", "rb" | "rake", Ruby, tree_sitter_ruby::LANGUAGE, "ruby";
     Php: "php", "php", Php, tree_sitter_php::LANGUAGE_PHP, "php";
     Shell: "shell", "sh" | "bash", Shell, tree_sitter_bash::LANGUAGE, "shell";
+    Vue: "vue", "vue", JavaScript, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript" after "vue";
+    Svelte: "svelte", "svelte", JavaScript, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript" after "svelte";
+    Astro: "astro", "astro", JavaScript, tree_sitter_typescript::LANGUAGE_TSX, "typescript" after "astro";
+    Angular: "angular", "component.html", JavaScript, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript" after "angular";
+    Erb: "erb", "erb", Ruby, tree_sitter_ruby::LANGUAGE, "ruby" after "erb";
 }

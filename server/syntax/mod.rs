@@ -15,6 +15,7 @@ mod language;
 mod literals;
 mod lower;
 mod macros;
+mod markup;
 mod names;
 mod parse;
 mod parsed;
@@ -36,6 +37,7 @@ pub(crate) use facts::{
 };
 pub(crate) use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
 pub use language::Language;
+pub(crate) use markup::{TEMPLATE, TemplateContext};
 pub(crate) use names::{Key, Name, NameId, Names, words};
 pub(crate) use parse::{MAX_DEPTH, SyntaxError, extract};
 pub(crate) use parsed::Parsed;

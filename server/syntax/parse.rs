@@ -10,6 +10,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser};
 
 use super::flatten::flatten;
 use super::grammar::Grammar;
+use super::markup::Regions;
 use super::tree::Tree;
 use super::{FileFacts, Language, lower, repair};
 
@@ -38,10 +39,14 @@ impl fmt::Display for SyntaxError {
 impl std::error::Error for SyntaxError {}
 
 pub(crate) fn extract(language: Language, text: &str) -> Result<FileFacts, SyntaxError> {
-    let tree = parse(language, &repaired(language, text)?, None)?;
-    let flat = flatten(Grammar::of(language), &tree, text, None)?;
+    let regions = Regions::of(language, text);
+    let code = regions.as_ref().map_or(text, |it| &it.code);
+    let tree = parse(language, &repaired(language, code)?, None)?;
+    let flat = flatten(Grammar::of(language), &tree, code, None)?;
     drop(tree);
-    Ok(lower::lower(language, &Tree::new(&flat, text)))
+    let mut facts = lower::lower(language, &Tree::new(&flat, code));
+    regions.inspect(|it| it.complete(&mut facts, text));
+    Ok(facts)
 }
 
 pub(super) fn repaired(language: Language, text: &str) -> Result<Cow<'_, [u8]>, SyntaxError> {

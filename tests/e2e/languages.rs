@@ -31,7 +31,8 @@ macro_rules! languages {
 }
 
 languages!(
-    python, javascript, typescript, rust, go, java, kotlin, csharp, swift, c, cpp, ruby, php, shell
+    python, javascript, typescript, rust, go, java, kotlin, csharp, swift, c, cpp, ruby, php,
+    shell, vue, svelte, astro, angular, erb
 );
 
 struct Case<'a> {
@@ -82,7 +83,7 @@ fn marked<'a>(line: &'a str, marker: &str) -> Vec<&'a str> {
     let words = line.split_once(marker).map_or("", |(_, words)| words);
     words
         .split_whitespace()
-        .take_while(|word| !word.ends_with(':'))
+        .take_while(|word| !word.ends_with(':') && *word != "-->")
         .collect()
 }
 
@@ -99,6 +100,14 @@ fn check_edges(case: &Case) -> Vec<String> {
             );
         }
     }
+    // A case that did not parse would prove little.
+    let status = project.json("status");
+    let unparsed = status["unread"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["cause"] == "syntax_error");
+    expected.extend(unparsed.map(|it| format!("a parse of {}:{}", it["path"], it["line"])));
     let label = |path: &str, line: &str, name: &str| {
         let text = project.read(path);
         let line = text
@@ -118,7 +127,7 @@ fn check_edges(case: &Case) -> Vec<String> {
             label(target_path, target_line, name)
         ));
         let lists_it = |target: &str| {
-            let answer = project.json(&format!("callers {target}"));
+            let answer = project.json(&format!("callers '{target}'"));
             let mut callers = answer["callers"].as_array().unwrap().iter();
             callers.any(|it| it["path"] == path && it["line"] == line.parse::<u64>().unwrap())
         };

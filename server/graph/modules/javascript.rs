@@ -4,8 +4,9 @@ use super::{Layout, join};
 use crate::files::paths;
 use crate::graph::FileId;
 
-const EXTENSIONS: [&str; 9] = [
-    ".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts",
+const EXTENSIONS: [&str; 12] = [
+    ".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte",
+    ".astro",
 ];
 
 /// What bundlers import that is no code.
@@ -19,7 +20,12 @@ impl Layout {
         let is_asset =
             specifier.contains(['?', '!']) || ASSETS.split(' ').any(|it| it == extension);
         let signs = [".", "#", "~/", "~~/", "@/", "@@/", "$lib", "src/"];
+        let app = self.app(folder);
+        let is_generated = specifier.ends_with("/$types")
+            || specifier.contains("/+types/")
+            || app.is_some_and(|it| it.generates(specifier));
         !is_asset
+            && !is_generated
             && (signs.iter().any(|it| specifier.starts_with(it))
                 || self.tsconfig(folder).has_alias_for(specifier))
     }
@@ -34,7 +40,14 @@ impl Layout {
             .expand(specifier)
             .iter()
             .find_map(|path| self.script(path));
-        aliased.or_else(|| self.package_module(folder, specifier))
+        let bundled = || {
+            self.app(folder)?
+                .expand(specifier)
+                .find_map(|path| self.script(&path))
+        };
+        aliased
+            .or_else(bundled)
+            .or_else(|| self.package_module(folder, specifier))
     }
 
     /// The source file that a path means: with any extension, as a folder's index, or as the
@@ -53,6 +66,8 @@ impl Layout {
             .and_then(|_| self.file(path))
             .filter(|_| !path.ends_with(".d.ts"));
         exact
+            // `state.svelte` can mean `state.svelte.ts`.
+            .or_else(|| stem.and_then(|_| with_extension(path)))
             .or_else(|| with_extension(stem.unwrap_or(path)))
             .or_else(|| with_extension(&paths::child(path, "index")))
     }
@@ -68,6 +83,7 @@ impl Layout {
         {
             names.extend(self.tsconfig(paths::parent(manifest)).exact_names());
         }
+        names.extend(self.app(folder).into_iter().flat_map(|it| it.prefixes()));
         names.retain(|name| {
             self.locate_javascript(folder, name)
                 .is_none_or(|found| found == file)

@@ -2,6 +2,7 @@
 //!
 //! These depend on paths and manifests alone, so their answers hold across edits to code.
 
+mod bundlers;
 mod cargo;
 mod go;
 mod javascript;
@@ -23,6 +24,7 @@ use crate::syntax::{Language, ModuleSystem, Name};
 pub(crate) fn is_manifest(path: &str) -> bool {
     let name = paths::file_name(path);
     matches!(name, "package.json" | "Cargo.toml" | "go.mod")
+        || bundlers::is_config(name)
         || (name.ends_with(".json") && (name.contains("tsconfig") || name.starts_with("jsconfig")))
 }
 
@@ -42,6 +44,7 @@ pub(crate) struct Layout {
     python_roots: OnceLock<python::Roots>,
     packages: OnceLock<packages::Packages>,
     tsconfigs: DashMap<Arc<str>, Arc<tsconfig::Aliases>, FxBuildHasher>,
+    apps: OnceLock<Vec<bundlers::App>>,
     crates: OnceLock<Vec<cargo::Crate>>,
     rust_modules: rust::ModuleTree,
     go_modules: OnceLock<Vec<go::Module>>,
@@ -58,6 +61,7 @@ impl Layout {
             python_roots,
             packages,
             tsconfigs,
+            apps: OnceLock::new(),
             crates,
             rust_modules: rust::ModuleTree::default(),
             go_modules,

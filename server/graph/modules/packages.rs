@@ -66,6 +66,10 @@ impl Layout {
             .collect()
     }
 
+    pub(super) fn package_folder(&self, folder: &str) -> Option<&str> {
+        self.package_around(folder).map(|it| it.folder.as_str())
+    }
+
     fn package_around(&self, folder: &str) -> Option<&Package> {
         ancestors(folder).find_map(|folder| self.packages().iter().find(|it| it.folder == folder))
     }

@@ -22,6 +22,30 @@ impl Resolver<'_> {
         symbols
     }
 
+    /// The file that a name comes from, if nothing but a framework's convention imports it.
+    pub(crate) fn auto_import(&mut self, name: TermId) -> Option<FileId> {
+        let facts = self.facts(self.file);
+        let Term::Name { name: word, .. } = facts.term(name) else {
+            return None;
+        };
+        if self
+            .table(self.file)
+            .anywhere(facts.name(word))
+            .next()
+            .is_some()
+        {
+            return None;
+        }
+        match self
+            .auto_imported(self.file, facts.name(word), Want::Value)?
+            .choices()
+            .first()?
+        {
+            Value::Named(named) => Some(named.symbols[0].file).filter(|&it| it != self.file),
+            _ => None,
+        }
+    }
+
     /// The files that an import's path leads into.
     pub(crate) fn files_imported(&mut self, mut path: TermId) -> Vec<FileId> {
         let (graph, facts) = (self.graph, self.facts(self.file));

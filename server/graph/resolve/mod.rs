@@ -6,6 +6,7 @@
 
 mod calls;
 mod collections;
+mod components;
 mod extensions;
 mod fit;
 mod generics;

@@ -14,6 +14,11 @@ impl Resolver<'_> {
         if specifier.is_empty() {
             return Value::Module(Module::Namespace(Name::ROOT));
         }
+        if matches!(specifier, "#imports" | "#components")
+            && self.graph.layout().has_auto_imports(file)
+        {
+            return Value::Module(Module::AutoImports(file));
+        }
         let found = match self.is_rust() {
             true => self.rust_module(file, specifier, scope),
             false => self
@@ -127,6 +132,10 @@ impl Resolver<'_> {
                 self.namespace_member(*namespace, name, want, self.file)
             }
             Module::Package(member) => self.package_member(*member, name, want),
+            Module::AutoImports(from) => Some(
+                self.auto_imported(*from, name, want)
+                    .unwrap_or_else(|| Value::foreign(name, Name::EMPTY)),
+            ),
         }
     }
 

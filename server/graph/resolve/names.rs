@@ -6,7 +6,7 @@ use crate::files::paths;
 
 use crate::graph::table::{Entry, Holder};
 use crate::graph::{FileId, SymbolId};
-use crate::syntax::{Key, Kind, Modifiers, Name, Scope, TermId};
+use crate::syntax::{Key, Kind, Modifiers, Name, Scope, TEMPLATE, TermId};
 
 /// A name being looked up, and where it is written.
 #[derive(Clone, Copy)]
@@ -110,6 +110,11 @@ impl Resolver<'_> {
     ) -> Option<Value> {
         let (facts, definition) = (self.facts(symbol.file), self.definition(symbol));
         let (scope, members) = (Scope::of(symbol.index), &self.dialect.members);
+        if facts.name(definition.name) == const { Name::known(TEMPLATE) }
+            && let Some(found) = self.in_template_context(symbol.file, lookup)
+        {
+            return Some(found);
+        }
         if definition.kind == Kind::Type && members.implicit_this {
             // An alias has the members of what it names, which is the very name being looked up.
             return None;
@@ -177,7 +182,9 @@ impl Resolver<'_> {
             self.declared(file, Scope::FILE, lookup)
                 .or_else(|| self.through_wildcards(file, Scope::FILE, lookup))
         };
-        let found = found.or_else(|| self.crate_named(file, lookup));
+        let found = found
+            .or_else(|| self.crate_named(file, lookup))
+            .or_else(|| self.auto_imported(file, lookup.name, lookup.want));
         found.unwrap_or_else(|| Value::foreign(lookup.name, Name::EMPTY))
     }
 

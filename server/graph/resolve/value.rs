@@ -61,6 +61,8 @@ pub(crate) enum Module {
     /// The Go package that this file is in.
     Package(FileId),
     Namespace(Name),
+    /// All that this file could use without importing it.
+    AutoImports(FileId),
 }
 
 pub(crate) type Bindings = SmallVec<[(Name, Value); 2]>;

@@ -20,6 +20,7 @@ mod remarks;
 mod scopes;
 mod signatures;
 mod tags;
+mod templates;
 mod types;
 mod unparsed;
 
@@ -191,6 +192,7 @@ impl<'a> Lowering<'a> {
             Role::Through | Role::Wrapper | Role::Counted => {
                 return self.look_through(found.node, expected);
             }
+            Role::Block if self.is_template(found.node) => self.define_template(found.node),
             Role::Block => return self.block(found, expected),
             Role::Definition(kind) => return self.definition(found, kind),
             Role::Match => return self.match_on(found),

@@ -102,9 +102,7 @@ impl Lowering<'_> {
             .retain(|it| !matches!(terms[it.term.0 as usize], Term::Variable(_)));
         facts.references.sort_by_key(|it| it.span.start);
         facts.syntax_errors = self.tree.errors;
-        facts.line_starts.extend(
-            memchr::memchr_iter(b'\n', self.tree.source.as_bytes()).map(|at| at as u32 + 1),
-        );
+        facts.set_lines(self.tree.source);
         // A copy has no spare capacity; shrinking in place gives none back to the allocator.
         facts.clone()
     }

@@ -2,7 +2,7 @@
 
 use super::definitions::Outline;
 use super::tags::{Match, Role, Slot};
-use super::{Lowering, Terms};
+use super::{Context, Lowering, Terms};
 use crate::syntax::{Kind, NameId, Term, TermId};
 
 /// A larger object is data, and only its functions are kept.
@@ -57,7 +57,20 @@ impl Lowering<'_> {
         {
             Some(kind) => {
                 let kind = as_member(kind);
-                self.define_literal(Outline::of(found), &value, kind, TermId::UNKNOWN, false)
+                self.define_literal(
+                    Outline::of(found),
+                    &value,
+                    kind,
+                    TermId::UNKNOWN,
+                    self.is_in_options(),
+                )
+            }
+            None if self.is_in_options() => {
+                let context = Context {
+                    is_argument: true,
+                    ..self.context
+                };
+                self.within(context, |this| this.visit(written))
             }
             None => self.visit(written),
         }

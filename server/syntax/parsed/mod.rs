@@ -2,6 +2,7 @@
 
 mod excerpt;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use self::excerpt::Excerpt;
 use super::flatten::{self, Flat, flatten};
 use super::grammar::Grammar;
 use super::lower::{self, Lowered, lower_again};
+use super::markup::Regions;
 use super::parse::{parse, parse_well_formed, repaired};
 use super::tree::Tree;
 use super::{FileFacts, Language, Span, SyntaxError};
@@ -35,6 +37,7 @@ struct Extracted {
 
 impl Parsed {
     pub(crate) fn new(language: Language, text: &str) -> Result<Self, SyntaxError> {
+        let text = &*code_of(language, text);
         let seen = repaired(language, text)?.into_owned();
         let tree = parse(language, &seen, None)?;
         let flat = flatten(Grammar::of(language), &tree, text, None)?.into();
@@ -50,6 +53,7 @@ impl Parsed {
     /// Whether `text` plainly has a syntax error where the text last seen had none. Far quicker than
     /// [`Self::update`], which alone can say that it has not.
     pub(crate) fn is_broken_by(&self, text: &str) -> bool {
+        let text = &*code_of(self.language, text);
         let excerpt = repaired(self.language, text).ok().and_then(|seen| {
             let edit = difference(&self.seen, &seen);
             Excerpt::around(&edit, &Tree::new(&self.flat, ""), &self.seen, &seen)
@@ -60,6 +64,7 @@ impl Parsed {
 
     /// Edits the tree by how `text` differs from the text last seen, and parses incrementally.
     pub(crate) fn update(&mut self, text: &str) -> Result<(), SyntaxError> {
+        let text = &*code_of(self.language, text);
         let seen = repaired(self.language, text)?.into_owned();
         let (edit, mut edited) = (difference(&self.seen, &seen), self.tree.clone());
         edited.edit(&edit);
@@ -80,14 +85,19 @@ impl Parsed {
         Ok(())
     }
 
-    /// `text` must be the text last seen. The facts may have names that the text no longer has.
-    pub(crate) fn facts(&mut self, text: &Arc<str>) -> FileFacts {
+    /// `whole` must be the text last seen. The facts may have names that the text no longer has.
+    pub(crate) fn facts(&mut self, whole: &Arc<str>) -> FileFacts {
+        let regions = Regions::of(self.language, whole);
+        let text = &regions
+            .as_ref()
+            .map_or_else(|| whole.clone(), |it| it.code.as_str().into());
         let tree = Tree::new(&self.flat, text);
         let earlier = self.extracted.as_ref().and_then(|old| {
             let edit = difference(old.text.as_bytes(), text.as_bytes());
             lower::Earlier::new(&old.lowered, &Tree::new(&old.flat, &old.text), &edit, &tree)
         });
-        let (facts, lowered) = lower_again(self.language, &tree, earlier);
+        let (mut facts, lowered) = lower_again(self.language, &tree, earlier);
+        regions.inspect(|it| it.complete(&mut facts, whole));
         self.extracted = Some(Extracted {
             text: text.clone(),
             flat: self.flat.clone(),
@@ -114,6 +124,10 @@ impl Parsed {
         let comments = self.flat.nodes.iter().filter(|node| node.is_comment);
         comments.map(|node| node.span).collect()
     }
+}
+
+fn code_of(language: Language, text: &str) -> Cow<'_, str> {
+    Regions::of(language, text).map_or(text.into(), |it| it.code.into())
 }
 
 /// The one edit that turns `old` into `new`.

@@ -1,0 +1,1 @@
+; A template holds only expressions, which the TypeScript queries read.

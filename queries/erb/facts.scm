@@ -1,0 +1,1 @@
+; A template holds plain Ruby.
