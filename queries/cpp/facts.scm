@@ -33,7 +33,7 @@
 
 (function_definition type: (_)? @type declarator: (_) @item (field_initializer_list)? @body body: (_)? @body) @declaration
 (function_declarator declarator: (parenthesized_declarator (_) @value)) @same
-(function_declarator declarator: [(template_function name: (_) @name) (_) @name] parameters: (_) @parameters (trailing_return_type)? @type) @definition.function
+(function_declarator declarator: [(template_function name: (_) @name) (_) @name] parameters: (_) @parameters (type_qualifier "const")? @read_only (trailing_return_type)? @type) @definition.function
 
 (namespace_definition name: (_) @name body: (_) @body) @definition.module
 (class_specifier name: [(template_type name: (_) @name) (_) @name]? body: (_) @body) @definition.class
@@ -51,12 +51,14 @@
 
 [(type_parameter_declaration (type_identifier) @name) (optional_type_parameter_declaration name: (_) @name)] @type_parameter
 ((parameter_declaration type: (primitive_type) @_ !declarator) @ignore (#eq? @_ "void"))
+(parameter_declaration (type_qualifier "const") @read_only type: (_) @type declarator: (_)? @pattern) @parameter
 (parameter_declaration type: (_) @type declarator: (_)? @pattern) @parameter
 (optional_parameter_declaration type: (_) @type declarator: (_)? @pattern default_value: (_) @value) @parameter
 (variadic_parameter_declaration) @parameter @variadic
 
 ; Bindings
 
+(declaration (type_qualifier "const") @read_only type: (_) @type declarator: (_)+ @item) @declaration
 [(declaration type: (_)? @type declarator: (_)+ @item) (field_declaration type: (_) @type declarator: (_)* @item default_value: (_)? @visit)] @declaration
 (init_declarator declarator: (_) @pattern value: (argument_list) @items) @binding
 (init_declarator declarator: (_) @pattern value: (_) @value) @binding
@@ -84,7 +86,7 @@
 (call_expression function: (_) @callee arguments: (_) @items) @call
 (new_expression type: (_) @type arguments: (_)? @items) @new
 (compound_literal_expression type: (_) @type value: (_) @items) @new
-((field_initializer . (field_identifier) @type (argument_list) @items) @new (#match? @type "^[A-Z]"))
+(field_initializer . [(field_identifier) @type (template_method name: (_) @type) (qualified_identifier) @type] [(argument_list) (initializer_list)] @items) @new
 (lambda_expression declarator: (abstract_function_declarator parameters: (_) @parameters)? body: (_) @body) @lambda
 
 (cast_expression type: (_) @type value: (_) @value) @cast
@@ -100,6 +102,7 @@
 
 ; Types
 
-[(template_type name: (_) @value arguments: (_) @type_arguments) (template_function name: (_) @value arguments: (_) @type_arguments)] @generic
+[(template_type name: (_) @value arguments: (_) @type_arguments) (template_method name: (_) @value arguments: (_) @type_arguments)
+ (template_function name: (_) @value arguments: (_) @type_arguments)] @generic
 (type_descriptor type: (_) @value) @same
 (sized_type_specifier) @literal.integer

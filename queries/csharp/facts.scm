@@ -64,6 +64,7 @@
 (while_statement condition: (_) @before) @branch
 [(for_statement) (switch_body) (catch_clause) (using_statement) (query_expression)] @branch @scope
 (global_statement) @block
+(preproc_else) @branch @scope
 
 ; Expressions
 

@@ -16,7 +16,8 @@
 (export_statement "=" (_) @value) @export
 (export_specifier name: (_) @name alias: (_)? @alias) @export
 
-((call_expression function: (_) @_ arguments: (arguments . (string) @source .)) @require (#any-of? @_ "require" "import"))
+((call_expression function: (_) @_ arguments: (arguments . (string) @source .)) @require (#eq? @_ "require"))
+(call_expression function: (import) @promised arguments: (arguments . (string) @source)) @require
 ((assignment_expression left: (member_expression object: (_) @_ property: (_) @alias) right: (_) @value) @export
   (#any-of? @_ "exports" "module.exports"))
 ((assignment_expression left: (member_expression object: (identifier) @object property: (_) @_) right: (_) @value) @export
@@ -116,6 +117,9 @@
 [(member_expression object: (_) @object property: (_) @name)
  (nested_identifier object: (_) @object property: (_) @name)
  (nested_type_identifier module: (_) @object name: (_) @name)] @member
+
+((call_expression function: (_) @_ arguments: (arguments . [(arrow_function) (function_expression)] @value (_)* @visit)) @same
+  (#any-of? @_ "useCallback" "React.useCallback"))
 
 ; A guard's result stands for the type that it proves.
 ((call_expression function: [(identifier) @_ (member_expression property: (_) @_)] @callee arguments: (arguments . (identifier) @value .) @items) @narrow

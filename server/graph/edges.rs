@@ -113,16 +113,33 @@ impl Graph {
             for &(position, stands_in_as) in &askers[&edge.to] {
                 match stands_in_as {
                     None => answers[position].push(edge),
-                    Some(kind) if edge.kind == EdgeKind::Calls => answers[position].push(Edge {
-                        to: symbols[position],
-                        kind,
-                        ..edge
-                    }),
+                    Some(kind)
+                        if edge.kind == EdgeKind::Calls
+                            && self.may_run(&edge, symbols[position]) =>
+                    {
+                        answers[position].push(Edge {
+                            to: symbols[position],
+                            kind,
+                            ..edge
+                        })
+                    }
                     Some(_) => {}
                 }
             }
         }
         answers
+    }
+
+    /// Whether a call of a class can run a member of it, which it may not if that is one of several
+    /// constructors.
+    fn may_run(&self, call: &Edge, member: SymbolId) -> bool {
+        let symbol = self.symbol(member);
+        if symbol.kind() != Kind::Constructor || !symbol.dialect().members.overloads {
+            return true;
+        }
+        let references = &self.facts(call.file).references;
+        let site = &references[references.partition_point(|it| it.span.start < call.span.start)];
+        Resolver::new(self, call.file).runs_constructor(site, call.to, member)
     }
 
     /// The symbols whose calls also reach this one, and as what.

@@ -106,6 +106,7 @@ impl<'g> Symbol<'g> {
     /// Whether only its own file can refer to it.
     pub(super) fn is_file_local(self) -> bool {
         self.has(Modifiers::LOCAL)
+            && !self.has(Modifiers::HANDED_OUT)
             && matches!(self.kind(), Kind::Function | Kind::Test | Kind::Suite)
             && self.definition.parent != Scope::FILE
     }

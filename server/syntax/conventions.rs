@@ -14,6 +14,8 @@ pub(crate) struct Parsing {
     pub(super) repairs: Vec<Repair>,
     /// The node kinds of a macro call and of its input, if that input is read as code.
     pub(super) macros: Option<[String; 2]>,
+    /// The node kind in which the grammar leaves an `#else` branch as one token.
+    pub(super) skipped_branch: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -149,7 +149,7 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Modifiers(u16);
+pub(crate) struct Modifiers(u32);
 
 impl Modifiers {
     pub(crate) const NONE: Self = Self(0);
@@ -185,6 +185,10 @@ impl Modifiers {
     pub(crate) const ANNOTATED: Self = Self(1 << 14);
     /// Stands in for another definition when an optional feature is off.
     pub(crate) const FALLBACK: Self = Self(1 << 15);
+    /// A local function that is put in an object, through which other files can call it.
+    pub(crate) const HANDED_OUT: Self = Self(1 << 24);
+    /// A method that may be called on an object that is read-only.
+    pub(crate) const READ_ONLY: Self = Self(1 << 25);
 
     pub(crate) fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0

@@ -9,6 +9,7 @@ use std::ops::Range;
 use tree_sitter::InputEdit;
 
 use super::grammar::Grammar;
+use super::parse::parse_well_formed;
 use super::tree::{Node, NodeId};
 use super::{MAX_DEPTH, Span, SyntaxError, macros};
 
@@ -91,6 +92,7 @@ impl Writer<'_> {
             });
             let is_done = traits.is_comment
                 || (traits.is_macro_input && self.expand(id, at)?)
+                || (traits.is_skipped_branch && self.expand_branch(id, at)?)
                 || (self.earlier.is_some()
                     && at.macros == 0
                     && !node.has_error()
@@ -141,6 +143,32 @@ impl Writer<'_> {
                 ..at
             },
         )?;
+        Ok(true)
+    }
+
+    /// Gives a skipped `#else` branch its code as a child, if that is whole statements or members.
+    fn expand_branch(&mut self, branch: NodeId, at: Placement) -> Result<bool, SyntaxError> {
+        let span = self.flat.nodes[branch as usize].span;
+        let blanked = |line: &str| match line.trim_start().starts_with('#') {
+            true => " ".repeat(line.len()),
+            false => line.to_owned(),
+        };
+        let code: String = span
+            .slice(self.source)
+            .split_inclusive('\n')
+            .map(blanked)
+            .collect();
+        let Some(tree) = parse_well_formed(self.grammar.language, code.as_bytes()) else {
+            return Ok(false);
+        };
+        let inside = Placement {
+            parent: branch,
+            depth: at.depth + 1,
+            shift: span.start as isize,
+            macros: at.macros + 1,
+        };
+        self.append(tree.root_node(), inside)?;
+        self.flat.nodes[branch as usize].after = self.flat.nodes.len() as NodeId;
         Ok(true)
     }
 

@@ -20,6 +20,7 @@ pub(crate) struct KindTraits {
     pub is_comment: bool,
     pub is_macro_call: bool,
     pub is_macro_input: bool,
+    pub is_skipped_branch: bool,
 }
 
 impl Grammar {
@@ -42,6 +43,8 @@ impl Grammar {
                 // `_` takes up a position in a pattern, as a name does.
                 is_named: is_named || name == "_",
                 is_comment: is_named && name.ends_with("comment"),
+                is_skipped_branch: language.dialect().parsing.skipped_branch.as_deref()
+                    == Some(name),
                 is_macro_call: macros.is_some_and(|[call, _]| call == name),
                 is_macro_input: macros.is_some_and(|[_, input]| input == name),
             }

@@ -99,6 +99,11 @@ impl Key {
         Self::salted(5, name)
     }
 
+    /// An alias of a type of this name.
+    pub(crate) fn alias(name: Name) -> Self {
+        Self::salted(33, name)
+    }
+
     /// An import whose path has this segment.
     pub(crate) fn imported(name: Name) -> Self {
         Self::salted(6, name)

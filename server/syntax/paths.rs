@@ -1,6 +1,8 @@
 //! Reads terms back as the paths that were written.
 
-use super::{FileFacts, Import, ImportKind, List, ModuleSystem, Name, NameId, Term, TermId};
+use super::{
+    Definition, FileFacts, Import, ImportKind, Kind, List, ModuleSystem, Name, NameId, Term, TermId,
+};
 
 impl FileFacts {
     /// The name that a path or type ends in: `C` for `a.b.C<T>`.
@@ -43,6 +45,14 @@ impl FileFacts {
             .last_name(import.target)
             .or(is_required.then_some(Name::DEFAULT))?;
         (import.alias != NameId::EMPTY && original != self.name(import.alias)).then_some(original)
+    }
+
+    /// The name of the type that an alias stands for, where members can be added through the alias.
+    pub(crate) fn aliased_name(&self, alias: &Definition) -> Option<Name> {
+        let dialect = self.language.dialect();
+        let can_extend =
+            alias.kind == Kind::Type && dialect.types.span_files && !dialect.members.structural;
+        can_extend.then(|| self.last_name(alias.value))?
     }
 
     /// What a call calls, without type arguments; any other term is itself.

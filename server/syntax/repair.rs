@@ -16,6 +16,7 @@ use super::Language;
 pub(super) enum Repair {
     ModernTypes,
     LineComments,
+    OneLineTypes,
     Preprocessor,
 }
 
@@ -31,6 +32,7 @@ pub(crate) fn repair(language: Language, text: &str) -> Cow<'_, [u8]> {
                 hide_escaped_backticks(text, &mut seen);
             }
             Repair::LineComments => join_line_comments(text, &mut seen),
+            Repair::OneLineTypes => end_last_members(text, &mut seen),
             Repair::Preprocessor => {
                 hide_attribute_macros(text, &mut seen);
                 hide_conditionals(text, &mut seen);
@@ -53,6 +55,19 @@ fn join_line_comments(text: &str, seen: &mut Cow<[u8]>) {
             seen.to_mut()[start - 1] = b' ';
         }
         (start, above) = (end + 1, style.filter(|_| !line.ends_with(b"\\")));
+    }
+}
+
+/// Puts a `;` before the `}` of `interface A { fun b() }`, where the grammar wants a line break.
+fn end_last_members(text: &str, seen: &mut Cow<[u8]>) {
+    static ONE_LINE_TYPE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?m)^[ \t]*(?:@?[a-zA-Z]+ )*(?:class|interface) [^{"\n]*\{[^\n]*(?:fun|val|var) [^\n]*[^;{ \n] \}[ \t\r]*(?://[^\n]*)?$"#;
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    for found in ONE_LINE_TYPE.find_iter(text) {
+        if let Some(end) = found.as_str().rfind(" }") {
+            seen.to_mut()[found.start() + end] = b';';
+        }
     }
 }
 

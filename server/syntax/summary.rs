@@ -53,6 +53,7 @@ fn defined_keys(facts: &FileFacts) -> Vec<Key> {
         {
             keys.push(Key::method(name));
         }
+        keys.extend(facts.aliased_name(definition).map(Key::alias));
         if definition.kind == Kind::Property {
             keys.push(Key::property(name));
         }

@@ -91,6 +91,13 @@ pub(crate) enum Term {
         name: NameId,
         value: TermId,
     },
+    /// The field that a keyword of a call sets, if that constructs a class.
+    Keyword {
+        call: TermId,
+        name: NameId,
+    },
+    /// A value through which only the `const` methods can be called.
+    ReadOnly(TermId),
     /// An argument that stands for any number of them.
     Spread,
     This(Scope),
@@ -203,6 +210,7 @@ impl Term {
                 object: inner,
                 name,
             }
+            | Self::Keyword { call: inner, name }
             | Self::Named { name, value: inner }
             | Self::TypeParameter { name, bound: inner } => {
                 (parts.name, parts.terms[0]) = (Some(name), Some(inner))
@@ -213,6 +221,7 @@ impl Term {
             | Self::Unwrap(inner)
             | Self::Sequence(inner)
             | Self::TypeOf(inner)
+            | Self::ReadOnly(inner)
             | Self::Yielded(inner)
             | Self::Qualifier(inner)
             | Self::Nth { tuple: inner, .. }

@@ -19,3 +19,4 @@ pub mod support;
 mod topology;
 mod unread;
 mod untrusted;
+mod usages;

@@ -11,7 +11,7 @@ use crate::files::SOURCE_LIMIT;
 use crate::govern::Resolution;
 use crate::graph::{Confidence, Edge, EdgeKind, Graph, SymbolId};
 use crate::notes::{Located, Note, RuleKind};
-use crate::syntax::{ImportKind, Language, Parsed, Span};
+use crate::syntax::{ImportKind, Kind, Language, Modifiers, Parsed, Span};
 use crate::workspace::Snapshot;
 
 pub(super) struct Edit {
@@ -163,6 +163,9 @@ fn in_code(graph: &Graph, family: &[SymbolId]) -> Known {
     }
     for edge in graph.edges_to_each(family).iter().flatten() {
         let knowledge = match edge.confidence {
+            Confidence::Exact if is_by_key(graph, edge) => {
+                Knowledge::Uncertain("a key of an object, which stays")
+            }
             Confidence::Exact => Knowledge::Certain(kind_of(graph, edge)),
             Confidence::Likely => Knowledge::Uncertain("likely"),
         };
@@ -186,6 +189,16 @@ fn in_code(graph: &Graph, family: &[SymbolId]) -> Known {
         }
     }
     known
+}
+
+/// Outside its own function, a local one is known only by the key that it was handed out under.
+fn is_by_key(graph: &Graph, edge: &Edge) -> bool {
+    let target = graph.symbol(edge.to);
+    let holds_site =
+        |it| edge.file == edge.to.file && graph.symbol(it).definition.span.contains(edge.span);
+    target.definition.modifiers.has(Modifiers::LOCAL)
+        && target.kind() == Kind::Function
+        && !target.parent().is_none_or(holds_site)
 }
 
 fn kind_of(graph: &Graph, edge: &Edge) -> &'static str {

@@ -196,6 +196,27 @@ impl<'g> Resolver<'g> {
         )
     }
 
+    /// The field that a keyword names, unless a written constructor has a parameter of that name.
+    pub(super) fn field_set_by(&mut self, file: FileId, call: TermId, name: Name) -> Option<Value> {
+        let call = self.written_call(file, call)?;
+        let callee = self.callee(call);
+        let Value::Type(class, _) = self.load(callee) else {
+            return None;
+        };
+        let field = self.find_member(
+            &Value::Instance(class, Values::default()),
+            name,
+            Want::Value,
+        )?;
+        let is_parameter = |this: &mut Self, it: SymbolId| {
+            this.parameters(it)
+                .iter()
+                .any(|parameter| this.graph.facts(it.file).name(parameter.name) == name)
+        };
+        let constructors = self.constructors_of(class).unwrap_or_default().symbols;
+        (!constructors.into_iter().any(|it| is_parameter(self, it))).then_some(field)
+    }
+
     fn constructors_of(&mut self, class: SymbolId) -> Option<Named> {
         let lineage = std::iter::once(class).chain(self.ancestors(class));
         let constructors = |class: SymbolId| {

@@ -20,12 +20,35 @@ impl Resolver<'_> {
             .table(file)
             .get(Holder::Extension(extension), name)
             .filter_map(Entry::definition);
-        let members: Symbols = indices.map(|index| SymbolId { file, index }).collect();
+        let members: Symbols = indices
+            .map(|index| SymbolId { file, index })
+            .filter(|&it| self.can_be_member(it))
+            .collect();
         if !members.is_empty() {
             let target = self.extension_target(file, extension);
             self.unify(&target, receiver, bindings);
         }
         members
+    }
+
+    /// To Java, a Kotlin extension is only a static function.
+    pub(super) fn can_be_member(&mut self, method: SymbolId) -> bool {
+        self.dialect.members.imported_extensions
+            || self.definition(method).extension.is_none()
+            || !self
+                .facts(method.file)
+                .language
+                .dialect()
+                .members
+                .imported_extensions
+    }
+
+    /// Whether a method extends a type from outside that others can derive from.
+    pub(super) fn extends_outside_class(&mut self, method: SymbolId) -> bool {
+        self.definition(method).extension.is_some_and(|index| {
+            let target = self.extension_target(method.file, index);
+            matches!(target, Value::Outside(..)) && self.primitive(&target).is_none()
+        })
     }
 
     /// The names that the type of a value from outside may have.

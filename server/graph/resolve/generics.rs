@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Resolver;
-use super::value::{Bindings, Value};
-use crate::graph::SymbolId;
+use super::value::{Bindings, Named, Symbols, Value};
+use crate::graph::{SymbolId, prefer};
 use crate::syntax::{Name, Term};
 
 impl Resolver<'_> {
@@ -17,6 +17,15 @@ impl Resolver<'_> {
             .into_iter()
             .zip(arguments.iter().cloned());
         pairs.filter(|(_, argument)| argument.is_known()).collect()
+    }
+
+    /// `Command` and `Command<T>` are different types.
+    pub(super) fn of_arity(&mut self, types: &Named, arity: usize) -> Symbols {
+        let mut symbols = types.symbols.clone();
+        if self.dialect.members.overloads {
+            prefer(&mut symbols, |it| self.parameter_names(it).len() == arity);
+        }
+        symbols
     }
 
     pub(super) fn parameter_names(&mut self, generic: SymbolId) -> SmallVec<[Name; 2]> {

@@ -80,13 +80,26 @@ impl Resolver<'_> {
         found
     }
 
-    /// The extensions of every type with this one's name, in order within each file.
+    /// The extensions of every type with this one's name or that of an alias of it, in order.
     fn namesake_extensions(&mut self, class: SymbolId) -> Rc<[(FileId, u32)]> {
         if let Some(known) = self.extensions.get(&class) {
             return known.clone();
         }
         let name = self.name_of(class);
-        let found: Rc<[_]> = self.extensions_named(name, Some(class.file), None).into();
+        let mut found = self.extensions_named(name, Some(class.file), None);
+        for file in self.files_defining(Key::alias(name)) {
+            let facts = self.facts(file);
+            for alias in facts
+                .definitions
+                .iter()
+                .filter(|it| facts.aliased_name(it) == Some(name))
+            {
+                found.extend(self.extensions_named(facts.name(alias.name), None, None));
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        let found: Rc<[_]> = found.into();
         self.extensions.insert(class, found.clone());
         found
     }

@@ -33,6 +33,15 @@ impl Resolver<'_> {
             return found;
         }
         match object {
+            // An iterator stands for what it points to, and a map for its own entries.
+            Value::Foreign(outer)
+                if self.dialect.library.element_types.has(name) && !outer.arguments.is_empty() =>
+            {
+                match self.is_map(outer.name) {
+                    true => Value::Outside(outer.name, outer.arguments.clone()),
+                    false => outer.arguments[0].clone(),
+                }
+            }
             Value::Foreign(outer) => Value::foreign(name, outer.name),
             Value::Module(_) if !self.is_dynamic() => Value::foreign(name, Name::EMPTY),
             _ if want == Want::Value && self.dialect.library.metatype_methods.has(name) => {

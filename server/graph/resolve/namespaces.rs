@@ -58,6 +58,23 @@ impl Resolver<'_> {
         let mut symbols = self.in_namespace(&files, namespace.join(name), name, from);
         symbols.retain(|it| self.definition(*it).kind != Kind::Module || is_open);
         self.keep_wanted(&mut symbols, want);
+        if symbols.len() > 1
+            && symbols
+                .iter()
+                .any(|&it| self.definition(it).kind == Kind::Macro)
+        {
+            // A function that is declared nowhere in sight cannot be meant instead of a macro.
+            let is_in_sight =
+                |it: &SymbolId| it.file == from || is_header(self.graph.path(it.file));
+            let mut near = symbols.clone();
+            near.retain(|it| is_in_sight(it));
+            if near
+                .iter()
+                .all(|&it| self.definition(it).kind == Kind::Macro)
+            {
+                symbols = near;
+            }
+        }
         if symbols
             .iter()
             .all(|&it| !self.definition(it).kind.is_function())
@@ -128,13 +145,7 @@ impl Resolver<'_> {
                 } else {
                     Modifiers::PRIVATE
                 };
-                let is_header = dialect.scoping.headers
-                    && self
-                        .graph
-                        .path(file)
-                        .rsplit('.')
-                        .next()
-                        .is_some_and(|it| it.starts_with('h'));
+                let is_header = dialect.scoping.headers && is_header(self.graph.path(file));
                 let is_stand_in = definition.kind.is_function()
                     && self.graph.is_test_file(file)
                     && !self.graph.is_test_file(from);
@@ -169,4 +180,10 @@ impl Resolver<'_> {
         let closest = symbols.iter().map(closeness).max();
         symbols.retain(|symbol| Some(closeness(symbol)) == closest);
     }
+}
+
+fn is_header(path: &str) -> bool {
+    path.rsplit('.')
+        .next()
+        .is_some_and(|it| it.starts_with('h'))
 }

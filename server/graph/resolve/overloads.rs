@@ -3,8 +3,8 @@
 use super::Resolver;
 use super::calls::Call;
 use super::value::{Named, Symbols, Value};
-use crate::graph::{SymbolId, prefer};
-use crate::syntax::{Kind, List, Modifiers, Parameter, Term};
+use crate::graph::{FileId, SymbolId, prefer};
+use crate::syntax::{Kind, List, Modifiers, Parameter, Term, TermId};
 
 impl<'g> Resolver<'g> {
     /// The functions that suit a call best, nearest first. There are several when the arguments
@@ -89,12 +89,38 @@ impl<'g> Resolver<'g> {
         let (mut chosen, owner) = (named.symbols.clone(), self.owner(first));
         chosen
             .retain(|other| self.has_same_parameters(first, *other) && self.owner(*other) == owner);
+        if self.dialect.scoping.headers && chosen.len() > 1 {
+            let is_read_only = self.is_read_only(call.file, call.callee);
+            prefer(&mut chosen, |it| {
+                self.definition(it).modifiers.has(Modifiers::READ_ONLY) == is_read_only
+            });
+        }
         // A protocol's requirement is called as much as the default that an extension gives it.
         if owner.is_none_or(|it| self.definition(it).kind != Kind::Interface) {
             prefer(&mut chosen, |it| has_body(self, it));
         }
         self.keep_nearest(&mut chosen, call.file);
         (chosen, is_certain)
+    }
+
+    /// Whether a path starts at something `const`, which picks the `const` one of two overloads.
+    fn is_read_only(&mut self, file: FileId, mut path: TermId) -> bool {
+        let facts = self.facts(file);
+        loop {
+            path = match facts.term(path) {
+                Term::ReadOnly(_) => return true,
+                Term::This(scope) | Term::Name { scope, .. } => {
+                    return facts
+                        .ancestry(scope)
+                        .any(|it| facts.definition(it).modifiers.has(Modifiers::READ_ONLY));
+                }
+                Term::Member { object, .. }
+                | Term::Index { object, .. }
+                | Term::Element(object) => object,
+                Term::Call { callee, .. } | Term::Generic { base: callee, .. } => callee,
+                _ => return false,
+            };
+        }
     }
 
     pub(super) fn parameters(&mut self, function: SymbolId) -> &'g [Parameter] {

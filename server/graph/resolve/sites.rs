@@ -121,6 +121,13 @@ impl Resolver<'_> {
                 None => {}
             }
         }
+        if matches!(callee, Value::Outside(..)) && self.dialect.members.extensions_by_name {
+            // The receiver may derive from the extended type, though both lie outside the project.
+            let only = self.guess(facts.name(reference.name), call);
+            if let Some(only) = only.filter(|&it| self.extends_outside_class(it)) {
+                outcome.add(only, EdgeKind::Calls, false);
+            }
+        }
         if !callee.is_known() && !is_keyword {
             self.cycles = 0;
             match self.guess(facts.name(reference.name), call) {
@@ -138,7 +145,15 @@ impl Resolver<'_> {
                 .into_iter()
                 .for_each(|it| outcome.add(it, EdgeKind::Calls, is_certain));
         }
-        for &symbol in &named.symbols {
+        let type_arguments = match self.facts(call.file).term(call.callee) {
+            Term::Generic { arguments, .. } => self.facts(call.file).list(arguments).len(),
+            _ => 0,
+        };
+        for symbol in self.of_arity(named, type_arguments) {
+            if let Some(function) = self.destructured(symbol) {
+                self.add_called(&function, call, outcome);
+                continue;
+            }
             // `T(x)` converts where `T` cannot be constructed.
             let kind = if matches!(self.definition(symbol).kind, Kind::Type | Kind::Module) {
                 EdgeKind::UsesType
@@ -146,6 +161,45 @@ impl Resolver<'_> {
                 EdgeKind::Calls
             };
             outcome.add(symbol, kind, true);
+        }
+    }
+
+    /// The function behind `const { save } = useStore()` at the top of this file.
+    fn destructured(&mut self, variable: SymbolId) -> Option<Named> {
+        let (facts, definition) = (self.facts(variable.file), self.definition(variable));
+        let is_taken = variable.file == self.file
+            && definition.kind == Kind::Variable
+            && matches!(facts.term(definition.value), Term::Member { name, .. } if name == definition.name);
+        let place =
+            is_taken.then(|| self.place(variable.file, definition.value, Want::Callable))?;
+        directly_named(&place)
+            .filter(|it| self.is_code(it.symbols[0]))
+            .cloned()
+    }
+
+    /// Whether a call of a class runs this one of its overloaded constructors.
+    pub(crate) fn runs_constructor(
+        &mut self,
+        site: &Reference,
+        class: SymbolId,
+        constructor: SymbolId,
+    ) -> bool {
+        self.cycles = 0;
+        let Some(call) = self.written_call(self.file, site.term) else {
+            return true;
+        };
+        let all = Named {
+            symbols: self.graph.constructors(class).into(),
+            ..Named::default()
+        };
+        let mut chosen = self.choose(&all, call);
+        chosen.retain(|it| self.takes_count(*it, call));
+        // If none fits, the class's own header is meant, or else the call is broken.
+        match chosen.is_empty() {
+            true => self.parameters(class).is_empty(),
+            false => chosen
+                .into_iter()
+                .any(|it| self.has_same_parameters(it, constructor)),
         }
     }
 
@@ -197,7 +251,8 @@ impl Resolver<'_> {
         let is_visible =
             only.file == call.file || !self.definition(only).modifiers.has(Modifiers::PRIVATE);
         let is_shipped = !self.graph.is_test_file(only.file) || self.graph.is_test_file(call.file);
-        (is_visible && is_shipped && self.takes_count(only, call)).then_some(only)
+        (is_visible && is_shipped && self.can_be_member(only) && self.takes_count(only, call))
+            .then_some(only)
     }
 
     /// The one member of this name, or the one that all others override.
@@ -214,7 +269,9 @@ impl Resolver<'_> {
                     Entry::Definition(index)
                         if facts.definition(index).kind == Kind::Method
                             && (self.is_dynamic()
-                                || !facts.definition(index).modifiers.has(Modifiers::STATIC)) =>
+                                || !facts.definition(index).modifiers.has(Modifiers::STATIC)
+                                || (self.dialect.members.extensions_by_name
+                                    && facts.definition(index).extension.is_some())) =>
                     {
                         methods.push(SymbolId { file, index })
                     }

@@ -42,11 +42,20 @@ impl Resolver<'_> {
             Term::Fixture { name, scope } => self.fixture_value(file, facts.name(name), scope),
             Term::Module { specifier, scope } => self.module(file, facts.text(specifier), scope),
             Term::Member { object, name } => {
-                let object = self.value(file, object);
-                self.member(&object, facts.name(name), want)
+                let holder = self.value(file, object);
+                let member = self.member(&holder, facts.name(name), want);
+                match member {
+                    Value::Named(_) => member,
+                    _ => self
+                        .in_merged_namespace(file, object, facts.name(name), want)
+                        .unwrap_or(member),
+                }
             }
+            Term::Keyword { call, name } => self
+                .field_set_by(file, call, facts.name(name))
+                .unwrap_or_default(),
             Term::Qualifier(path) => self.qualifier(file, path),
-            Term::Variable(inner) | Term::Named { value: inner, .. } => {
+            Term::Variable(inner) | Term::ReadOnly(inner) | Term::Named { value: inner, .. } => {
                 self.place(file, inner, want)
             }
             Term::Call { .. } | Term::New { .. } => self.call(file, term),
@@ -121,6 +130,31 @@ impl Resolver<'_> {
             | Term::Lambda { .. }
             | Term::Record(_) => Value::Unknown,
         }
+    }
+
+    /// A member of the namespace that shares its name with a class, a function or a constant.
+    fn in_merged_namespace(
+        &mut self,
+        file: FileId,
+        object: TermId,
+        name: Name,
+        want: Want,
+    ) -> Option<Value> {
+        let facts = self.facts(file);
+        let is_path = self.dialect.scoping.explicit_exports
+            && matches!(facts.term(object), Term::Name { .. });
+        let written = facts.last_name_id(object).filter(|_| is_path)?;
+        facts
+            .text(written)
+            .starts_with(char::is_uppercase)
+            .then_some(())?;
+        let Value::Named(named) = self.place(file, object, Want::Type) else {
+            return None;
+        };
+        named.symbols.iter().find_map(|&it| {
+            (self.definition(it).kind == Kind::Module)
+                .then(|| self.exported(it.file, Scope::of(it.index), name, want))?
+        })
     }
 
     /// Applies a step to each thing that a term may be.

@@ -83,10 +83,10 @@ impl Resolver<'_> {
     pub(super) fn instantiate(&mut self, named: &Value, arguments: &Values) -> Value {
         match named {
             Value::Named(named) => {
-                let each = named
-                    .symbols
-                    .iter()
-                    .map(|&symbol| self.instantiate_symbol(symbol, arguments));
+                let each = self
+                    .of_arity(named, arguments.len())
+                    .into_iter()
+                    .map(|symbol| self.instantiate_symbol(symbol, arguments));
                 Value::union(each).substitute(&named.bindings)
             }
             Value::Type(class, own) => {

@@ -25,9 +25,29 @@ impl Lowering<'_> {
         if let Some(site) = site {
             self.facts.references[site].term = call;
         }
+        self.refer_to_keywords(found, callee, call);
         match found.get(Slot::Body) {
             Some(body) => self.anonymous_class(body, callee),
             None => call,
+        }
+    }
+
+    /// In `Parcel(grams=5)`, the keyword may name a field.
+    fn refer_to_keywords(&mut self, found: &Match, callee: TermId, call: TermId) {
+        let class = self
+            .facts
+            .last_name_id(callee)
+            .map(|it| self.facts.text(it));
+        if !class.is_some_and(|it| it.starts_with(char::is_uppercase)) {
+            return;
+        }
+        for item in self.items(found) {
+            let argument = self.matched(item);
+            if let (Role::Argument, Some(keyword)) = (argument.role, argument.get(Slot::Name)) {
+                let name = self.name_of(keyword);
+                let term = self.push(Term::Keyword { call, name });
+                self.refer_as(Usage::Value, name, self.tree.span(keyword), term);
+            }
         }
     }
 
@@ -64,7 +84,11 @@ impl Lowering<'_> {
                     is_type: !self.dialect.members.assignment_adds_fields,
                     ..self.context
                 },
-                |this| this.visit(class),
+                // C++ names a base to construct as it would a field.
+                |this| match this.role(class) {
+                    Role::Label => this.identifier(class, true),
+                    _ => this.visit(class),
+                },
             );
         }
         if let Some(callee) = found.get(Slot::Callee) {
@@ -101,7 +125,9 @@ impl Lowering<'_> {
             self.facts.term(self.facts.root(callee)),
             Term::Module { .. }
         );
-        if !is_named || !self.tree.is_leaf(word) {
+        // `const { save } = store` keeps the member's name.
+        let is_member = matches!(self.facts.term(callee), Term::Member { name, .. } if self.facts.text(name) == self.tree.text(word));
+        if !(is_named || is_member) || !self.tree.is_leaf(word) {
             return None;
         }
         let name = self.name_of(word);

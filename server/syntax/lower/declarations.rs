@@ -27,7 +27,13 @@ impl Lowering<'_> {
             return;
         }
         let since = self.facts.references.len();
-        let declared_type = self.annotation(found);
+        let written = self.annotation(found);
+        let is_local = !self.scopes.holds_members();
+        let declared_type = if is_local {
+            self.read_only_if(found, written)
+        } else {
+            written
+        };
         self.within(
             Context {
                 declared_type,
@@ -49,13 +55,20 @@ impl Lowering<'_> {
                     if declarator.has(Slot::Items)
                         || (is_function(declarator) && !names_types && !this.scopes.holds_members())
                     {
-                        this.construct_declared(declarator, since, declared_type);
+                        this.construct_declared(declarator, since, written);
                     }
                 }
             },
         );
         for body in found.all(Slot::Body) {
             self.visit(body);
+        }
+    }
+
+    pub(super) fn read_only_if(&mut self, found: &Match, value: TermId) -> TermId {
+        match found.has(Slot::ReadOnly) {
+            true => self.wrap(value, Term::ReadOnly),
+            false => value,
         }
     }
 

@@ -40,6 +40,10 @@ impl Outline {
 
 impl Lowering<'_> {
     pub(super) fn definition(&mut self, found: &Match, kind: Kind) -> TermId {
+        // A skipped branch is one token in fingerprints, so only its calls are taken.
+        if self.is_in_skipped_branch(found.node) {
+            return self.lambda(found, TermId::UNKNOWN);
+        }
         if found.has(Slot::TopLevel) && !self.scopes.holds_members() {
             self.visit_slot(found, Slot::Owner);
             return self.lambda(found, TermId::UNKNOWN);
@@ -56,6 +60,11 @@ impl Lowering<'_> {
             Some([owner @ .., name]) => self.define_within(owner, *name, found, kind),
             _ => self.define_as(Outline::of(found), found, kind, true),
         }
+    }
+
+    fn is_in_skipped_branch(&self, node: NodeId) -> bool {
+        let is_branch = |it| self.grammar.kind(self.tree.node(it).kind).is_skipped_branch;
+        self.dialect.parsing.skipped_branch.is_some() && self.tree.ancestry(node).any(is_branch)
     }
 
     /// `void A::f() {}` adds to `A`, and `class A::B` is a class inside it.
@@ -124,6 +133,7 @@ impl Lowering<'_> {
         for (slot, modifier) in [
             (Slot::Static, Modifiers::STATIC),
             (Slot::Singleton, Modifiers::SINGLETON),
+            (Slot::ReadOnly, Modifiers::READ_ONLY),
         ] {
             if content.has(slot) {
                 definition.modifiers.set(modifier);

@@ -229,7 +229,17 @@ impl Lowering<'_> {
             is_exported: false,
         };
         self.push_import(ImportKind::Dependency, NameId::EMPTY, statement);
-        base
+        if !found.has(Slot::Promised) || self.context.is_type {
+            return base;
+        }
+        // Whoever is handed `() => import("x")`, as `lazy` is, takes the default export.
+        if self.tree.is_preceded_by(found.node, "=>") && !self.tree.is_followed_by(found.node, ".")
+        {
+            let name = self.intern("default");
+            let default = self.push(Term::Member { object: base, name });
+            self.refer(name, self.tree.span(source), default);
+        }
+        self.push(Term::Yielded(base))
     }
 
     /// Whether a value is `require("x")` or a member of it.
@@ -237,7 +247,7 @@ impl Lowering<'_> {
         while let (Role::Member, Some(object)) = (value.role, value.get(Slot::Object)) {
             value = self.matched(object);
         }
-        value.role == Role::Require
+        value.role == Role::Require && !value.has(Slot::Promised)
     }
 
     pub(super) fn import_required(&mut self, name: NodeId, base: TermId) {

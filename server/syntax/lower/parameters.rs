@@ -201,6 +201,7 @@ impl Lowering<'_> {
             passing: passing(found),
             type_span: self.parameter_type_span(found),
         };
+        let value = self.read_only_if(found, value);
         let before = parameters.len();
         for pattern in found.all(Slot::Pattern) {
             self.bind(

@@ -3,7 +3,7 @@
 use super::definitions::Outline;
 use super::tags::{Match, Role, Slot};
 use super::{Context, Lowering, Terms};
-use crate::syntax::{Kind, NameId, Term, TermId};
+use crate::syntax::{Kind, Modifiers, NameId, Term, TermId};
 
 /// A larger object is data, and only its functions are kept.
 const MOST_ENTRIES: usize = 64;
@@ -30,9 +30,24 @@ impl Lowering<'_> {
             .or(item.get(Slot::Pattern))
             .map_or(NameId::EMPTY, |it| self.name_of(it));
         match item.role {
-            Role::Identifier => (self.name_of(item.node), self.visit_match(item)),
+            Role::Identifier => {
+                let value = self.visit_match(item);
+                if let Term::Definition(index) = self.facts.term(value) {
+                    self.facts.definitions[index as usize]
+                        .modifiers
+                        .set(Modifiers::HANDED_OUT);
+                }
+                (self.name_of(item.node), value)
+            }
             Role::Spread => (name, self.visit_slot(item, Slot::Value)),
             Role::CallSignature => (name, self.function_type(item)),
+            Role::Binding if self.is_in_type_alias() => {
+                let outline = Outline {
+                    name: item.get(Slot::Pattern),
+                    ..Outline::of(item)
+                };
+                (name, self.define_as(outline, item, Kind::Field, true))
+            }
             Role::Binding => (name, self.bound_value(item).0),
             Role::Definition(_) if self.context.is_argument => {
                 (name, self.lambda(item, TermId::UNKNOWN))
@@ -43,6 +58,15 @@ impl Lowering<'_> {
             ),
             _ => (name, self.visit_match(item)),
         }
+    }
+
+    fn is_in_type_alias(&self) -> bool {
+        let around = self
+            .context
+            .scope
+            .definition()
+            .map(|it| self.facts.definition(it).kind);
+        around == Some(Kind::Type) && self.scopes.holds_members()
     }
 
     /// The value of `key: value`.

@@ -167,6 +167,10 @@ pub(crate) enum Slot {
     /// An import that declares a child module.
     Submodule,
     TypeOnly,
+    /// A module that must be awaited.
+    Promised,
+    /// A method, parameter or variable that is `const`.
+    ReadOnly,
     /// Only there for a predicate to test.
     Test,
 }
@@ -319,6 +323,8 @@ fn slot(name: &str) -> Option<Slot> {
         "rooted" => Slot::Rooted,
         "exported" => Slot::Exported,
         "submodule" => Slot::Submodule,
+        "promised" => Slot::Promised,
+        "read_only" => Slot::ReadOnly,
         "type_only" => Slot::TypeOnly,
         "_" => Slot::Test,
         _ => return None,
