@@ -1,7 +1,7 @@
 //! What the client can do, and what we offer it.
 //!
 //! In code we never offer definition, references or completion where the client lets us limit them
-//! to Markdown, since they belong to the language's own server.
+//! to the markups of notes, since they belong to the language's own server.
 
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::*;
@@ -113,11 +113,14 @@ impl Abilities {
         }
     }
 
-    /// The features that are announced later, for Markdown alone.
+    /// The features that are announced later, for the markups of notes alone.
     pub(crate) fn registrations(&self) -> Vec<Registration> {
         let register = |feature: &str| {
-            let mut options =
-                json!({"documentSelector": [{"scheme": "file", "language": "markdown"}]});
+            let mut options = json!({"documentSelector": [
+                {"scheme": "file", "language": "markdown"},
+                // An editor may know no language for these.
+                {"scheme": "file", "pattern": "**/*.{mdx,rst,adoc,asciidoc}"},
+            ]});
             if feature == "completion" {
                 options["triggerCharacters"] = json!(COMPLETION_TRIGGERS);
             }

@@ -1,16 +1,17 @@
 //! What the names of folders and files say about the pages in them.
 
 use super::names::{after_number, leading_serial, split_serial};
+use super::vocabulary::is_among;
 use crate::files::paths::{file_name, parent};
 
-/// How the name of a folder of records ends.
+/// How the name of a folder of records ends, without what parts its words.
 const RECORD_NOUNS: &[&str] = &[
     "adr",
     "adrs",
     "madr",
     "decisions",
-    "decision log",
-    "decision records",
+    "decisionlog",
+    "decisionrecords",
 ];
 /// The words that may come before that.
 const RECORD_QUALIFIERS: &[&str] = &[
@@ -46,46 +47,45 @@ const SIGNPOSTS: &str =
 
 /// What a path's folders say of a page in them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing<'a> {
-    /// It lies in this folder, which holds notes by its name.
-    Named(&'a str),
+pub(super) enum Standing {
+    /// It lies in a folder that holds notes by its name.
+    Named,
     /// It is a record if it and the pages beside it have the shape of records.
     ByShape,
     /// It is never a record, unless the config says so.
     Foreign,
 }
 
-pub(super) fn standing(path: &str) -> Standing<'_> {
-    let (mut previous, mut is_tool_folder) = ("", false);
-    for (end, _) in path.match_indices('/') {
-        let name = file_name(&path[..end]);
-        if is_foreign_name(name) {
-            return Standing::Foreign;
-        }
-        if !is_tool_folder && (holds_records(name) || (previous, name) == ("docs", "notes")) {
-            return Standing::Named(&path[..end]);
-        }
-        // A tool may keep its own instructions in a folder called `adr`.
-        is_tool_folder |= name.starts_with('.') && !matches!(name, ".archgate" | ".github");
-        previous = name;
+pub(super) fn standing(path: &str) -> Standing {
+    match named_folder(path) {
+        Some(_) => Standing::Named,
+        None if is_foreign(parent(path)) => Standing::Foreign,
+        None => Standing::ByShape,
     }
-    Standing::ByShape
+}
+
+/// The folder on a path that holds notes by its name.
+pub(super) fn named_folder(path: &str) -> Option<&str> {
+    let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    let folder = folders.find(|it| {
+        holds_records(file_name(it)) || (file_name(it), file_name(parent(it))) == ("notes", "docs")
+    })?;
+    // A tool may keep its own instructions in a folder called `adr`.
+    let is_tool_folder =
+        |name: &str| name.starts_with('.') && !matches!(name, ".archgate" | ".github");
+    let mut above = parent(folder).split('/');
+    (!above.any(|it| is_tool_folder(it) || is_foreign_name(it))).then_some(folder)
 }
 
 /// `adr`, `.decisions`, `050_ADRs`, `architecture-decision-records` and the like.
 pub(super) fn holds_records(name: &str) -> bool {
-    let has = |part: &[u8]| {
-        name.as_bytes()
-            .windows(3)
-            .any(|it| it.eq_ignore_ascii_case(part))
-    };
-    if !has(b"adr") && !has(b"dec") {
+    if !has_part(name, "adr") && !has_part(name, "decision") {
         return false;
     }
     let letters: String = words(name.trim_start_matches(|it: char| !it.is_alphabetic())).collect();
     let mut qualifiers = RECORD_NOUNS
         .iter()
-        .filter_map(|noun| letters.strip_suffix(&noun.replace(' ', "")));
+        .filter_map(|noun| letters.strip_suffix(noun));
     qualifiers.any(|it| RECORD_QUALIFIERS.contains(&it))
 }
 
@@ -94,9 +94,7 @@ pub(super) fn is_foreign(folder: &str) -> bool {
 }
 
 fn is_foreign_name(name: &str) -> bool {
-    let bare = name.trim_end_matches(['_', 's']).as_bytes();
-    let is_fixtures = bare.len() >= 7 && bare[bare.len() - 7..].eq_ignore_ascii_case(b"fixture");
-    is_fixtures || is_among(name, FOREIGN)
+    has_part(name, "fixtures") || name == "fixture" || is_among(name, FOREIGN)
 }
 
 /// Whether a folder is for posts, releases, minutes, lessons, plans or reports. The nearest name
@@ -122,7 +120,7 @@ pub(super) fn is_signpost(stem: &str) -> bool {
         .and_then(split_serial)
         .is_some_and(|(_, number)| number == 0);
     is_among(if is_first { after_number(stem) } else { stem }, SIGNPOSTS)
-        || (holds_records(stem) && stem.ends_with("records") && !stem.contains(char::is_numeric))
+        || (stem.ends_with("records") && holds_records(stem) && !stem.contains(char::is_numeric))
 }
 
 /// `adr-template` and `0000-use-template` are blanks; `0012-use-a-jinja-template` is a decision.
@@ -130,7 +128,7 @@ pub(super) fn is_template(stem: &str) -> bool {
     const FILLERS: &str = "template adr madr rfc decision record note incident minimal bare short full \
         nnnn nnn xxxx xxx yyyymmdd yyyy mm dd title";
     let is_filler = |word: String| is_among(&word, FILLERS);
-    let says_so = words(stem).any(|it| it == "template");
+    let says_so = has_part(stem, "template");
     match leading_serial(stem).and_then(split_serial) {
         Some((_, 0)) => says_so || after_number(stem).is_empty(),
         Some(_) => says_so && words(after_number(stem)).all(is_filler),
@@ -142,12 +140,12 @@ pub(super) fn is_template(stem: &str) -> bool {
     }
 }
 
+fn has_part(name: &str, part: &str) -> bool {
+    let mut windows = name.as_bytes().windows(part.len());
+    windows.any(|it| it.eq_ignore_ascii_case(part.as_bytes()))
+}
+
 fn words(name: &str) -> impl DoubleEndedIterator<Item = String> {
     let words = name.split(|it: char| !it.is_alphanumeric());
     words.filter(|it| !it.is_empty()).map(str::to_lowercase)
-}
-
-/// Whether a list, parted by blanks, has a name in any letter case.
-pub(super) fn is_among(name: &str, list: &str) -> bool {
-    list.split(' ').any(|it| it.eq_ignore_ascii_case(name))
 }

@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 
 use globset::{Glob, GlobSet};
 
-use super::folders::{self, Standing, is_among, is_signpost, is_template};
+use super::folders::{self, is_signpost, is_template};
 use super::paths::{is_external, is_under, stem, within};
-use super::read::markup::is_page;
+use super::read::markup::{Markup, is_page};
 use super::series::Series;
-use super::vocabulary::Format;
+use super::vocabulary::{Format, is_among};
 use crate::files::paths::file_name;
 
 /// Where notes other than decisions go.
@@ -111,7 +111,10 @@ impl Layout {
             return Some(FileRole::Note);
         }
         if let Some(home) = self.marked_home(path) {
-            return role_in(home.format, within(path, &home.folder)?);
+            // A tool's vault is Markdown; its other pages are attachments.
+            let is_vault = !matches!(home.format, Format::Native | Format::Nygard);
+            let role = role_in(home.format, within(path, &home.folder)?);
+            return role.filter(|_| !is_vault || Markup::of(path) == Some(Markup::Markdown));
         }
         if is_external(path) {
             return None;
@@ -119,13 +122,11 @@ impl Layout {
         if self.globs.is_match(path) {
             return role_in(Format::Native, file_name(path));
         }
-        match folders::standing(path) {
-            Standing::Named(folder) => role_in(Format::Native, within(path, folder)?),
-            Standing::ByShape if self.series.contains(&Series::of(path)?) => {
-                role_in(Format::Native, stem(path))
-            }
-            Standing::ByShape | Standing::Foreign => None,
+        if let Some(folder) = folders::named_folder(path) {
+            return role_in(Format::Native, within(path, folder)?);
         }
+        self.series.get(&Series::of(path)?)?;
+        role_in(Format::Native, stem(path))
     }
 }
 

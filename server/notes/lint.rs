@@ -9,6 +9,7 @@ use super::model::{Located, Note, Relation, strings};
 use super::names::{closest, leading_date, split_serial};
 use super::paths::{collection_of, is_external, stem};
 use super::read::markup::is_page;
+use super::read::status::stated;
 use super::read::{DATE_KEYS, date, is_known_key};
 use super::set::{Lookup, NoteSet};
 use super::vocabulary::{Format, Kind, NOTE_KEYS, Status};
@@ -191,7 +192,7 @@ fn misspellings(note: &Note) -> impl Iterator<Item = Lint> {
             line: key.line,
         });
         let (place, meant) = match key.value.to_lowercase().as_str() {
-            "status" if Status::parse(written).is_none() => (
+            "status" if stated(written).is_none() => (
                 value?,
                 closest(written, Status::ALL.iter().map(|it| it.as_str()))?,
             ),

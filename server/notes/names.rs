@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::layout::package_of;
 use super::model::Note;
-use super::paths::{collection_of, is_under, stem};
+use super::paths::{collection_of, is_under, stem, without_extension};
 use crate::syntax::Name;
 
 /// What a note is filed under. It is worked out once, when the note is read, so that filing all
@@ -31,7 +31,7 @@ impl Handles {
 
     /// What to look a reference up under, with the best of the names first.
     ///
-    /// A wikilink may name folders and a heading; a path that ends in `.md` is tried by its stem.
+    /// A wikilink may name folders and a heading; the path of a page is tried by its stem.
     pub(crate) fn of_reference(written: &str) -> Self {
         let bare = written.trim().trim_matches(['[', ']']);
         let without_heading = bare.split(['#', '|']).next().unwrap_or(bare);
@@ -131,8 +131,8 @@ pub(super) fn after_number(name: &str) -> &str {
 
 /// How surely `reference`, written in the file `from`, means this one of several namesakes.
 pub(super) fn nearness(note: &Note, reference: &str, from: &str) -> impl Ord + use<> {
-    let written = reference.trim().trim_end_matches(".md");
-    let by_path = written.contains('/') && note.path.trim_end_matches(".md").ends_with(written);
+    let written = without_extension(reference.trim());
+    let by_path = written.contains('/') && without_extension(&note.path).ends_with(written);
     let by_id = note.id.eq_ignore_ascii_case(written) && split_serial(written).is_none();
     let beside = !from.is_empty() && collection_of(&note.path) == collection_of(from);
     let package = package_of(&note.path);

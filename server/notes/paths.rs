@@ -1,18 +1,24 @@
 //! Arithmetic on the `/`-separated paths that notes live at and link to. No I/O.
 
-use super::folders::is_among;
 use super::names::series_prefix;
 use super::read::markup::is_page;
+use super::vocabulary::is_among;
 use crate::files::paths::{child, file_name, normalize, parent};
 
 /// A note's name: that of its file without the extension, or of the folder that is its own.
 pub(super) fn stem(path: &str) -> &str {
-    let name = file_name(path);
-    match name.rsplit_once('.') {
-        _ if has_own_folder(path) => file_name(parent(path)),
-        Some((stem, _)) if is_page(name) => stem,
-        _ => name,
-    }
+    file_name(if has_own_folder(path) {
+        parent(path)
+    } else {
+        without_extension(path)
+    })
+}
+
+/// A page's path without its extension. Any other name stays whole.
+pub(super) fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.')
+        .filter(|_| is_page(path))
+        .map_or(path, |(rest, _)| rest)
 }
 
 /// Whether a page is the main one of a folder for one record, as `0007-x/README.md` is.

@@ -13,6 +13,7 @@ use super::read::markup::is_page;
 use super::series::{Series, page_likeness};
 use super::set::NoteSet;
 use super::shape::Likeness;
+use super::vocabulary::is_among;
 use crate::files::Source;
 use crate::files::paths::file_name;
 
@@ -56,7 +57,7 @@ impl NoteSet {
 fn why_unread(source: &dyn Source, path: &str) -> Option<&'static str> {
     if !is_page(path) {
         let (name, extension) = file_name(path).rsplit_once('.')?;
-        let prefix = folders::is_among(extension, OTHER_FORMATS).then(|| series_prefix(name))??;
+        let prefix = is_among(extension, OTHER_FORMATS).then(|| series_prefix(name))??;
         let is_record = folders::holds_records(prefix)
             || folders::holds_records(file_name(collection_of(path)));
         return is_record.then_some("not Markdown, MDX, reStructuredText or AsciiDoc");
@@ -66,15 +67,16 @@ fn why_unread(source: &dyn Source, path: &str) -> Option<&'static str> {
     }
     let (series, standing) = (Series::of(path), folders::standing(path));
     let is_other = folders::holds_other_series(collection_of(path));
-    let least = if series.is_some() && !is_other {
-        Likeness::Likely
-    } else {
-        Likeness::Certain
+    let least = match series_prefix(stem(path)) {
+        _ if is_other => Likeness::Certain,
+        Some(prefix) if folders::holds_proposals(collection_of(path), prefix) => Likeness::None,
+        Some(_) => Likeness::Likely,
+        None => Likeness::Certain,
     };
     (page_likeness(source, path) >= least).then_some(match series {
         _ if standing == Standing::Foreign => "among tests, examples, skills or copies",
         _ if is_other => "among posts, plans, minutes or reports",
-        Some(_) => "too few of the pages there look like records",
+        Some(_) => "too few of the pages there have a status or a decision",
         None => "no number or date in the name",
     })
 }

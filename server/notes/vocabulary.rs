@@ -285,7 +285,7 @@ pub(super) fn is_relation_phrase(name: &str) -> bool {
         supports updates uses";
     let is_passive =
         |verb: &str| verb.ends_with("ed") && !verb.contains('_') && Status::parse(verb).is_none();
-    VERBS.split(' ').any(|it| it == name) || name.strip_suffix("_by").is_some_and(is_passive)
+    is_among(name, VERBS) || name.strip_suffix("_by").is_some_and(is_passive)
 }
 
 /// What a relation is called from its target's side, if it is one that we know.
@@ -300,4 +300,10 @@ pub(crate) fn known_inverse(name: &str) -> Option<&'static str> {
 /// What a relation is called from its target's side; a free name `x` gives `inverse_of_x`.
 pub(crate) fn inverse(name: &str) -> String {
     known_inverse(name).map_or_else(|| format!("inverse_of_{name}"), str::to_owned)
+}
+
+/// Whether a list, parted by blanks, has a name in any letter case.
+pub(super) fn is_among(name: &str, list: &str) -> bool {
+    let mut names = list.as_bytes().split(|&it| it == b' ');
+    names.any(|it| it.eq_ignore_ascii_case(name.as_bytes()))
 }

@@ -24,6 +24,7 @@ return {
   filetypes = {
     'c', 'cpp', 'cs', 'go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'markdown', 'php',
     'python', 'ruby', 'rust', 'swift', 'typescript', 'typescriptreact',
+    'asciidoc', 'mdx', 'rst',
   },
   root_dir = function(bufnr, on_dir)
     local root = root_of(bufnr)

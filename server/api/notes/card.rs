@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::notes::vocabulary::{MENTIONS, inverse};
-use crate::notes::{Format, Kind, Located, Note, NoteSet, Severity, Status};
+use crate::notes::{Format, Kind, Located, Note, NoteSet, Severity, Status, is_page};
 
 /// How many items of a list fit on a card's line.
 const LISTED: usize = 6;
@@ -69,8 +69,8 @@ impl Card {
             let written = &relation.target.value;
             let found = notes.resolve(written, &note.path).found().map(|it| &it.id);
             // A plain link to some other page of the repository is no relation.
-            let is_page = relation.name == MENTIONS && written.ends_with(".md");
-            let target = found.or((!is_page).then_some(written))?.clone();
+            let is_other_page = relation.name == MENTIONS && is_page(written);
+            let target = found.or((!is_other_page).then_some(written))?.clone();
             Some(Edge {
                 relation: relation.name.clone(),
                 target,

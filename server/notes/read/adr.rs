@@ -129,6 +129,11 @@ impl<'a> Reader<'a> {
         self.read_attributes(top.clone());
         self.read_metadata_lines(top.clone());
         self.read_metadata_tables(top);
+        for Entry { key, .. } in &mut self.entries {
+            if Topic::exactly(&key.value) == Some(Topic::Status) {
+                "status".clone_into(&mut key.value);
+            }
+        }
         let mut headings = self
             .outline
             .sections
@@ -229,10 +234,7 @@ impl<'a> Reader<'a> {
     }
 
     fn add_entry(&mut self, key: &str, value: &str) {
-        let mut key = self.text.locate(key);
-        if Topic::exactly(&key.value) == Some(Topic::Status) {
-            key.value = "status".to_owned();
-        }
+        let key = self.text.locate(key);
         let node = Node::plain(self.text.locate(without_comment(value)));
         self.entries.push(Entry { key, node });
     }

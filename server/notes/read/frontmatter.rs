@@ -52,6 +52,26 @@ pub(in crate::notes) fn locate(
     }
 }
 
+/// Where the YAML starts, if the line after `above` lies in a header that is being typed.
+pub(crate) fn open_header(markup: Markup, above: &str, line: &str) -> Option<usize> {
+    let text = Text::new(above);
+    let mut lines = above.lines().map(str::trim_end).filter(|it| !it.is_empty());
+    let is_dashes = |line: &str| matches!(line, "---" | "...");
+    let opening = match (lines.next()?, markup) {
+        (first @ "---", _) => lines.all(|it| !is_dashes(it)).then_some(first),
+        (_, Markup::Markdown | Markup::Mdx) => None,
+        (first, Markup::Rst) => {
+            let outermost = lines.rfind(|it| !it.starts_with(' ')).unwrap_or(first);
+            (outermost == RST_OPENING && line.starts_with(' ')).then_some(outermost)
+        }
+        (_, Markup::AsciiDoc) => {
+            let mark = lines.rfind(|&it| it == ASCIIDOC_OPENING || it == ASCIIDOC_DELIMITER);
+            mark.filter(|&it| it == ASCIIDOC_OPENING)
+        }
+    };
+    Some(text.range_of(opening?).end)
+}
+
 fn rst_comment(text: &Text, start: usize) -> Option<Frontmatter> {
     let mut lines = text.lines(start..text.all.len());
     let opening = text.range_of(lines.find(|line| line.trim_end() == RST_OPENING)?);

@@ -227,10 +227,11 @@ impl<'a> Reader<'a> {
 
     fn read_prose(&mut self) {
         let body = self.note.body_start as usize..self.note.span.end as usize;
+        self.read_passages();
         self.read_links(body.clone());
         self.read_mentions(body);
         self.settle_successor();
-        self.read_passages();
+
         self.read_summary();
         self.note.sections = self.outline.sections.clone();
         let blocks = self.outline.code_blocks.iter();

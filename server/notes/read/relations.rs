@@ -12,10 +12,10 @@ use super::topic::Topic;
 use super::yaml::Node;
 use crate::notes::names::Handles;
 use crate::notes::vocabulary::{
-    MENTIONS, SUPERSEDED_BY, SUPERSEDES, is_relation_phrase, known_inverse, of_a_part,
+    MENTIONS, SUPERSEDED_BY, SUPERSEDES, is_among, is_relation_phrase, known_inverse, of_a_part,
     relation_name,
 };
-use crate::notes::{Located, Relation};
+use crate::notes::{Located, Relation, Role};
 
 /// How far the words around a reference are read, so that a long run of prose stays cheap.
 const REACH: usize = 300;
@@ -168,7 +168,10 @@ impl Reader<'_> {
                 _ => name_of(label, place).or_else(|| self.name_by_heading(label, opening)),
             });
             names.extend((first..=last).map(|at| {
-                let name = name.as_deref()?;
+                // What an option or an example would do has not been done.
+                let name = name
+                    .as_deref()
+                    .filter(|_| written.is_some() || !self.is_hypothetical(opening.range.start))?;
                 let is_limited = references[at].has_fragment
                     || limits(remark(at))
                     || (at < last
@@ -200,6 +203,12 @@ impl Reader<'_> {
             }
             Place::Prose => name == SUPERSEDED_BY,
         }
+    }
+
+    fn is_hypothetical(&self, offset: usize) -> bool {
+        self.note
+            .passage_at(offset as u32)
+            .is_some_and(|it| matches!(it.role, Role::Rejected | Role::Example))
     }
 
     fn place(&self, offset: usize) -> Place {
@@ -396,10 +405,6 @@ pub(super) fn speaks_of_a_part(words: &str) -> bool {
 
 pub(super) fn is_filler(word: &str) -> bool {
     is_among(word, FILLERS)
-}
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|it| it == word)
 }
 
 /// What people and templates write where there is no target.

@@ -88,7 +88,7 @@ impl Reader<'_> {
     fn point(&self) -> Option<String> {
         let about = |topic| self.opening(|it| it.topic == topic);
         if let Some(decision) = self.thesis().or_else(|| about(Topic::Decision)) {
-            return Some(self.with_rationale(decision));
+            return Some(self.with_rationale(self.with_option_named(decision)));
         }
         let is_content = |it: &Passage| {
             !matches!(it.topic, Topic::Links | Topic::Metadata | Topic::Status)
@@ -159,12 +159,14 @@ impl Reader<'_> {
             if !POINTERS.iter().any(|it| sentence.contains(it)) {
                 return Some(sentence);
             }
-            let headings = rest.iter().filter(|it| it.form == Form::Heading);
-            let headings: Vec<String> = headings
-                .map(|it| without_emphasis(&self.note.words(it)))
-                .collect();
-            if rest.first().is_some_and(|it| it.form == Form::Heading) && headings.len() > 1 {
-                return Some(with_items(&opening, &headings));
+            if rest.first().is_some_and(|it| it.form == Form::Heading) {
+                let headings = rest.iter().filter(|it| it.form == Form::Heading);
+                let headings: Vec<String> = headings
+                    .map(|it| without_emphasis(&self.note.words(it)))
+                    .collect();
+                if headings.len() > 1 {
+                    return Some(with_items(&opening, &headings));
+                }
             }
             last_resort.get_or_insert(sentence);
             is_passing_over = true;
@@ -207,6 +209,36 @@ impl Reader<'_> {
             Some(sequel) => followed_by(opening, &sequel),
             None => opening,
         }
+    }
+
+    /// `We take option B` is given that option's name.
+    fn with_option_named(&self, mut decision: String) -> String {
+        let mut passages = self.note.passages.iter();
+        let chosen = passages.find(|it| {
+            (it.topic, it.form, it.role) == (Topic::Options, Form::Heading, Role::Decision)
+        });
+        let heading = chosen.map_or(String::new(), |it| without_emphasis(&self.note.words(it)));
+        let Some((label, name)) = heading.split_once([':', '-', '–', '—']) else {
+            return decision;
+        };
+        let (label, name) = (label.trim(), name.trim());
+        let end = decision
+            .to_ascii_lowercase()
+            .find(&label.to_ascii_lowercase())
+            .map(|at| at + label.len());
+        let is_unnamed = |&end: &usize| {
+            !decision[end..]
+                .trim_start()
+                .starts_with([':', '-', '–', '—', '('])
+                && !decision[end..].starts_with(char::is_alphanumeric)
+        };
+        if let Some(end) = end
+            .filter(is_unnamed)
+            .filter(|_| Topic::of(label) == Topic::Options && !decision.contains(name))
+        {
+            decision.insert_str(end, &format!(" ({name})"));
+        }
+        decision
     }
 
     /// A decision of one sentence has room for the first one of the rationale.
@@ -269,7 +301,7 @@ impl Reader<'_> {
             .note
             .passages
             .iter()
-            .filter(|it| it.form == Form::Prose)
+            .filter(|it| it.form == Form::Prose && it.topic != Topic::Metadata)
             .peekable();
         prose.peek().filter(|it| it.role == Role::Context)?;
         let mut statements = prose

@@ -69,6 +69,31 @@ const PIECES: &[&str] = &[
     "| a | b |\n|-|-|\n",
     "===\n",
     "2020-01-01",
+    "``",
+    "`_",
+    ":doc:`",
+    ".. ",
+    ".. note:: ",
+    ".. precedent:\n",
+    ".. list-table::\n",
+    "::\n\n",
+    "----\n",
+    "////\n",
+    "# precedent\n",
+    "|===\n",
+    "== ",
+    "<<",
+    "xref:",
+    "[source]\n",
+    "+--+\n",
+    "{/*",
+    "<A ",
+    ":::",
+    "import ",
+    "\u{3000}",
+    "：",
+    "Supersedes ",
+    "comes out best",
 ];
 
 fn mangle(text: &str, rng: &mut Rng) -> String {
@@ -113,10 +138,16 @@ fn check_spans(note: &Note) {
         .iter()
         .map(|it| it.span)
         .chain(note.fields.iter().map(|it| it.value_span));
-    for span in located.chain(sections).chain(others) {
+    assert!(
+        note.passages
+            .is_sorted_by(|a, b| a.span.end <= b.span.start)
+    );
+    let passages = note.passages.iter().map(|it| it.span);
+    for span in located.chain(sections).chain(others).chain(passages) {
         assert!(note.text.get(span.range()).is_some(), "{span:?}");
     }
     note.body();
+    note.passages.iter().for_each(|it| drop(note.words(it)));
 }
 
 /// An edit may be refused; what it must not do is panic.
@@ -145,8 +176,8 @@ fn edit(notes: &NoteSet, note: &Note, other: &Note, rng: &mut Rng) {
 #[test]
 fn mangled_notes_never_panic() {
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap());
-    for name in SAMPLES {
-        let project = sample(name);
+    let samples = SAMPLES.into_iter().map(|name| (name, sample(name)));
+    for (name, project) in samples.chain([("markups", super::markup::one_record_in_each())]) {
         let disk = Disk::new(project.root());
         let notes = NoteSet::load(&disk, &Settings::default());
         let originals: Vec<_> = notes.iter().collect();

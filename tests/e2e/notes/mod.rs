@@ -1,9 +1,12 @@
 //! Reading, writing and finding notes.
 
 mod bytes;
+mod finding;
 mod formats;
 mod fuzz;
 mod lint;
+mod markup;
+mod meaning;
 mod memory;
 mod native;
 mod recall;

@@ -3,6 +3,7 @@
 //! It reads lines, not YAML or Markdown: at the moment of completion the text is seldom valid.
 
 use crate::notes::vocabulary::NOTE_KEYS;
+use crate::notes::{Markup, open_header};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Context<'t> {
@@ -32,24 +33,17 @@ pub(super) enum Slot<'t> {
 }
 
 /// The context at the end of `before`, which is the note up to the cursor.
-pub(super) fn context(before: &str) -> Option<Context<'_>> {
+pub(super) fn context(markup: Markup, before: &str) -> Option<Context<'_>> {
     let (above, line) = before.rsplit_once('\n').unwrap_or(("", before));
-    let mut lines = above
-        .lines()
-        .map(str::trim_end)
-        .skip_while(|it| it.is_empty());
-    let is_in_frontmatter =
-        lines.next() == Some("---") && lines.all(|it| !matches!(it, "---" | "..."));
     if let Some(typed) = unclosed(line, "[[", ']').filter(|it| !it.contains(['|', '#'])) {
         return Some(Context {
             slot: Slot::WikiLink,
             typed,
         });
     }
-    if is_in_frontmatter {
-        in_frontmatter(above, line)
-    } else {
-        in_prose(above, line)
+    match open_header(markup, above, line) {
+        Some(start) => in_frontmatter(&above[start..], line),
+        None => in_prose(above, line),
     }
 }
 
@@ -68,7 +62,7 @@ fn in_prose<'t>(above: &str, line: &'t str) -> Option<Context<'t>> {
     if is_fence(&line) || above.lines().filter(is_fence).count() % 2 == 1 {
         return None;
     }
-    let (slot, typed) = if line.matches('`').count() % 2 == 1 {
+    let (slot, typed) = if line.replace("``", "`").matches('`').count() % 2 == 1 {
         (Slot::CodeSpan, line.rsplit('`').next()?)
     } else if let Some(typed) = unclosed(line, "](", ')') {
         (Slot::LinkTarget, typed)
@@ -144,9 +138,9 @@ pub(super) fn unused_keys(
         .trim_start()
         .lines()
         .skip(1)
-        .take_while(|line| line.trim_end() != "---");
+        .take_while(|line| !matches!(line.trim_end(), "---" | "////"));
     let used: Vec<_> = header
-        .filter_map(|line| Some(line.split_once(':')?.0))
+        .filter_map(|line| Some(line.split_once(':')?.0.trim_start_matches("   ")))
         .collect();
     NOTE_KEYS.iter().filter(move |(key, _)| !used.contains(key))
 }

@@ -7,7 +7,7 @@ mod symbols;
 use self::context::{Context, Slot, context, holds_keys, unused_keys};
 use crate::files::paths::parent;
 use crate::notes::vocabulary::{INVARIANT_KEYS, RELATIONS, known_inverse};
-use crate::notes::{Drift, Kind, Severity, Status};
+use crate::notes::{Drift, Kind, Markup, Severity, Status};
 use crate::syntax::{self, Span};
 use crate::workspace::Snapshot;
 
@@ -51,7 +51,7 @@ pub(crate) fn complete(snapshot: &Snapshot, path: &str, offset: u32) -> Option<C
         .filter(|_| snapshot.notes().is_note_path(path))?;
     let text = document.text();
     let (before, after) = text.split_at_checked(offset as usize)?;
-    let Context { slot, typed } = context(before)?;
+    let Context { slot, typed } = context(Markup::of(path)?, before)?;
     let mut items = match slot {
         Slot::Key { under: None } => keys(unused_keys(text), typed),
         Slot::Key {

@@ -21,7 +21,7 @@ pub(crate) enum Markup {
 }
 
 impl Markup {
-    pub(crate) const EXTENSIONS: [(&str, Self); 6] = [
+    const EXTENSIONS: [(&str, Self); 6] = [
         ("md", Self::Markdown),
         ("markdown", Self::Markdown),
         ("mdx", Self::Mdx),

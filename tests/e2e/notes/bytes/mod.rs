@@ -149,7 +149,7 @@ fn holds(agent: &mut McpClient, id: &str, outcome: &str) -> bool {
 fn an_edit_keeps_every_other_byte() {
     let project = Project::new(PROJECT);
     let mut agent = project.mcp();
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(440, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(490, |rounds| rounds.parse().unwrap());
     for (seed, shape) in (0..rounds).zip(SHAPES.iter().cycle()) {
         let mut rng = Rng::with_seed(seed);
         let parts = saved((shape.draw)(&mut rng), &mut rng);

@@ -39,6 +39,13 @@ pub const SHAPES: &[Shape] = &[
     shape("records/20240101-a.md", "20240101-a", |rng| {
         madr(rng, "- {}: {}\n")
     }),
+    shape("docs/adr/0006-mdx.mdx", "0006-mdx", frontmatter),
+    shape("docs/adr/0007-rst.rst", "0007-rst", |rng| {
+        other_markup(rng, RST)
+    }),
+    shape("docs/adr/0008-adoc.adoc", "0008-adoc", |rng| {
+        other_markup(rng, ASCIIDOC)
+    }),
     shape("core/decisions.md", "DEC_A", simplegraph),
 ];
 
@@ -300,6 +307,60 @@ fn madr(rng: &mut Rng, line: &str) -> Vec<Part> {
             "edges",
             &["", "## Links <!-- optional -->\n\n* Refines [[c]]\n"],
         ),
+    ]
+    .concat()
+}
+
+/// How a markup opens and closes its header and indents a key there, and its title and headings.
+struct Markup {
+    header: [&'static str; 3],
+    title: &'static [&'static str],
+    heading: fn(&str) -> String,
+}
+
+const RST: Markup = Markup {
+    header: [".. precedent:\n", "\n", "   "],
+    title: &["A\n===\n\n", ".. _a:\n\n###\n A\n###\n\n"],
+    heading: |words| format!("{words}\n-----------\n\n"),
+};
+
+const ASCIIDOC: Markup = Markup {
+    header: ["////\n# precedent\n", "////\n", ""],
+    title: &["= A\n\n", ":toc:\n\n= A\n"],
+    heading: |words| format!("== {words}\n\n"),
+};
+
+fn other_markup(rng: &mut Rng, markup: Markup) -> Vec<Part> {
+    let [opening, closing, indent] = markup.header;
+    let key = |line: &str| format!("{indent}{line}\n");
+    let header = [
+        kept(opening),
+        one(
+            rng,
+            "symbols",
+            &["", &key("symbols: [f]"), &key("symbols: f # first")],
+        ),
+        one(rng, "edges", &["", &key("edges: {amends: [b]}")]),
+        kept(closing),
+    ];
+    let has_header = rng.bool();
+    let heading = markup.heading;
+    [
+        if has_header {
+            header.concat()
+        } else {
+            Vec::new()
+        },
+        one(rng, "kept", markup.title),
+        one(rng, "owner", &["", ":owner: ann\n", ":Owner:   ann\n"]),
+        one(
+            rng,
+            "status",
+            &[":status: accepted\n", ":Status: **Accepted**\n"],
+        ),
+        kept(&format!("\n{}", heading("Context"))),
+        one(rng, "Context", &["Why.\n\n", "* Why.\n* ``f``\n\n\n"]),
+        kept(&format!("{}This.\n", heading("Decision"))),
     ]
     .concat()
 }
