@@ -17,6 +17,7 @@ mod impact;
 mod lsp;
 mod mcp;
 mod notes;
+mod revision;
 mod search;
 mod seed;
 mod setup;

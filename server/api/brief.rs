@@ -58,7 +58,7 @@ impl NoteBrief {
         governing: impl IntoIterator<Item = Governing>,
     ) -> Vec<Self> {
         Self::gather(snapshot, governing, &|it| {
-            snapshot.governance().review_of(it)
+            snapshot.governance().drift.review_of(it)
         })
     }
 
@@ -209,7 +209,7 @@ impl NoteBrief {
         };
         self.on.push(on);
         self.review = self.review.max(review);
-        for invariant in snapshot.governance().invariants_on(governing, None) {
+        for invariant in snapshot.governance().anchors.invariants_on(governing, None) {
             let brief = InvariantBrief {
                 rule: invariant.text.value.clone(),
                 severity: invariant.severity,

@@ -76,7 +76,11 @@ impl Question for Confirm {
             ..ConfirmAnswer::default()
         };
         for note in notes {
-            match snapshot.governance().confirm(&writer, note, None, &reason) {
+            match snapshot
+                .governance()
+                .drift
+                .confirm(&writer, note, None, &reason)
+            {
                 Ok(confirmed) => answer.confirmed.push(confirmed),
                 Err(error) if self.all && !note.problems.is_empty() => {
                     answer.skipped.push(format!("{error:#}"))
@@ -115,7 +119,7 @@ fn named<'a>(snapshot: &'a Snapshot, name: &str) -> Result<&'a Arc<Note>> {
     let notes = snapshot.notes();
     let by_path = snapshot.locate(name).and_then(|path| notes.get(&path));
     let note = by_path.map_or_else(|| notes.named(name), Ok)?;
-    let anchors = snapshot.governance().tracked_anchors(note);
+    let anchors = snapshot.governance().drift.tracked_anchors(note);
     let code = anchors
         .iter()
         .flat_map(|anchor| &anchor.targets)

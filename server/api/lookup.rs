@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::site::Site;
 use super::some_of;
-use crate::graph::{Graph, Symbol, SymbolId};
+use crate::graph::{Address, Graph, Symbol, SymbolId};
 use crate::search::words;
 use crate::syntax::Modifiers;
 use crate::workspace::Snapshot;
@@ -54,14 +54,13 @@ pub(crate) fn at_most(snapshot: &Snapshot, written: &str, limit: usize) -> Resul
 /// Every symbol that `written` names, those outside tests first.
 pub(crate) fn candidates(snapshot: &Snapshot, written: &str) -> Vec<Candidate> {
     let graph = snapshot.graph();
-    let written = bare(written);
-    let mut found = graph.find(written);
-    if found.is_empty()
-        && let Some((path, rest)) = split_path(written)
-        && let Some(path) = snapshot.locate(path)
-    {
-        found = graph.find(&format!("{path}{rest}"));
-    }
+    let address = graph.address(written);
+    let path = address.path.and_then(|it| snapshot.locate(it));
+    let path = path.as_deref().filter(|it| graph.file(it).is_some());
+    let mut found = graph.find_address(Address {
+        path: path.or(address.path),
+        ..address
+    });
     let is_local = |&id: &SymbolId| graph.symbol(id).definition.modifiers.has(Modifiers::LOCAL);
     if !found.iter().all(is_local) {
         found.retain(|it| !is_local(it));
@@ -102,7 +101,8 @@ pub(crate) fn search(graph: &Graph, partial: &str) -> Vec<SymbolId> {
 
 /// Why `written` names nothing, with the nearest names that there are.
 pub(crate) fn not_found(snapshot: &Snapshot, written: &str) -> String {
-    let (graph, written) = (snapshot.graph(), bare(written));
+    let (graph, written) = (snapshot.graph(), written.trim().trim_matches('`'));
+    let address = graph.address(written);
     if snapshot
         .locate(written)
         .is_some_and(|path| snapshot.source().contains(&path))
@@ -111,19 +111,19 @@ pub(crate) fn not_found(snapshot: &Snapshot, written: &str) -> String {
             "{written} is a file; write {written}#name or {written}:line for a symbol in it"
         );
     }
-    if let Some((path, rest)) = split_path(written) {
+    if let Some(path) = address.path {
         let path = snapshot.locate(path).unwrap_or_else(|| path.to_owned());
         if let Some(reason) = snapshot.skipped().get(path.as_str()) {
             return format!("{path} is not indexed: {reason}");
         }
-        if let Some(line) = rest.strip_prefix(':') {
+        if let Some(line) = address.line() {
             return match graph.file(&path) {
                 Some(_) => format!("no symbol is at line {line} of {path}"),
                 None => format!("no source file is at {path}"),
             };
         }
     }
-    let name = written.rsplit(['#', '.', ':']).next().unwrap_or_default();
+    let name = address.last_name();
     let near = addresses(graph, near_matches(graph, name).into_iter().take(NAMED));
     let missing = match near.is_empty() {
         true => format!("no symbol is named `{written}`, or anything like it"),
@@ -185,21 +185,4 @@ fn ranked<K: Ord + Send>(
         .collect();
     found.sort_unstable();
     found.into_iter().map(|(_, id)| id).collect()
-}
-
-/// A symbol without what prose or a compiler's message puts around it: backticks, `()`, a column.
-fn bare(written: &str) -> &str {
-    let written = written.trim().trim_matches('`');
-    let before_number = |text| Some(split_path(text).filter(|it| it.1.starts_with(':'))?.0);
-    before_number(written)
-        .filter(|&it| before_number(it).is_some())
-        .unwrap_or(written)
-}
-
-/// The path of `path#name` or `path:line`, and the rest.
-fn split_path(written: &str) -> Option<(&str, &str)> {
-    let before_line = written
-        .rfind(':')
-        .filter(|&at| written[at + 1..].parse::<u32>().is_ok());
-    Some(written.split_at(before_line.or(written.rfind('#'))?))
 }

@@ -46,6 +46,7 @@ pub(crate) fn create(snapshot: &Snapshot, written: &str) -> Result<String> {
     writer.write(&path, &text)?;
     after
         .governance()
+        .drift
         .confirm(&writer, note, None, "documented")?;
     Ok(path)
 }

@@ -91,18 +91,20 @@ pub(crate) fn plan(snapshot: &Snapshot, scope: &str) -> DocsPlan {
 
 fn staleness(snapshot: &Snapshot, note: &Arc<Note>) -> Option<&'static str> {
     let governance = snapshot.governance();
-    let unanchored = governance
-        .anchors(note)
-        .iter()
-        .find_map(|anchor| match anchor.resolution {
-            Resolution::Missing => Some("its code is gone"),
-            Resolution::Moved(_) => Some("its code has moved"),
-            Resolution::Ambiguous => Some("its title names several symbols"),
-            _ => None,
-        });
+    let unanchored =
+        governance
+            .anchors
+            .of_note(note)
+            .iter()
+            .find_map(|anchor| match anchor.resolution {
+                Resolution::Missing => Some("its code is gone"),
+                Resolution::Moved(_) => Some("its code has moved"),
+                Resolution::Ambiguous => Some("its title names several symbols"),
+                _ => None,
+            });
     unanchored
         .or_else(|| {
-            (governance.review_of_note(note) == Review::NeedsReview)
+            (governance.drift.review_of_note(note) == Review::NeedsReview)
                 .then_some("its code has changed")
         })
         .or_else(|| {

@@ -23,7 +23,7 @@ pub(super) fn pages(snapshot: &Snapshot) -> impl Iterator<Item = &Arc<Note>> {
 pub(super) fn documented(snapshot: &Snapshot) -> FxHashMap<String, &str> {
     let mut found = FxHashMap::default();
     for note in pages(snapshot) {
-        for anchor in snapshot.governance().anchors(note) {
+        for anchor in snapshot.governance().anchors.of_note(note) {
             found.extend(
                 anchor
                     .governed()

@@ -44,14 +44,15 @@ pub(crate) fn placed_notes(snapshot: &Snapshot, network: &Network) -> Vec<Placed
     for file in graph.files() {
         let path = graph.path(file);
         for governing in governance
+            .anchors
             .governing_file(path)
             .into_iter()
-            .chain(governance.governing_symbols(path))
+            .chain(governance.anchors.governing_symbols(path))
         {
             let node = governing
                 .symbol
                 .map_or(file.0, |symbol| network.node(symbol));
-            let has_drifted = governance.review_of(&governing) == Review::NeedsReview;
+            let has_drifted = governance.drift.review_of(&governing) == Review::NeedsReview;
             *by_key
                 .entry(governing.note.key.clone())
                 .or_default()
@@ -88,6 +89,7 @@ pub(crate) fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> 
     {
         if snapshot
             .governance()
+            .anchors
             .governing(symbol.id)
             .iter()
             .all(|governing| governing.kind == AnchorKind::Scope)

@@ -5,6 +5,7 @@
 //! use `/`.
 
 pub(crate) mod block;
+mod config;
 mod disk;
 pub(crate) mod git;
 mod ignores;
@@ -16,8 +17,9 @@ mod source;
 mod stamp;
 mod write;
 
+pub(crate) use config::Config;
 pub use disk::Disk;
-pub(crate) use git::{BlobId, Change, Commit, CommitId, Git, Side};
+pub(crate) use git::{BlobChange, BlobId, Change, Commit, CommitId, Git, Side, Step};
 pub(crate) use ignores::Ignores;
 pub(crate) use listing::Listing;
 pub(crate) use overlay::{Edits, Overlay};

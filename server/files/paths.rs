@@ -54,6 +54,12 @@ pub(crate) fn is_within(path: &str, scope: &str) -> bool {
     path == scope || is_under(path, scope)
 }
 
+/// Whether `end` is all of `path`, or its last folders and name.
+pub(crate) fn ends_with(path: &str, end: &str) -> bool {
+    let folder = path.strip_suffix(end);
+    folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
 /// Whether `path` lies at any depth below `folder`.
 pub(crate) fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty()

@@ -36,6 +36,9 @@ pub(crate) struct Finding {
     /// For drift and violations, the first is the anchor or the rule in the note.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Place>,
+    /// In the review of a change: it was there before.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub standing: bool,
     /// The text that it is about, by which it is known again after lines have moved.
     #[serde(skip)]
     pub matched: String,
@@ -107,6 +110,7 @@ impl Finding {
             anchor: None,
             fixes: Vec::new(),
             related: Vec::new(),
+            standing: false,
             matched: String::new(),
         }
     }

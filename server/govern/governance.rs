@@ -1,147 +1,276 @@
-//! One snapshot's view of what governs what.
+//! Puts the parts of governance together, and gathers the findings of one file, or of everything.
 
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::anchors::catalog::{Catalog, EntryId};
-use super::anchors::governing::Links;
-use super::drift::record::Record;
-use super::history::past::Definers;
-use super::memo::{Shared, Table};
-use super::{Anchor, Citation, FileChange, Finding, Memo};
-use crate::files::{BlobId, Change, CommitId, Git, Side, Source};
-use crate::graph::{FileId, Graph, SymbolId};
-use crate::notes::{Note, NoteSet};
-use crate::store::Store;
-use crate::syntax::{FileFacts, Name};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Everything that the answers depend on, review records aside: those are read from `source`.
-#[derive(Clone)]
-pub(crate) struct Inputs {
-    /// Canonical.
-    pub root: PathBuf,
-    pub graph: Graph,
-    pub notes: NoteSet,
-    pub source: Arc<dyn Source>,
-    pub git: Option<Arc<Git>>,
-    /// HEAD, or the commit that `source` shows; `None` with no git or no commit.
-    pub head: Option<CommitId>,
-    /// What `source` shows under its overlay.
-    pub side: Side,
-    /// The paths that open buffers or a proposed edit replace.
-    pub overlaid: Vec<Arc<str>>,
-    /// The buffers for which `source` gives the last text that parsed, not what the editor has.
-    pub half_typed: Vec<Arc<str>>,
-    pub memo: Arc<Memo>,
-    pub host: Arc<dyn Host>,
-}
+use super::anchors::{AnchorCache, Anchors};
+use super::catalog::{Catalog, CatalogCache};
+use super::drift::DriftCheck;
+use super::rules::{PatternCache, Rules};
+use super::{Code, Finding, Fix, Place, Severity, Target, record_path};
+use crate::graph::FileId;
+use crate::notes::{self, Lint, Note};
+use crate::revision::{Diff, IndexedRevision};
+use crate::store::once;
+use crate::syntax::Span;
 
-/// What the workspace already keeps, and shares.
-pub(crate) trait Host: Send + Sync {
-    fn store(&self) -> &Store;
-    /// The patterns by which the config leaves files out.
-    fn exclusions(&self) -> &[String];
-    /// Whether a file at `path` is left out even if git tracks it.
-    fn is_ignored(&self, path: &str) -> bool;
-    /// The facts of any text as a file at `path`, through the cache.
-    fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>>;
-    /// The paths that mark a folder as someone else's, and are or hold a file added since `base`.
-    fn added_markers(&self, base: &CommitId) -> Vec<String>;
-    /// What git says differs between `base` and the disk, asked once for each state of the disk.
-    fn disk_changes(&self, base: Option<&CommitId>) -> anyhow::Result<Vec<Change>>;
-}
-
-/// Costs nothing to make; each answer is worked out when first asked for, and remembered.
+/// What governs what in one revision. Each answer is worked out when first asked for.
 pub(crate) struct Governance {
-    pub(super) inputs: Inputs,
-    pub(super) known: Known,
+    pub anchors: Arc<Anchors>,
+    pub drift: DriftCheck,
+    pub rules: Rules,
+    /// From HEAD to this revision.
+    pub uncommitted: Arc<Diff>,
+    pub(super) current: Arc<IndexedRevision>,
+    pub(super) catalog: Arc<Catalog>,
+    findings: OnceLock<Vec<Finding>>,
 }
 
-/// The answers given so far.
+/// Shared by all the snapshots of one workspace.
 #[derive(Default)]
-pub(super) struct Known {
-    catalog: OnceLock<Arc<Catalog>>,
-    pub anchors: Table<EntryId, Option<Arc<Anchor>>>,
-    pub lost: OnceLock<Vec<EntryId>>,
-    pub folded_names: OnceLock<Vec<(FileId, Arc<[Name]>)>>,
-    pub links: Table<String, Arc<Links>>,
-    pub records: Table<String, Arc<Record>>,
-    pub moved_notes: Table<String, Option<Arc<str>>>,
-    pub record_files: OnceLock<Vec<Arc<str>>>,
-    pub file_changes: Table<String, Option<Arc<FileChange>>>,
-    pub changes: Table<Option<CommitId>, Arc<[FileChange]>>,
-    pub citations: OnceLock<Vec<Citation>>,
-    pub findings: OnceLock<Vec<Finding>>,
-    pub is_shallow: OnceLock<bool>,
-    pub definers: Table<CommitId, Shared<Result<Definers, String>>, 64>,
-    pub defined_names: Table<BlobId, Arc<[(Name, u8)]>>,
+pub(crate) struct GovernanceCache {
+    catalogs: CatalogCache,
+    anchors: Arc<AnchorCache>,
+    patterns: Arc<PatternCache>,
 }
 
 impl Governance {
-    pub(crate) fn new(inputs: Inputs) -> Self {
-        let known = Known::default();
-        Self { inputs, known }
-    }
-
-    pub(crate) fn head(&self) -> Option<&CommitId> {
-        self.inputs.head.as_ref()
-    }
-
-    pub(super) fn graph(&self) -> &Graph {
-        &self.inputs.graph
-    }
-
-    pub(super) fn notes(&self) -> &NoteSet {
-        &self.inputs.notes
-    }
-
-    pub(super) fn source(&self) -> &dyn Source {
-        &*self.inputs.source
-    }
-
-    pub(super) fn memo(&self) -> &Memo {
-        &self.inputs.memo
-    }
-
-    pub(super) fn git(&self) -> Option<&Git> {
-        self.inputs.git.as_deref()
-    }
-
-    pub(super) fn catalog(&self) -> &Catalog {
-        let build = || self.memo().catalog(self.notes(), self.source().list());
-        self.known.catalog.get_or_init(build)
-    }
-
-    /// The files that differ between `base` and what the source shows under its overlay.
-    pub(super) fn git_changes(&self, base: Option<&CommitId>) -> anyhow::Result<Vec<Change>> {
-        match (self.git(), &self.inputs.side) {
-            (None, _) => Ok(Vec::new()),
-            (Some(_), Side::WorkTree) => self.inputs.host.disk_changes(base),
-            (Some(git), side) => git.changes(base, side),
+    pub(crate) fn new(current: Arc<IndexedRevision>, cache: &GovernanceCache) -> Self {
+        let catalog = cache.catalogs.get(&current.notes, current.source.list());
+        let uncommitted = Arc::new(Diff::new(
+            current.revision().at(current.head()),
+            current.clone(),
+        ));
+        let anchors = Arc::new(Anchors::new(
+            uncommitted.clone(),
+            catalog.clone(),
+            cache.anchors.clone(),
+        ));
+        Self {
+            drift: DriftCheck::new(anchors.clone()),
+            rules: Rules::new(anchors.clone(), cache.patterns.clone()),
+            findings: OnceLock::new(),
+            anchors,
+            uncommitted,
+            current,
+            catalog,
         }
     }
 
-    /// The shortest name that means this note alone in the file `from`.
-    pub(super) fn short_name(&self, note: &Note, from: &str) -> String {
-        let is_unique = |name: &String| {
-            self.notes()
-                .resolve(name, from)
-                .found()
-                .is_some_and(|it| it.key == note.key)
-        };
-        let names = [note.id.clone(), note.label()]
-            .into_iter()
-            .filter(is_unique);
-        names
-            .min_by_key(String::len)
-            .unwrap_or_else(|| note.key.clone())
+    /// The findings in one file of code or notes. A note also gets its drift, on its anchors.
+    pub(crate) fn findings_in(&self, path: &str) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for note in self.current.notes.in_file(path) {
+            findings.extend(self.note_findings(note, &|_| true));
+            findings.extend(self.lint_findings(notes::lint_note(
+                &self.current.notes,
+                &*self.current.source,
+                note,
+            )));
+            let drift = self
+                .drift
+                .drift_findings(&self.drift.tracked_anchors(note), None, None);
+            findings.extend(drift.iter().filter_map(Finding::at_anchor));
+        }
+        let links = self.anchors.in_file(path);
+        findings.extend(self.drift.drift_findings(&links.tracked, Some(path), None));
+        if !links.file.is_empty()
+            && let Some(change) = self.uncommitted.file(path)
+        {
+            findings.extend(self.drift.scope_findings(&change, &self.uncommitted));
+        }
+        findings.extend(self.code_findings(self.current.graph.file(path).into_iter().collect()));
+        Finding::sort(&mut findings);
+        findings
     }
 
-    /// A symbol, the definitions around it and the types that those are members of.
-    pub(super) fn enclosing(&self, symbol: SymbolId) -> impl Iterator<Item = SymbolId> + '_ {
-        let graph = self.graph();
-        let outer = |&inner: &SymbolId| graph.owner(inner).or_else(|| graph.symbol(inner).parent());
-        // A type can be extended from inside one of its own methods, which closes a loop.
-        std::iter::successors(Some(symbol), outer).take(32)
+    /// Every finding, the most severe first. Drift is given once, on the code.
+    pub(crate) fn findings(&self) -> &[Finding] {
+        once(&self.findings, || {
+            let notes: Vec<_> = self.current.notes.iter().collect();
+            let drift = |note: &Arc<Note>| {
+                self.drift
+                    .drift_findings(&self.drift.tracked_anchors(note), None, None)
+            };
+            let mut findings = self.standing_findings();
+            findings.par_extend(notes.into_par_iter().flat_map_iter(drift));
+            if self.catalog.has_paths && !self.uncommitted.old.is_empty() {
+                match self.uncommitted.files() {
+                    Ok(files) => findings.par_extend(
+                        (files.par_iter())
+                            .flat_map_iter(|it| self.drift.scope_findings(it, &self.uncommitted)),
+                    ),
+                    Err(error) => findings.push(unreadable_changes(&error)),
+                }
+            }
+            Finding::sort(&mut findings);
+            self.current.commits.iter().for_each(|it| it.save());
+            findings
+        })
+        .as_slice()
     }
+
+    /// Every finding but drift.
+    fn standing_findings(&self) -> Vec<Finding> {
+        let mut findings = self.lints();
+        findings.extend(self.rules.unchecked_files());
+        let notes: Vec<_> = self.current.notes.iter().collect();
+        findings.par_extend(
+            notes
+                .into_par_iter()
+                .flat_map_iter(|note| self.note_findings(note, &|_| true)),
+        );
+        findings.extend(
+            self.code_findings(
+                [
+                    self.rules.files_under_rules(&|_| true),
+                    self.anchors.files_with_remarks(),
+                ]
+                .concat(),
+            ),
+        );
+        findings
+    }
+
+    /// What is untidy in the notes and their records.
+    pub(super) fn lints(&self) -> Vec<Finding> {
+        let lints = notes::lint(&self.current.notes, &*self.current.source);
+        self.dead_records()
+            .into_iter()
+            .chain(self.lint_findings(lints))
+            .collect()
+    }
+
+    /// The violations, waivers and citations in some source files.
+    pub(super) fn code_findings(&self, mut files: Vec<FileId>) -> Vec<Finding> {
+        files.sort_unstable();
+        files.dedup();
+        let in_file = |file| {
+            [
+                self.anchors.citation_findings(file),
+                self.rules.rule_findings(file),
+            ]
+            .concat()
+        };
+        files
+            .into_par_iter()
+            .with_min_len(4)
+            .flat_map_iter(in_file)
+            .collect()
+    }
+
+    fn lint_findings(&self, lints: Vec<Lint>) -> impl Iterator<Item = Finding> {
+        lints.into_iter().filter_map(|lint| {
+            let note = lint
+                .note
+                .as_ref()
+                .and_then(|key| self.current.notes.get(key));
+            if lint.code == "orphan"
+                && note.is_some_and(|note| !self.anchors.citations_of(note).is_empty())
+            {
+                return None;
+            }
+            let place = Place {
+                path: lint.path.into(),
+                span: lint.span,
+                line: lint.line,
+                label: lint.message,
+            };
+            let mut finding =
+                Finding::new(Code::Lint(lint.code), Severity::Info, place).with_help(lint.help);
+            finding.fixes = replacement(lint.span, lint.replacement.as_deref());
+            Some(match note {
+                Some(note) => Finding {
+                    matched: lint.span.slice(&note.text).to_owned(),
+                    ..finding.of_note(note)
+                },
+                None => finding,
+            })
+        })
+    }
+
+    /// What is wrong with a note itself, with its rules, and with the anchors that are wanted.
+    pub(super) fn note_findings(
+        &self,
+        note: &Arc<Note>,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Vec<Finding> {
+        let unreadable = note.problems.iter().map(|problem| {
+            let place = Place {
+                path: note.path.as_str().into(),
+                span: problem.span,
+                line: problem.line,
+                label: problem.message.clone(),
+            };
+            Finding {
+                // Even in a proposed note: whatever could not be read may have been its status.
+                severity: Severity::Error,
+                fixes: replacement(problem.span, problem.replacement.as_deref()),
+                matched: problem.span.slice(&note.text).to_owned(),
+                ..Finding::new(Code::InvalidNote, Severity::Error, place).of_note(note)
+            }
+        });
+        let of_code = self
+            .anchors
+            .anchor_findings(note, is_wanted)
+            .into_iter()
+            .chain(self.rules.unworkable_rules(note));
+        unreadable.chain(of_code).collect()
+    }
+
+    fn dead_records(&self) -> Vec<Finding> {
+        let mut records = self.anchors.baselines.records.files().to_vec();
+        if !records.is_empty() {
+            let live: FxHashSet<String> = self
+                .current
+                .notes
+                .iter()
+                .map(|it| record_path(it))
+                .collect();
+            records.retain(|path| !live.contains(&**path));
+        }
+        let moved = self.current.notes.iter().filter(|_| !records.is_empty());
+        let moved: FxHashMap<_, _> = moved
+            .filter_map(|note| Some((self.anchors.baselines.records.left_behind(note)?, note)))
+            .collect();
+        let finding = |path: Arc<str>| {
+            let (label, help) = match moved.get(&*path) {
+                Some(note) => (
+                    format!("the note of this review record is now {}", note.path),
+                    format!("move it to {}", record_path(note)),
+                ),
+                None => (
+                    "this review record has no note".to_owned(),
+                    "move it along with its note, or delete it".to_owned(),
+                ),
+            };
+            Finding::new(
+                Code::Lint("dead_record"),
+                Severity::Info,
+                Target::of_file(path).place(label),
+            )
+            .with_help(help)
+        };
+        records.into_iter().map(finding).collect()
+    }
+}
+
+fn unreadable_changes(error: &anyhow::Error) -> Finding {
+    let message = format!("the uncommitted changes could not be compared with HEAD: {error:#}");
+    Finding::new(
+        Code::Unconfirmed,
+        Severity::Warning,
+        Target::of_file(".".into()).place(message),
+    )
+}
+
+fn replacement(span: Span, text: Option<&str>) -> Vec<Fix> {
+    let fix = |text: &str| Fix {
+        title: format!("Change to {text}"),
+        span,
+        text: text.to_owned(),
+    };
+    text.map(fix).into_iter().collect()
 }

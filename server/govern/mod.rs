@@ -1,26 +1,29 @@
-//! Joins notes to code: anchors, drift and rules.
+//! Joins notes to code. Each part owns its cache, and uses only those below it:
 //!
-//! [`Governance`] is the one way in; each file adds the methods for one job. Nothing writes,
-//! except `confirm` and `pin`.
+//! | part | answers |
+//! | --- | --- |
+//! | `comparison` | which findings and relaxations a diff adds |
+//! | `governance` | every finding of a file, or of a revision |
+//! | `drift`, `rules` | whether anchored code has changed; whether it keeps the rules |
+//! | `anchors` | what each anchor names, and which notes govern some code |
+//! | `baselines` | what anchored code is compared with |
+//! | `catalog` | which anchors and rules are written |
+//!
+//! Nothing writes, except `confirm` and `keep_baselines`.
 
+mod anchor;
 mod anchors;
-mod changes;
-mod check;
+mod baselines;
+mod catalog;
+mod comparison;
 mod drift;
 mod finding;
 mod governance;
-mod history;
-mod memo;
-mod print;
 mod rules;
 
-pub(crate) use anchors::anchor::{Anchor, AnchorKind, Governing, Resolution, Review, Target};
-pub(crate) use anchors::citations::Citation;
-pub(crate) use changes::files::{ChangeKind, FileChange, OldSymbol, SymbolChange};
-pub(crate) use changes::relaxations::{Relaxation, RelaxationKind};
-pub(crate) use drift::confirm::Confirmed;
-pub(crate) use drift::record::{RECORDS_FOLDER, record_path};
-pub(crate) use drift::since::SinceReview;
+pub(crate) use anchor::{Anchor, AnchorKind, Governing, Resolution, Review, Target};
+pub(crate) use baselines::{RECORDS_FOLDER, record_path};
+pub(crate) use comparison::{DiffCheck, Relaxation, RelaxationKind, Verdict};
+pub(crate) use drift::{Confirmed, SinceReview};
 pub(crate) use finding::{Code, Finding, Fix, Place, Severity};
-pub(crate) use governance::{Governance, Host, Inputs};
-pub(crate) use memo::Memo;
+pub(crate) use governance::{Governance, GovernanceCache};

@@ -3,6 +3,7 @@
 //! Nothing is linked ahead of time. A question finds the files that could answer it by their
 //! summaries, resolves just the references of the right name, and remembers them file by file.
 
+mod address;
 mod core;
 mod dependencies;
 mod edges;
@@ -22,6 +23,7 @@ pub(crate) mod topology;
 mod unread;
 
 pub(crate) use self::core::Graph;
+pub(crate) use address::Address;
 pub(crate) use model::{Confidence, Dependency, Edge, EdgeKind, FileId, SymbolId};
 pub(crate) use modules::is_manifest;
 pub(crate) use source::{Changes, FactsLoader, Manifests, SourceFile};

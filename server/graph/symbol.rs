@@ -133,9 +133,14 @@ impl Graph {
 
     /// The named definitions of a file, in source order.
     pub(crate) fn symbols(&self, file: FileId) -> impl Iterator<Item = Symbol<'_>> {
-        let facts = self.facts(file);
-        let named = (0..facts.definitions.len() as u32).filter(|&index| facts.is_named(index));
-        named.map(move |index| self.symbol(SymbolId { file, index }))
+        Symbol::all_in(file, self.path(file), self.facts(file))
+    }
+
+    /// A symbol, the definitions around it and the types that those are members of.
+    pub(crate) fn enclosing(&self, symbol: SymbolId) -> impl Iterator<Item = SymbolId> + '_ {
+        let outer = |&inner: &SymbolId| self.owner(inner).or_else(|| self.symbol(inner).parent());
+        // A type can be extended from inside one of its own methods, which closes a loop.
+        std::iter::successors(Some(symbol), outer).take(32)
     }
 
     /// The innermost named definition around an offset.
@@ -155,122 +160,18 @@ impl Graph {
             .map(|it| it.id)
             .collect()
     }
-
-    /// The symbols that `name`, `Class.name`, `Class::name`, `path#Class.name` or `path:line`
-    /// names. Overloads and a prototype with its definition are each listed: see
-    /// [`Symbol::is_overload_of`].
-    pub(crate) fn find(&self, written: &str) -> Vec<SymbolId> {
-        let file_at = |path: &str| self.file(&paths::normalize(path)?);
-        let splits = written
-            .match_indices(['#', ':'])
-            .map(|(at, _)| (&written[..at], &written[at + 1..]));
-        let located = splits
-            .into_iter()
-            .find_map(|(path, rest)| Some((file_at(path)?, rest)));
-        let (file, name) = located.map_or((None, written), |(file, rest)| (Some(file), rest));
-        if let (Some(file), Ok(line)) = (file, name.parse()) {
-            return self.symbol_on_line(file, line).into_iter().collect();
-        }
-        // A name such as `operator()` ends in its own brackets.
-        let name = name.trim();
-        let found = [Some(name), name.strip_suffix("()")]
-            .into_iter()
-            .flatten()
-            .map(|name| self.find_in(file, name));
-        found
-            .into_iter()
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
-    }
-
-    fn find_in(&self, file: Option<FileId>, name: &str) -> Vec<SymbolId> {
-        // A test's own name can hold a `.`, so any ending may be the name.
-        let endings = name
-            .match_indices(['.', ':', '>'])
-            .map(|(at, _)| &name[at + 1..])
-            .chain([name]);
-        let mut candidates: Vec<SymbolId> = match file {
-            Some(file) => self.symbols(file).map(|it| it.id).collect(),
-            None => endings.flat_map(|ending| self.named(ending)).collect(),
-        };
-        candidates.sort_unstable();
-        self.best_named(candidates, name, &dotted(name), file.is_some())
-    }
-
-    /// A full name beats a partial one within a file; a class beats its own constructors; and a
-    /// body beats the signatures of its overloads.
-    fn best_named(
-        &self,
-        candidates: Vec<SymbolId>,
-        name: &str,
-        wanted: &str,
-        prefers_full: bool,
-    ) -> Vec<SymbolId> {
-        let ends_in = |full: &str| {
-            dotted(full)
-                .strip_suffix(wanted)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        };
-        let mut found: Vec<Symbol> = candidates.into_iter().map(|id| self.symbol(id)).collect();
-        found.retain(|it| {
-            it.name() == name
-                || (name.ends_with(it.name())
-                    && (ends_in(&it.qualified_name()) || ends_in(&module_path(*it))))
-        });
-        prefer(&mut found, |it| {
-            prefers_full && dotted(&it.qualified_name()) == wanted
-        });
-        prefer(&mut found, |it| it.kind() != Kind::Constructor);
-        prefer(&mut found, |it| {
-            it.kind().is_function() || !it.has(Modifiers::DECLARATION)
-        });
-        found.into_iter().map(|it| it.id).collect()
-    }
-
-    /// The definition that is named on a line, or else the innermost one around it.
-    fn symbol_on_line(&self, file: FileId, line: u32) -> Option<SymbolId> {
-        let facts = self.facts(file);
-        let holds_line = |it: &Symbol| {
-            (facts.line(it.definition.span.start)
-                ..=facts.line(it.definition.span.end.saturating_sub(1)))
-                .contains(&line)
-        };
-        let named_here = self.symbols(file).find(|it| it.line() == line);
-        named_here
-            .or_else(|| self.symbols(file).filter(holds_line).last())
-            .map(|it| it.id)
-    }
-}
-
-fn dotted(name: &str) -> String {
-    name.replace("::", ".").replace("->", ".")
-}
-
-/// `package.module.Class.name`, as far as the file's package or path tells it.
-fn module_path(symbol: Symbol) -> String {
-    let stem = symbol
-        .path
-        .rsplit_once('.')
-        .map_or(symbol.path, |(stem, _)| stem);
-    let stem = ["/__init__", "/mod", "/index"]
-        .iter()
-        .fold(stem, |stem, main| stem.trim_end_matches(main));
-    match symbol.facts.text(symbol.facts.package) {
-        "" => format!("{}.{}", stem.replace('/', "."), symbol.qualified_name()),
-        package => format!("{package}.{}", symbol.qualified_name()),
-    }
 }
 
 /// Keeps the candidates that pass a test, if any does.
-pub(crate) fn prefer<T: Copy, C>(candidates: &mut C, mut is_better: impl FnMut(T) -> bool)
+pub(crate) fn prefer<T: Clone, C>(candidates: &mut C, mut is_better: impl FnMut(T) -> bool)
 where
     C: Deref<Target = [T]> + FromIterator<T>,
 {
-    if candidates.len() > 1 && candidates.iter().any(|&it| is_better(it)) {
+    if candidates.len() > 1 && candidates.iter().any(|it| is_better(it.clone())) {
         *candidates = candidates
             .iter()
-            .copied()
-            .filter(|&it| is_better(it))
+            .filter(|&it| is_better(it.clone()))
+            .cloned()
             .collect();
     }
 }

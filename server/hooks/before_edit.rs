@@ -9,10 +9,10 @@ use super::reply::Verdict;
 use super::targets::Target;
 use super::{Call, reminders};
 use crate::api::Page;
-use crate::files::{Edits, ReadError, SOURCE_LIMIT, paths};
+use crate::files::{CONFIG_PATH, Edits, ReadError, SOURCE_LIMIT, paths};
 use crate::govern::{Finding, RECORDS_FOLDER, Severity};
 use crate::notes::{Note, shorten};
-use crate::workspace::{CONFIG_PATH, Snapshot};
+use crate::workspace::{Comparison, Snapshot};
 
 const QUOTE_CHARACTERS: usize = 400;
 
@@ -20,7 +20,7 @@ pub(crate) fn judge(call: &Call<'_>, before: &Snapshot, targets: &[Target]) -> R
     let (edits, unchecked) = proposed_texts(before, targets);
     let edited: Vec<Arc<str>> = edits.keys().cloned().collect();
     let after = before.with_edits(edits);
-    let verdict = before.governance().judge_edit(after.governance(), &edited);
+    let verdict = Comparison::of_edit(before, &after, &edited).verdict()?;
 
     let blocking: Vec<&Finding> = verdict
         .violations
@@ -101,7 +101,8 @@ fn proposed_texts(snapshot: &Snapshot, targets: &[Target]) -> (Edits, Vec<String
 
 fn is_governed(snapshot: &Snapshot, path: &str) -> bool {
     let governance = snapshot.governance();
-    !governance.governing_file(path).is_empty() || !governance.governing_symbols(path).is_empty()
+    !governance.anchors.governing_file(path).is_empty()
+        || !governance.anchors.governing_symbols(path).is_empty()
 }
 
 /// An edit that could silence a blocking note without showing as a change to it.

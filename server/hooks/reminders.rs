@@ -30,18 +30,22 @@ pub(crate) fn add(
         let has_incidents = this.notes().iter().any(|note| note.kind == Kind::Incident);
         // A bug usually returns through a caller of the code that was mended.
         let on_symbol = |symbol: Symbol<'_>| {
-            let indirect = has_incidents.then(|| governance.governing_callees(symbol.id));
+            let indirect = has_incidents.then(|| governance.anchors.governing_callees(symbol.id));
             let incidents = indirect
                 .into_iter()
                 .flatten()
                 .filter(|it| it.note.kind == Kind::Incident);
-            governance.governing(symbol.id).into_iter().chain(incidents)
+            governance
+                .anchors
+                .governing(symbol.id)
+                .into_iter()
+                .chain(incidents)
         };
         let governing = edited.iter().flat_map(|path| {
             let touched = symbols_only_in(this, other, path);
             touched
                 .flat_map(on_symbol)
-                .chain(governance.governing_file(path))
+                .chain(governance.anchors.governing_file(path))
         });
         NoteBrief::all_without_review(this, governing)
     };

@@ -14,7 +14,7 @@ use super::{Call, reminders};
 use crate::api::{self, Page};
 use crate::files::CommitId;
 use crate::govern::{Code, Finding, Severity};
-use crate::workspace::{Reading, Snapshot};
+use crate::workspace::{Comparison, Reading, Snapshot};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Outset {
@@ -67,7 +67,7 @@ fn outset(snapshot: &Snapshot) -> Result<Outset> {
     let Some(head) = snapshot.head() else {
         return Ok(Outset::default());
     };
-    let changes = snapshot.changes_since(Some(head))?;
+    let changes = snapshot.indexed().changes_since(Some(head))?;
     let hashed = changes.iter().map(|change| {
         (
             change.path().to_string(),
@@ -90,12 +90,7 @@ fn unreviewed(call: &Call<'_>, snapshot: &Snapshot) -> Result<Vec<Finding>> {
         .and_then(|bytes| serde_json::from_slice(&bytes).ok())
         .unwrap_or_default();
     let began_at = outset.head.filter(|head| is_behind_head(snapshot, head));
-    let mut findings = match began_at.as_ref().or(snapshot.head()) {
-        Some(base) => snapshot
-            .governance()
-            .findings_since(snapshot.at_commit(base)?.governance())?,
-        None => snapshot.governance().findings().to_vec(),
-    };
+    let mut findings = Comparison::since(began_at.as_ref(), snapshot, snapshot).findings()?;
     findings.retain(|finding| {
         let note = finding.note_key.as_deref().and_then(|key| notes.get(key));
         let is_open = match finding.code {

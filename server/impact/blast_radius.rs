@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::fallout::{User, related};
-use crate::govern::{ChangeKind, Code, FileChange, Finding, Severity, SymbolChange, Target};
+use crate::govern::{Code, Finding, Severity, Target};
 use crate::graph::reach::{Link, Place, Reach, Via};
 use crate::graph::{Edge, Graph, SymbolId};
+use crate::revision::{ChangeKind, FileChange, SymbolChange};
 use crate::syntax::{Kind, Term, UnwrittenConstructor, Usage};
 use crate::text::counted;
 

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{imports, removed};
-use crate::govern::{Code, FileChange, Finding, Place, Severity};
+use crate::govern::{Code, Finding, Place, Severity};
 use crate::graph::reach::Via;
 use crate::graph::site::Site;
 use crate::graph::{Changes, Edge, FileId, Graph, SourceFile, SymbolId};
+use crate::revision::FileChange;
 use crate::syntax::Span;
 use crate::text::counted;
 

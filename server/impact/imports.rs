@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fallout::{Fallout, Stranded, User, former_place, with_old_versions};
-use crate::govern::FileChange;
 use crate::graph::reach::Via;
 use crate::graph::{FileId, Graph, SymbolId};
+use crate::revision::FileChange;
 use crate::syntax::{
     Definition, FileFacts, Import, ImportKind, Modifiers, NameId, Reference, Scope, Term, Usage,
 };

@@ -10,22 +10,23 @@ use std::sync::Arc;
 
 pub(crate) use self::blast_radius::blast_radius;
 pub(crate) use self::fallout::{Fallout, User};
-use crate::govern::{ChangeKind, Code, FileChange, Finding, Place, Severity, Target};
+use crate::govern::{Code, Finding, Place, Severity, Target};
 use crate::graph::reach::Reach;
 use crate::graph::{Graph, SymbolId};
 use crate::notes::{Invariant, Note};
+use crate::revision::{ChangeKind, FileChange};
 use crate::syntax::{Kind, Modifiers};
 use crate::workspace::Snapshot;
 
 /// The `invariant` and `blast_radius` findings of one file, against HEAD.
 pub(crate) fn findings(snapshot: &Snapshot, path: &str) -> Vec<Finding> {
     let governance = snapshot.governance();
-    let Some(change) = governance.change_in(path) else {
+    let Some(change) = governance.uncommitted.file(path) else {
         return Vec::new();
     };
     let graph = snapshot.graph();
     let is_changed = |symbol: SymbolId| {
-        let change = governance.change_in(graph.path(symbol.file));
+        let change = governance.uncommitted.file(graph.path(symbol.file));
         change.is_some_and(|file| file.symbols.iter().any(|it| it.symbol == Some(symbol)))
     };
     let mut change = Arc::unwrap_or_clone(change);
@@ -62,20 +63,21 @@ pub(crate) fn invariants(snapshot: &Snapshot, file: &FileChange) -> Vec<Finding>
         .map(|it| {
             (
                 Target::of_symbol(snapshot.graph().symbol(it)),
-                governance.governing(it),
+                governance.anchors.governing(it),
             )
         })
         .collect();
     if governed.is_empty() && file.kind != ChangeKind::Removed {
         governed.push((
             Target::of_file(file.path.clone()),
-            governance.governing_file(&file.path),
+            governance.anchors.governing_file(&file.path),
         ));
     }
     let mut findings = Vec::new();
     for (target, notes) in &governed {
         for governing in notes {
             let invariants = governance
+                .anchors
                 .invariants_on(governing, target.symbol)
                 .into_iter();
             findings

@@ -3,10 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fallout::{Stranded, User, former_place, with_old_versions};
-use crate::govern::{ChangeKind, FileChange, OldSymbol, SymbolChange, Target};
+use crate::govern::Target;
 use crate::graph::reach::{self, Link, Reach};
 use crate::graph::site::Site;
 use crate::graph::{Edge, FileId, Graph, Symbol, SymbolId};
+use crate::revision::{ChangeKind, FileChange, OldSymbol, SymbolChange};
 use crate::syntax::{Definition, Modifiers, Span};
 
 /// Today's graph, and the same with some changed files put back.

@@ -258,7 +258,7 @@ impl Code {
                 members
                     .into_iter()
                     .chain([*id])
-                    .flat_map(|id| governance.governing(id))
+                    .flat_map(|id| governance.anchors.governing(id))
                     .collect()
             }
             Self::Path(path) => {
@@ -269,8 +269,8 @@ impl Code {
                     .filter(|file| paths::is_under(file, path));
                 let of_file = |file| {
                     [
-                        governance.governing_symbols(file),
-                        governance.governing_file(file),
+                        governance.anchors.governing_symbols(file),
+                        governance.anchors.governing_file(file),
                     ]
                     .concat()
                 };

@@ -4,7 +4,9 @@
 //! unwritable only misses, so whatever is stored must be something the caller can compute again.
 
 mod database;
+mod facts;
 mod folder;
+mod memory;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +17,9 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use database::Database;
+pub(crate) use facts::{content_hash, facts_key, guarded};
 pub(crate) use folder::{cache_folder, page_path};
+pub(crate) use memory::{MemoryCache, once, try_once};
 
 /// Unwritten values are kept until they fill a transaction worth its cost.
 const BATCH_BYTES: usize = 1 << 20;

@@ -37,6 +37,10 @@ pub(crate) struct Calls {
     pub strict_static: bool,
     /// What each keyword lets see a definition. The empty keyword is a member's default.
     pub visibility: BTreeMap<String, Visibility>,
+    /// How a name makes its definition private: a prefix, or `lower_case`.
+    pub private_names: String,
+    /// A namespace with no name keeps what it holds to its file.
+    pub anonymous_namespaces: bool,
     /// A keyword on a line of its own holds for the members below it.
     pub visibility_sections: bool,
     /// Endings of the manifests that make a folder one unit of compilation.
@@ -44,7 +48,7 @@ pub(crate) struct Calls {
 }
 
 /// Who can see a definition, fewest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Visibility {
     /// The outermost type around it, or else its file.

@@ -27,8 +27,10 @@ mod summary;
 mod term;
 mod tokens;
 mod tree;
+mod visibility;
 
 pub(crate) use calls::Calls;
+pub(crate) use calls::Visibility;
 pub(crate) use conventions::{ModuleSystem, TestRunner, UnwrittenConstructor};
 pub(crate) use dialect::{Dialect, Words};
 pub(crate) use facts::{

@@ -132,7 +132,10 @@ impl<'a> Transaction<'a> {
         }
         for staged in &self.staged {
             if staged.before.is_some() && !Path::new(&staged.path).is_absolute() {
-                self.snapshot.governance().pin(&self.writer, &staged.path)?;
+                self.snapshot
+                    .governance()
+                    .drift
+                    .keep_baselines(&self.writer, &staged.path)?;
             }
             self.rewrite(&staged.path, |old| {
                 staged
@@ -147,9 +150,11 @@ impl<'a> Transaction<'a> {
             .filter(|it| it.before.is_none())
             .flat_map(|it| after.notes().in_file(&it.path));
         for note in new {
-            if let Err(error) = after
-                .governance()
-                .confirm(&self.writer, note, None, "recorded")
+            if let Err(error) =
+                after
+                    .governance()
+                    .drift
+                    .confirm(&self.writer, note, None, "recorded")
             {
                 warnings.push(format!("{} has no baseline yet: {error:#}", note.id));
             }

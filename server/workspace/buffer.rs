@@ -6,9 +6,10 @@ use ropey::Rope;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Snapshot;
-use super::extractor::{Version, content_hash, guarded};
+use super::extractor::Version;
 use crate::files::{Edits, Overlay, ReadError, SOURCE_LIMIT, Source};
 use crate::graph::SourceFile;
+use crate::store::{content_hash, guarded};
 use crate::syntax::{Language, Parsed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -219,8 +220,8 @@ impl Snapshot {
             .collect();
         let paths = outdated.iter().map(|(path, _)| path.clone()).collect();
         let mut snapshot = self.derive(
-            self.ground.clone(),
-            Overlay::new(self.ground.disk.clone(), edits),
+            self.checkout.clone(),
+            Overlay::new(self.checkout.disk.clone(), edits),
             paths,
         );
         snapshot.buffers = Arc::new(buffers);

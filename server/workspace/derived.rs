@@ -8,9 +8,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::snapshot::{Ground, Snapshot};
-use crate::files::{Change, CommitId, Edits, Overlay, ReadError, Side};
-use crate::govern::Host;
+use super::snapshot::Snapshot;
+use crate::files::{CommitId, Edits, Overlay, ReadError, Side};
+use crate::revision::Checkout;
 
 impl Snapshot {
     /// This snapshot as it would be after `edits`. Nothing is written.
@@ -18,7 +18,7 @@ impl Snapshot {
         edits.retain(|path, _| self.concerns(path));
         let paths: Vec<_> = edits.keys().cloned().collect();
         let mut edited = self.derive(
-            self.ground.clone(),
+            self.checkout.clone(),
             Overlay::new(self.source().clone(), edits),
             paths.clone(),
         );
@@ -34,21 +34,21 @@ impl Snapshot {
 
     /// The snapshot of `commit`, under today's config. Call it on a snapshot of the work tree.
     pub(crate) fn at_commit(&self, commit: &CommitId) -> Result<Self> {
-        let changes = self.changes_since(Some(commit))?;
+        let changes = self.indexed().changes_since(Some(commit))?;
         let added = changes
             .iter()
             .filter_map(|change| Some((change.new.clone()?, false)));
         let original = changes
             .iter()
             .filter_map(|change| Some((change.old.clone()?, true)));
-        let ground = Ground {
+        let checkout = Checkout {
             head: Some(commit.clone()),
             side: Side::Commit(commit.clone()),
-            ..self.ground.clone()
+            ..self.checkout.clone()
         };
         let (git, commit) = (self.require_git()?.clone(), commit.clone());
         let read = move |path: &str, limit| git.file_at(&commit, path, limit);
-        Ok(self.derive_from(ground, added.chain(original).collect(), read))
+        Ok(self.derive_from(checkout, added.chain(original).collect(), read))
     }
 
     /// The snapshot of what the next commit would hold. Call it on a snapshot of the work tree.
@@ -56,7 +56,7 @@ impl Snapshot {
         let git = self.require_git()?.clone();
         let staged = git.staged_files()?;
         let changes = [
-            self.changes_since(self.head())?,
+            self.indexed().changes_since(self.head())?,
             git.changes(self.head(), &Side::Staged)?,
         ];
         let paths = changes
@@ -71,42 +71,28 @@ impl Snapshot {
         let read =
             move |path: &str, limit| git.blob(staged.get(path).ok_or(ReadError::NotFound)?, limit);
         Ok(self.derive_from(
-            Ground {
+            Checkout {
                 side: Side::Staged,
-                ..self.ground.clone()
+                ..self.checkout.clone()
             },
             replaced,
             read,
         ))
     }
 
-    /// The files that may differ between `base` (`None` before the first commit) and the work tree,
-    /// unsaved buffers included and ignored files not, sorted by path.
-    pub(crate) fn changes_since(&self, base: Option<&CommitId>) -> Result<Vec<Change>> {
-        self.require_git()?;
-        let mut changes = self.caches().disk_changes(base)?;
-
-        for path in self.unsaved().chain(&self.proposed) {
-            let existed = || self.root().join(&**path).is_file();
-            Change::overlay(&mut changes, path, self.source().contains(path), existed);
-        }
-        changes.sort_by(|a, b| a.path().cmp(b.path()));
-        Ok(changes)
-    }
-
     pub(super) fn concerns(&self, path: &str) -> bool {
-        self.ground.admits(path, || self.notes())
+        self.checkout.admits(path, || self.notes())
     }
 
     fn derive_from(
         &self,
-        ground: Ground,
+        checkout: Checkout,
         replaced: BTreeMap<Arc<str>, bool>,
         read: impl Fn(&str, u64) -> Result<Vec<u8>, ReadError> + Send + Sync + 'static,
     ) -> Self {
         let paths = replaced.keys().cloned().collect();
         let mut derived = self.derive(
-            ground,
+            checkout,
             Overlay::reading(self.source().clone(), replaced, read),
             paths,
         );
@@ -115,11 +101,11 @@ impl Snapshot {
         derived
     }
 
-    pub(super) fn derive(&self, ground: Ground, source: Overlay, paths: Vec<Arc<str>>) -> Self {
+    pub(super) fn derive(&self, checkout: Checkout, source: Overlay, paths: Vec<Arc<str>>) -> Self {
         let versions = paths
             .into_par_iter()
             .map(|path| (path.clone(), self.repository.version_in(&source, &path)));
         let versions = versions.collect();
-        self.successor(ground, Arc::new(source), versions)
+        self.successor(checkout, Arc::new(source), versions)
     }
 }

@@ -1,13 +1,12 @@
 //! Turns a file's text into a version of it for the graph, through the cache.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::repository::Repository;
 use crate::files::{ReadError, SOURCE_LIMIT, Source, Text};
 use crate::graph::{FactsLoader, SourceFile};
-use crate::store::Key;
-use crate::syntax::{self, FileFacts, Language, SyntaxError};
+use crate::store::{content_hash, facts_key};
+use crate::syntax::{FileFacts, Language};
 
 /// What a path holds, as far as the graph cares.
 #[derive(Clone)]
@@ -17,22 +16,6 @@ pub(super) enum Version {
     Skipped(Arc<str>),
     /// No file, or one in no supported language.
     NoCode,
-}
-
-pub(super) fn content_hash(text: &str) -> [u8; 32] {
-    blake3::hash(text.as_bytes()).into()
-}
-
-pub(super) fn facts_key(language: Language, hash: &[u8; 32]) -> Key {
-    Key::new("facts", &[language.name().as_bytes(), hash])
-}
-
-/// Runs the parser so that even its panic costs only the one file.
-pub(super) fn guarded<T>(parse: impl FnOnce() -> Result<T, SyntaxError>) -> Result<T, Arc<str>> {
-    match catch_unwind(AssertUnwindSafe(parse)) {
-        Ok(parsed) => parsed.map_err(|error| error.to_string().into()),
-        Err(_) => Err("reading it hit a bug in precedent; please report it".into()),
-    }
 }
 
 impl Repository {
@@ -67,25 +50,10 @@ impl Repository {
             return Version::NoCode;
         };
         let hash = content_hash(&text);
-        match self.facts(language, &hash, &text) {
+        match self.store.facts(language, &hash, &text) {
             Ok(facts) => Version::Code(Arc::new(SourceFile::loaded(path.clone(), hash, facts))),
             Err(reason) => Version::Skipped(reason),
         }
-    }
-
-    pub(crate) fn facts(
-        &self,
-        language: Language,
-        hash: &[u8; 32],
-        text: &str,
-    ) -> Result<Arc<FileFacts>, Arc<str>> {
-        let key = facts_key(language, hash);
-        if let Some(facts) = self.store.get(key) {
-            return Ok(Arc::new(facts));
-        }
-        let facts = guarded(|| syntax::extract(language, text))?;
-        self.store.put(key, &facts);
-        Ok(Arc::new(facts))
     }
 }
 

@@ -9,17 +9,18 @@ use std::time::{Duration, Instant};
 use super::extractor::Version;
 use super::repository::Repository;
 use super::scanner::{Reading, Scanner};
-use super::snapshot::{Ground, Snapshot};
+use super::snapshot::Snapshot;
 use super::unwalked_notes::UnwalkedNotes;
 use super::watcher::{Touched, Watcher};
 use crate::files::{Source, Stamp, paths};
+use crate::revision::Checkout;
 
 /// Reading more files than this is worth showing.
 const MANY: usize = 100;
 
 /// A new state of the disk.
 pub(super) struct Update {
-    pub ground: Ground,
+    pub checkout: Checkout,
     /// Every path that may have changed.
     pub versions: BTreeMap<Arc<str>, Version>,
     /// Notes have changed where the walk does not go.
@@ -136,9 +137,13 @@ impl Follower {
             let has_same_git = self.scanner.git().map(Arc::as_ptr) == latest.git().map(Arc::as_ptr);
             let is_same = !self.has_git_index_changed()
                 && has_same_git
-                && update.ground.is_like(&latest.ground);
-            if is_same && !reloads_notes && update.ground.disk.list() == latest.ground.disk.list() {
-                update.ground.changes = Arc::new(latest.ground.changes.after(&self.unpublished));
+                && update.checkout.is_like(&latest.checkout);
+            if is_same
+                && !reloads_notes
+                && update.checkout.disk.list() == latest.checkout.disk.list()
+            {
+                update.checkout.changes =
+                    Arc::new(latest.checkout.changes.after(&self.unpublished));
             }
             if !is_same || reloads_notes || !update.versions.is_empty() {
                 latest = sink.publish(update);
@@ -295,7 +300,7 @@ impl Follower {
             .map(|path| (path.clone(), self.scanner.version(&path)))
             .collect();
         Update {
-            ground: Ground::of(&self.scanner),
+            checkout: self.scanner.checkout(),
             versions,
             reloads_notes,
         }

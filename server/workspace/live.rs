@@ -23,7 +23,7 @@ use super::document::{Position, char_index};
 use super::follower::{Follower, Update, UpdateSink};
 use super::repository::{Progress, Repository};
 use super::snapshot::Snapshot;
-use super::view::{Inbox, Typed, View};
+use super::view::{EditorState, Inbox, Typed};
 
 /// Lets a burst of writes, such as a checkout, become one update.
 const SETTLE: Duration = Duration::from_millis(25);
@@ -41,7 +41,7 @@ struct Shared {
     repository: Arc<Repository>,
     follower: Mutex<Option<Follower>>,
     /// Set once the files are listed, before any is indexed.
-    view: OnceLock<Mutex<View>>,
+    view: OnceLock<Mutex<EditorState>>,
     inbox: Mutex<Inbox>,
     changes: watch::Sender<()>,
     wake: SyncSender<()>,
@@ -217,7 +217,7 @@ impl Shared {
         catch_unwind(AssertUnwindSafe(work)).ok()?
     }
 
-    fn view(&self) -> &Mutex<View> {
+    fn view(&self) -> &Mutex<EditorState> {
         self.view.get_or_init(|| {
             let wake = self.wake.clone();
             let (follower, snapshot) = Follower::start(self.repository.clone(), move || {
@@ -225,7 +225,7 @@ impl Shared {
             });
             *self.follower.lock() = Some(follower);
             self.changes.send_replace(());
-            Mutex::new(View::new(snapshot))
+            Mutex::new(EditorState::new(snapshot))
         })
     }
 

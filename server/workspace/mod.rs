@@ -5,14 +5,12 @@
 //! result equals a fresh index of the same text.
 
 mod buffer;
-mod config;
+mod comparison;
 mod derived;
-mod disk_changes;
 mod document;
 pub(crate) mod editor_socket;
 mod extractor;
 mod follower;
-mod host;
 mod live;
 mod memo;
 mod problems;
@@ -23,7 +21,7 @@ mod unwalked_notes;
 mod view;
 mod watcher;
 
-pub(crate) use config::CONFIG_PATH;
+pub(crate) use comparison::Comparison;
 pub(crate) use document::{Document, Position};
 pub(crate) use live::Workspace;
 pub(crate) use repository::{Progress, find_root, is_marked_root};

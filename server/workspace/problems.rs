@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use super::{CONFIG_PATH, Snapshot};
+use super::Snapshot;
+use crate::files::CONFIG_PATH;
 use crate::files::{ReadError, SOURCE_LIMIT, Source, paths};
 use crate::notes::unread_folders;
 

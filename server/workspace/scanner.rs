@@ -13,13 +13,12 @@ use std::thread;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::config::{CONFIG_PATH, Config};
-use super::extractor::{Version, facts_key};
+use super::extractor::Version;
 use super::repository::Repository;
 use crate::files::git::ATTRIBUTES_FILE;
-use crate::files::{Disk, Git, Ignores, Listing, Source, Stamp, Text, paths};
+use crate::files::{CONFIG_PATH, Config, Disk, Git, Ignores, Listing, Source, Stamp, Text, paths};
 use crate::graph::SourceFile;
-use crate::store::Key;
+use crate::store::{Key, facts_key};
 use crate::syntax::{Language, Summary};
 
 /// A change to this few files is read at once, and kept in memory, whatever the [`Reading`].

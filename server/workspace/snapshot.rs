@@ -8,26 +8,25 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
 use super::buffer::BufferView;
-use super::config::Config;
-use super::disk_changes::DiskChanges;
 use super::extractor::Version;
-use super::host::Caches;
 use super::memo::Memos;
 use super::repository::{Progress, Repository};
 use super::scanner::{Reading, Scanner};
-use crate::files::{CommitId, Disk, Git, NOTE_LIMIT, Side, Source, paths};
-use crate::govern::{Governance, Host, Inputs, Memo};
+use crate::files::{CommitId, Config, Git, NOTE_LIMIT, Side, Source, paths};
+use crate::govern::{Governance, GovernanceCache};
 use crate::graph::{self, Changes, Graph, Manifests};
 use crate::notes::{NoteSet, Settings};
+use crate::revision::{Checkout, CommitCache, Commits, IndexedRevision};
 use crate::store::Store;
 use crate::syntax::FileFacts;
 
 pub(crate) struct Snapshot {
     pub(super) repository: Arc<Repository>,
-    pub(super) ground: Ground,
+    pub(super) checkout: Checkout,
     source: Arc<dyn Source>,
     graph: Graph,
     notes: OnceLock<NoteSet>,
+    indexed: OnceLock<Arc<IndexedRevision>>,
     governance: OnceLock<Governance>,
     /// The paths of an edit that is only proposed.
     pub(super) proposed: Vec<Arc<str>>,
@@ -37,36 +36,12 @@ pub(crate) struct Snapshot {
     memos: Memos,
 }
 
-/// The state of the disk, which stays the same while only buffers change.
-#[derive(Clone)]
-pub(super) struct Ground {
-    pub disk: Arc<Disk>,
-    pub config: Arc<Config>,
-    pub head: Option<CommitId>,
-    pub side: Side,
-    pub changes: Arc<DiskChanges>,
-}
-
-impl Ground {
-    /// Whether a file at `path` has, or would have, any part in a snapshot.
-    pub(crate) fn admits<'a>(&self, path: &str, notes: impl FnOnce() -> &'a NoteSet) -> bool {
-        self.disk.contains(path)
-            || !self.disk.hides(path)
-            || (notes().is_note_path(path) && !self.disk.ignores().excludes(path))
-    }
-
-    /// Whether nothing but the files can differ between the two.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        let has_git = |ground: &Self| ground.disk.ignores().git().is_some();
-        self.head == other.head && self.config == other.config && has_git(self) == has_git(other)
-    }
-
-    pub(crate) fn of(scanner: &Scanner) -> Self {
-        let head = scanner.git().and_then(|git| git.head());
-        Self {
-            disk: scanner.disk.clone(),
-            config: scanner.config.clone(),
-            head,
+impl Scanner {
+    pub(super) fn checkout(&self) -> Checkout {
+        Checkout {
+            disk: self.disk.clone(),
+            config: self.config.clone(),
+            head: self.git().and_then(|git| git.head()),
             side: Side::WorkTree,
             changes: Arc::default(),
         }
@@ -110,8 +85,8 @@ impl Snapshot {
 
     /// Writes what was learnt to the cache, for the next command.
     pub(crate) fn save(&self) {
-        if let Some(governance) = self.governance.get() {
-            governance.save();
+        if let Some(commits) = self.indexed.get().and_then(|it| it.commits.as_ref()) {
+            commits.save();
         }
         match self.shared::<UnsavedScan>().0.lock().take() {
             Some(mut scanner) => scanner.save(),
@@ -125,7 +100,7 @@ impl Snapshot {
     }
 
     pub(crate) fn config(&self) -> &Config {
-        &self.ground.config
+        &self.checkout.config
     }
 
     /// The files of this snapshot. Those on disk are read when asked for.
@@ -144,33 +119,38 @@ impl Snapshot {
 
     /// Which notes govern which code, and what is wrong.
     pub(crate) fn governance(&self) -> &Governance {
-        self.governance.get_or_init(|| {
-            Governance::new(Inputs {
-                root: self.root().to_owned(),
+        let cache = || self.shared::<GovernanceCache>();
+        (self.governance).get_or_init(|| Governance::new(self.indexed().clone(), &cache()))
+    }
+
+    /// Its code and notes, from which any other revision can be reached.
+    pub(crate) fn indexed(&self) -> &Arc<IndexedRevision> {
+        self.indexed.get_or_init(|| {
+            let commits = self.git().map(|git| Commits {
+                git: git.clone(),
+                store: self.store().clone(),
+                cache: self.shared::<CommitCache>(),
+                workspace: format!(
+                    "{:?}",
+                    (
+                        paths::relative(git.top(), self.root()),
+                        &self.config().exclude
+                    )
+                ),
+            });
+            let half_typed = self.unsaved().filter(|path| self.is_half_typed(path));
+            Arc::new(IndexedRevision {
                 graph: self.graph.clone(),
                 notes: self.notes().clone(),
                 source: self.source.clone(),
-                git: self.git().cloned(),
-                head: self.head().cloned(),
-                side: self.ground.side.clone(),
+                checkout: self.checkout.clone(),
                 overlaid: self.unsaved().chain(&self.proposed).cloned().collect(),
-                half_typed: self
-                    .unsaved()
-                    .filter(|path| self.is_half_typed(path))
-                    .cloned()
-                    .collect(),
-                memo: self.repository.shared.get_or_init(Memo::default),
-                host: Arc::new(self.caches()),
+                half_typed: half_typed.cloned().collect(),
+                store: self.store().clone(),
+                scans: Default::default(),
+                commits,
             })
         })
-    }
-
-    pub(super) fn caches(&self) -> Caches {
-        Caches {
-            repository: self.repository.clone(),
-            ground: self.ground.clone(),
-            notes: self.notes().clone(),
-        }
     }
 
     fn note_settings(&self) -> Settings {
@@ -178,7 +158,7 @@ impl Snapshot {
     }
 
     pub(crate) fn git(&self) -> Option<&Arc<Git>> {
-        self.ground.disk.ignores().git()
+        self.checkout.git()
     }
 
     /// Git, for a question that cannot be answered without it.
@@ -189,7 +169,7 @@ impl Snapshot {
 
     /// The commit that was checked out; for a snapshot of a past commit, that one.
     pub(crate) fn head(&self) -> Option<&CommitId> {
-        self.ground.head.as_ref()
+        self.checkout.head.as_ref()
     }
 
     pub(crate) fn store(&self) -> &Arc<Store> {
@@ -210,7 +190,7 @@ impl Snapshot {
 
     /// Whether a file at `path` is, or would be, ignored.
     pub(crate) fn is_ignored(&self, path: &str) -> bool {
-        self.ground.disk.hides(path)
+        self.checkout.disk.hides(path)
     }
 
     /// The workspace path that a user means: absolute, from the root, or failing that from the
@@ -231,7 +211,7 @@ impl Snapshot {
 
     /// The facts of any text as a file at `path`, through the cache.
     pub(crate) fn facts_of(&self, path: &str, text: &str) -> Option<Arc<FileFacts>> {
-        self.caches().facts_of(path, text)
+        self.indexed().revision().parse(path, text.as_bytes()).facts
     }
 
     /// The one `T` of this snapshot, made on first use. If `make` uses rayon, do not let that first
@@ -258,8 +238,9 @@ impl Snapshot {
         }
         Self {
             graph: Graph::new(files, manifests(&source), repository.clone()),
-            ground: Ground::of(scanner),
+            checkout: scanner.checkout(),
             notes: OnceLock::new(),
+            indexed: OnceLock::new(),
             governance: OnceLock::new(),
             proposed: Vec::new(),
             skipped: Arc::new(skipped),
@@ -275,7 +256,7 @@ impl Snapshot {
     /// The snapshot of `source`, which differs from this one's only at the paths of `versions`.
     pub(super) fn successor(
         &self,
-        ground: Ground,
+        checkout: Checkout,
         source: Arc<dyn Source>,
         versions: Vec<(Arc<str>, Version)>,
     ) -> Self {
@@ -308,7 +289,7 @@ impl Snapshot {
         let notes = self
             .notes
             .get()
-            .filter(|_| *ground.config == *self.config());
+            .filter(|_| *checkout.config == *self.config());
         let notes = notes.map(|notes| notes.updated(&*source, changed.iter().map(|path| &**path)));
         Self {
             repository: self.repository.clone(),
@@ -319,11 +300,12 @@ impl Snapshot {
             },
             notes: notes.map_or_else(OnceLock::new, OnceLock::from),
             buffers: self.buffers.clone(),
+            indexed: OnceLock::new(),
             governance: OnceLock::new(),
             proposed: self.proposed.clone(),
             overruled: self.overruled.clone(),
             memos: Memos::default(),
-            ground,
+            checkout,
             source,
             skipped,
         }

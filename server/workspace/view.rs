@@ -42,13 +42,13 @@ impl Inbox {
     }
 }
 
-pub(super) struct View {
+pub(super) struct EditorState {
     pub snapshot: Arc<Snapshot>,
     /// The open files that are not ignored.
     buffers: BTreeMap<Arc<str>, Buffer>,
 }
 
-impl View {
+impl EditorState {
     pub(crate) fn new(snapshot: Snapshot) -> Self {
         Self {
             snapshot: Arc::new(snapshot),
@@ -59,24 +59,24 @@ impl View {
     pub(crate) fn advance(&mut self, update: Option<Update>, inbox: &Inbox) {
         let old = self.snapshot.clone();
         let unchanged = || Update {
-            ground: old.ground.clone(),
+            checkout: old.checkout.clone(),
             versions: BTreeMap::new(),
             reloads_notes: false,
         };
         let Update {
-            ground,
+            checkout,
             mut versions,
             reloads_notes,
         } = update.unwrap_or_else(unchanged);
-        let disk = &*ground.disk;
-        let is_relisted = reloads_notes || !Arc::ptr_eq(&ground.disk, &old.ground.disk);
+        let disk = &*checkout.disk;
+        let is_relisted = reloads_notes || !Arc::ptr_eq(&checkout.disk, &old.checkout.disk);
         let touched = inbox
             .texts
             .keys()
             .filter(|path| is_relisted || versions.contains_key(*path));
         let touched: BTreeSet<_> = touched.cloned().collect();
         for path in inbox.edited.union(&touched) {
-            if ground.admits(path, || old.notes()) && inbox.texts.contains_key(path) {
+            if checkout.admits(path, || old.notes()) && inbox.texts.contains_key(path) {
                 let buffer = self.follow(path, inbox, disk, touched.contains(path));
                 let version = if buffer.is_left_over() {
                     Version::NoCode
@@ -97,8 +97,8 @@ impl View {
         let texts = views
             .iter()
             .map(|(path, view)| (path.clone(), Some(view.indexed.clone())));
-        let source = Arc::new(Overlay::new(ground.disk.clone(), texts.collect()));
-        let mut next = old.successor(ground, source, versions.into_iter().collect());
+        let source = Arc::new(Overlay::new(checkout.disk.clone(), texts.collect()));
+        let mut next = old.successor(checkout, source, versions.into_iter().collect());
         next.buffers = Arc::new(views);
         if reloads_notes {
             next.reload_notes();

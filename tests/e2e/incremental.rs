@@ -10,7 +10,7 @@ use std::fs;
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::support::{Editor, McpClient, Output, Project};
+use crate::support::{Editor, McpClient, Output, Project, seeds};
 
 const CONFIG: &str = ".precedent/config.toml";
 const STEPS: usize = 18;
@@ -39,10 +39,8 @@ applies_to: ['FOLDER/**']
 );
 
 pub fn check(templates: &[Template]) {
-    let seeds = std::env::var("PRECEDENT_TEST_SEEDS").unwrap_or_else(|_| "0..1".into());
-    let (first, end) = seeds.split_once("..").unwrap();
     let mut crosses_files = false;
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in seeds(0..1) {
         let mut session = Session::start(seed, templates);
         for step in 0..STEPS {
             session.step();

@@ -17,7 +17,7 @@ use super::{Answer, Page, Question, counted};
 use crate::files::paths;
 use crate::govern::{Finding, Relaxation, Severity};
 use crate::syntax::Span;
-use crate::workspace::{Document, Position, Snapshot};
+use crate::workspace::{Comparison, Document, Position, Snapshot};
 
 /// Every finding: broken rules, notes whose code has changed, and faults in notes
 ///
@@ -74,11 +74,9 @@ impl Question for Check {
         let governance = snapshot.governance();
         let (findings, relaxations) = match &self.base {
             Some(base) => {
-                let base = snapshot.at_commit(&snapshot.require_git()?.merge_base(base)?)?;
-                (
-                    governance.findings_since(base.governance())?,
-                    governance.relaxations_since(base.governance())?,
-                )
+                let base = snapshot.require_git()?.merge_base(base)?;
+                let comparison = Comparison::since(Some(&base), snapshot, snapshot);
+                (comparison.findings()?, comparison.relaxations()?)
             }
             None => (governance.findings().to_vec(), Vec::new()),
         };

@@ -259,7 +259,7 @@ impl Gatherer<'_> {
         let governing = symbols
             .iter()
             .take(NOTED)
-            .flat_map(|&symbol| self.snapshot.governance().governing(symbol));
+            .flat_map(|&symbol| self.snapshot.governance().anchors.governing(symbol));
         NoteBrief::all(self.snapshot, governing)
     }
 

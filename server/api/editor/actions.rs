@@ -56,7 +56,7 @@ pub(crate) fn actions(snapshot: &Snapshot, path: &str, selection: Span) -> Vec<S
         suggestions.extend(for_symbol(snapshot, symbol).into_iter().map(on_request));
         suggestions.push(new_decision(symbol, lines));
     } else {
-        let notes = snapshot.governance().governing_file(path);
+        let notes = snapshot.governance().anchors.governing_file(path);
         suggestions.extend(
             open_notes(&notes, Query::FileNotes, 0)
                 .into_iter()
@@ -201,7 +201,7 @@ fn for_symbol(snapshot: &Snapshot, symbol: Symbol<'_>) -> Vec<Offer> {
 /// The fix for an anchor that has followed this code to a new name or place.
 fn repairs(snapshot: &Snapshot, governing: &Governing) -> Vec<Offer> {
     let note = &governing.note;
-    let anchors = snapshot.governance().anchors(note);
+    let anchors = snapshot.governance().anchors.of_note(note);
     let has_moved = anchors
         .iter()
         .any(|it| it.key() == &*governing.anchor && matches!(it.resolution, Resolution::Moved(_)));

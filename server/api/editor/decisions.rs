@@ -41,8 +41,8 @@ pub(crate) struct Health {
 /// The notes that govern anything in a file, closest first, with their anchors there.
 pub(crate) fn governing_notes(snapshot: &Snapshot, path: &str) -> Vec<NoteRow> {
     let governance = snapshot.governance();
-    let mut all = governance.governing_symbols(path);
-    all.extend(governance.governing_file(path));
+    let mut all = governance.anchors.governing_symbols(path);
+    all.extend(governance.anchors.governing_file(path));
     all.sort_by_key(|it| it.kind);
     let mut rows: Vec<NoteRow> = Vec::new();
     let mut places = FxHashMap::default();
@@ -127,7 +127,7 @@ impl AnchorRow {
         Self {
             label: symbol.map_or_else(|| path.to_owned(), |it| it.qualified_name()),
             span: symbol.map(|it| it.definition.span).unwrap_or_default(),
-            needs_review: snapshot.governance().review_of(governing) == Review::NeedsReview,
+            needs_review: snapshot.governance().drift.review_of(governing) == Review::NeedsReview,
             at: AnchorRef {
                 note: governing.note.key.clone(),
                 anchor: governing.anchor.to_string(),

@@ -75,7 +75,16 @@ pub(super) fn is_shown(snapshot: &Snapshot, finding: &Finding) -> bool {
 }
 
 fn is_on_changed_code(snapshot: &Snapshot, finding: &Finding) -> bool {
-    let Some(change) = snapshot.governance().change_in(&finding.path) else {
+    let governance = snapshot.governance();
+    if finding.anchor.is_some() && finding.code != Code::Undetermined {
+        let is_same = |it: &Finding| it.note_key == finding.note_key && it.symbol == finding.symbol;
+        return !governance.uncommitted.old.is_empty()
+            && (governance
+                .new_drift_in(&governance.uncommitted, &finding.path)
+                .iter())
+            .any(is_same);
+    }
+    let Some(change) = governance.uncommitted.file(&finding.path) else {
         return false;
     };
     let Some(name) = &finding.symbol else {

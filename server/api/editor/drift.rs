@@ -57,6 +57,7 @@ pub(crate) fn diff_since_review(snapshot: &Snapshot, at: &AnchorRef) -> Result<D
     let note = snapshot.notes().named(&at.note)?;
     let texts = snapshot
         .governance()
+        .drift
         .since_review(note, &at.anchor, Some(&at.path))?;
     Ok(Diff {
         title: format!(
@@ -76,10 +77,12 @@ pub(crate) fn confirm(
     reason: &str,
 ) -> Result<String> {
     let note = snapshot.notes().named(note)?;
-    let confirmed =
-        snapshot
-            .governance()
-            .confirm(&Writer::lock(snapshot.root())?, note, anchor, reason)?;
+    let confirmed = snapshot.governance().drift.confirm(
+        &Writer::lock(snapshot.root())?,
+        note,
+        anchor,
+        reason,
+    )?;
     Ok(match (anchor, confirmed.unresolved.len()) {
         (Some(anchor), _) => format!("confirmed {} for {anchor}", note.label()),
         (None, 0) => format!("confirmed {}", note.label()),

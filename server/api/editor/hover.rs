@@ -66,10 +66,12 @@ fn with_notes_on_definition<T>(
 ) -> T {
     let governance = snapshot.governance();
     let (own, called) = (
-        governance.on_symbol(symbol),
-        governance.governing_callees(symbol),
+        governance.anchors.on_symbol(symbol),
+        governance.anchors.governing_callees(symbol),
     );
-    let of_file = governance.on_file(snapshot.graph().path(symbol.file));
+    let of_file = governance
+        .anchors
+        .on_file(snapshot.graph().path(symbol.file));
     let (named, wide) = of_file.split_at(of_file.partition_point(|it| it.kind < AnchorKind::Scope));
     work(&each_once(&[&own, named, &called, wide], &[]))
 }
@@ -81,8 +83,8 @@ fn on_use(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<
     let first = edges.first()?;
     let on_target = |to: SymbolId| {
         (
-            governance.on_symbol(to),
-            governance.on_file(graph.path(to.file)),
+            governance.anchors.on_symbol(to),
+            governance.anchors.on_file(graph.path(to.file)),
         )
     };
     let found: Vec<_> = edges.iter().map(|edge| on_target(edge.to)).collect();
@@ -90,7 +92,7 @@ fn on_use(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<
         .iter()
         .flat_map(|(own, of_file)| [&own[..], of_file])
         .collect();
-    let notes = each_once(&lists, &governance.on_file(path));
+    let notes = each_once(&lists, &governance.anchors.on_file(path));
     Some((first.span, cards(snapshot, first.to, &notes, style)))
 }
 
@@ -111,7 +113,10 @@ fn each_once<'a>(lists: &[&'a [Governing]], known: &[Governing]) -> Vec<&'a Gove
 fn cards(snapshot: &Snapshot, symbol: SymbolId, notes: &[&Governing], style: Style) -> String {
     let (first, rest) = notes.split_at(notes.len().min(SPELT_OUT));
     let card = |it: &&Governing| {
-        let invariants = snapshot.governance().invariants_on(it, Some(symbol));
+        let invariants = snapshot
+            .governance()
+            .anchors
+            .invariants_on(it, Some(symbol));
         card(
             snapshot,
             &it.note,
@@ -134,8 +139,8 @@ fn remarks(snapshot: &Snapshot, governing: &Governing, style: Style) -> Vec<Stri
         .filter(|_| governing.indirect)
         .map(|it| snapshot.graph().symbol(it));
     let through = callee.map(|it| format!("indirect, through {}", code(&it.qualified_name())));
-    let has_drifted =
-        style.shows_drift && snapshot.governance().review_of(governing) == Review::NeedsReview;
+    let has_drifted = style.shows_drift
+        && snapshot.governance().drift.review_of(governing) == Review::NeedsReview;
     through
         .into_iter()
         .chain(has_drifted.then(|| "**needs review**".to_owned()))
@@ -155,7 +160,7 @@ fn bullets(items: impl ExactSizeIterator<Item = String>, rest: &str) -> String {
 }
 
 fn on_citation(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<Hover> {
-    let citations = snapshot.governance().citations_in(path);
+    let citations = snapshot.governance().anchors.citations_in(path);
     let citation = citations.iter().find(|it| it.place.span.touches(offset))?;
     let markdown = card(
         snapshot,
@@ -201,7 +206,7 @@ fn in_note(snapshot: &Snapshot, note: &Arc<Note>, offset: u32, style: Style) -> 
 fn on_anchor(snapshot: &Snapshot, anchor: &Anchor, style: Style) -> Option<String> {
     let state = |target: &Target| match style
         .shows_drift
-        .then(|| snapshot.governance().review(anchor, target))?
+        .then(|| snapshot.governance().drift.review(anchor, target))?
     {
         Review::Untracked => None,
         Review::Current => Some("unchanged since its review"),

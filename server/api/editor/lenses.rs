@@ -143,12 +143,12 @@ fn governing_lenses(snapshot: &Snapshot, path: &str) -> Vec<Lens> {
     };
     let whole_file = shared_offer(
         snapshot,
-        &governance.governing_file(path),
+        &governance.anchors.governing_file(path),
         Query::FileNotes,
         0,
     );
     let mut lenses = Vec::from_iter(whole_file.map(|offer| lens(Span::default(), offer)));
-    let mut on_symbols = governance.governing_symbols(path);
+    let mut on_symbols = governance.anchors.governing_symbols(path);
     on_symbols.sort_by_key(|it| it.symbol);
     for notes in on_symbols.chunk_by(|a, b| a.symbol == b.symbol) {
         let Some(symbol) = notes[0].symbol else {
@@ -173,7 +173,7 @@ fn shared_offer(
     let (first, others) = notes.split_first()?;
     let has_drifted = |it: &&Governing| {
         let is_tracked = it.kind.drift_severity(&it.note).is_some();
-        is_tracked && snapshot.governance().review_of(it) == Review::NeedsReview
+        is_tracked && snapshot.governance().drift.review_of(it) == Review::NeedsReview
     };
     let title = short_heading(&first.note);
     let (title, query) = match (others.len(), notes.iter().filter(has_drifted).count()) {

@@ -43,7 +43,7 @@ pub(crate) fn places(snapshot: &Snapshot, path: &str, offset: u32, query: &Query
         Query::Callers => symbol().map(|it| callers(graph, it)),
         Query::Tests => symbol().map(|it| tests(graph, it)),
         Query::Notes => symbol().map(|it| titles(&governing_definition(snapshot, it))),
-        Query::FileNotes => Some(titles(&snapshot.governance().governing_file(path))),
+        Query::FileNotes => Some(titles(&snapshot.governance().anchors.governing_file(path))),
         Query::Note(key) => snapshot.notes().get(key).map(|it| vec![title(it)]),
         Query::Governed => note().map(|it| governed(snapshot, it, Review::Untracked)),
         Query::Drifted => note().map(|it| governed(snapshot, it, Review::NeedsReview)),
@@ -101,6 +101,7 @@ pub(super) fn backlinks(snapshot: &Snapshot, note: &Note) -> Vec<Place> {
     });
     let citations = snapshot
         .governance()
+        .anchors
         .citations_of(note)
         .into_iter()
         .map(|it| it.place);
@@ -111,13 +112,13 @@ pub(super) fn backlinks(snapshot: &Snapshot, note: &Note) -> Vec<Place> {
 pub(super) fn governed_targets(snapshot: &Snapshot, note: &Arc<Note>) -> Vec<(Target, Review)> {
     let governance = snapshot.governance();
     let mut targets = BTreeMap::new();
-    for anchor in governance.anchors(note) {
+    for anchor in governance.anchors.of_note(note) {
         for target in anchor.governed() {
             let key = (target.symbol.is_none(), target.path.clone(), target.span);
             let (_, review) = targets
                 .entry(key)
                 .or_insert_with(|| (target.clone(), Review::Untracked));
-            *review = governance.review(&anchor, target).max(*review);
+            *review = governance.drift.review(&anchor, target).max(*review);
         }
     }
     targets.into_values().collect()

@@ -45,7 +45,7 @@ pub(super) fn reference_at<'s>(
         Some(Reference::Link(relation.target.span, target))
     };
     let anchor = || {
-        let anchors = snapshot.governance().anchors(note);
+        let anchors = snapshot.governance().anchors.of_note(note);
         anchors
             .into_iter()
             .find(|it| is_here(&it.written))

@@ -175,7 +175,7 @@ fn symbols(snapshot: &Snapshot, target: ResolvedName) -> Vec<crate::graph::Symbo
             let anchors = snapshot
                 .notes()
                 .named(&note)
-                .map(|note| snapshot.governance().anchors(note))
+                .map(|note| snapshot.governance().anchors.of_note(note))
                 .unwrap_or_default();
             let targets = anchors.iter().flat_map(|anchor| anchor.governed());
             targets

@@ -151,11 +151,11 @@ fn governing_named_code(snapshot: &Snapshot, query: &str) -> Ranking {
     let mut found = Vec::new();
     for word in words.filter(|word| parts(word).nth(1).is_some() && !word.contains('\'')) {
         if snapshot.source().contains(word) {
-            found.extend(snapshot.governance().governing_file(word));
-            found.extend(snapshot.governance().governing_symbols(word));
+            found.extend(snapshot.governance().anchors.governing_file(word));
+            found.extend(snapshot.governance().anchors.governing_symbols(word));
         }
         let symbols = snapshot.graph().find(word).into_iter().take(3);
-        found.extend(symbols.flat_map(|symbol| snapshot.governance().governing(symbol)));
+        found.extend(symbols.flat_map(|symbol| snapshot.governance().anchors.governing(symbol)));
     }
     let mut seen = rustc_hash::FxHashSet::default();
     found.retain(|it| seen.insert(it.note.key.clone()));

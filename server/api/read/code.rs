@@ -54,7 +54,7 @@ impl CodeAnswer {
             answer.range = first..=last.min(count);
         }
         let governance = snapshot.governance();
-        let mut on_symbols = governance.governing_symbols(path);
+        let mut on_symbols = governance.anchors.governing_symbols(path);
         on_symbols.retain(|governing| {
             governing
                 .symbol
@@ -64,7 +64,7 @@ impl CodeAnswer {
             snapshot,
             on_symbols
                 .into_iter()
-                .chain(governance.governing_file(path)),
+                .chain(governance.anchors.governing_file(path)),
         );
         answer.choose(mode, range.is_none())
     }
@@ -87,7 +87,7 @@ impl CodeAnswer {
         });
         answer.range = first..=last;
         answer.symbol = Some(main.qualified_name());
-        answer.notes = NoteBrief::all(snapshot, snapshot.governance().governing(main.id));
+        answer.notes = NoteBrief::all(snapshot, snapshot.governance().anchors.governing(main.id));
         answer.choose(mode, !main.kind().is_function())
     }
 

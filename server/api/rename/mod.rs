@@ -89,7 +89,7 @@ impl Question for Rename {
         let sites = Sites::find(snapshot, &family, new);
         let governing = family
             .iter()
-            .flat_map(|&it| snapshot.governance().governing(it));
+            .flat_map(|&it| snapshot.governance().anchors.governing(it));
         let mut notes = NoteBrief::all(snapshot, governing);
         notes.retain(|note| note.anchor != AnchorKind::Scope || !note.invariants.is_empty());
         Ok(RenameAnswer {

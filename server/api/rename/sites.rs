@@ -249,7 +249,7 @@ fn in_note(snapshot: &Snapshot, note: &Arc<Note>, family: &[SymbolId]) -> Vec<(u
         }
     };
     let mut sites = Vec::new();
-    for anchor in snapshot.governance().anchors(note) {
+    for anchor in snapshot.governance().anchors.of_note(note) {
         let is_sure = anchor.resolution == Resolution::Found;
         let knowledge = if is_sure {
             certain("anchor")

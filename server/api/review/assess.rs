@@ -7,10 +7,11 @@ use super::subject::Subject;
 use super::{Changed, ChangedFile, Dependent, Flow, ImportingFile, ReviewAnswer, Risk};
 use crate::api::brief::NoteBrief;
 use crate::api::site::{Site, TestSite};
-use crate::govern::{ChangeKind, Code, FileChange, Finding, SymbolChange};
+use crate::govern::{Code, Finding};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
 use crate::graph::{Cause, Confidence, Graph, Symbol, SymbolId};
 use crate::impact::{self, Fallout, User};
+use crate::revision::{ChangeKind, FileChange, SymbolChange};
 use crate::syntax::{Kind, Language, Modifiers};
 use crate::test_commands;
 use crate::workspace::Snapshot;
@@ -115,12 +116,14 @@ impl Assessment<'_> {
             .answer
             .files
             .par_iter()
-            .flat_map_iter(|file| governance.governing_file(&file.path));
+            .flat_map_iter(|file| governance.anchors.governing_file(&file.path));
         let symbols = || self.symbols.par_iter().with_min_len(8);
-        let of_symbols = symbols().flat_map_iter(|&it| governance.governing(it));
+        let of_symbols = symbols().flat_map_iter(|&it| governance.anchors.governing(it));
         let product = symbols().filter(|&&it| !self.graph.symbol(it).is_test_code());
-        let indirect = product.flat_map_iter(|&it| governance.governing_callees(it));
-        let governing: Vec<_> = of_symbols.chain(of_files).chain(indirect).collect();
+        let indirect = product.flat_map_iter(|&it| governance.anchors.governing_callees(it));
+        let mut governing: Vec<_> = of_symbols.chain(of_files).chain(indirect).collect();
+        let drift = self.subject.new_findings.iter();
+        governing.extend(drift.filter_map(|it| governance.drift.governing_of(it)));
         let mut notes = NoteBrief::all(self.snapshot, governing);
         notes.extend(self.subject.notes_of_removed.iter().cloned());
         self.answer.notes = NoteBrief::ranked(notes);
@@ -339,7 +342,10 @@ impl Assessment<'_> {
             .par_iter()
             .flat_map_iter(|it| self.snapshot.governance().findings_in(&it.path));
         let mut findings = subject.new_findings.clone();
-        findings.par_extend(standing.filter(is_reviewed));
+        findings.par_extend(standing.filter(is_reviewed).map(|it| Finding {
+            standing: subject.is_change,
+            ..it
+        }));
         let mut seen = FxHashSet::default();
         findings.retain(|it| {
             seen.insert((

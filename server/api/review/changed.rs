@@ -2,8 +2,8 @@
 
 use super::{Changed, ChangedFile};
 use crate::api::site::Site;
-use crate::govern::{ChangeKind, FileChange, SymbolChange};
 use crate::graph::{Graph, Symbol};
+use crate::revision::{ChangeKind, FileChange, SymbolChange};
 
 impl ChangedFile {
     pub(super) fn new(file: &FileChange) -> Self {

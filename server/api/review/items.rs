@@ -6,8 +6,9 @@ use super::{Changed, ChangedFile, Dependent, Format};
 use crate::api::brief::NoteBrief;
 use crate::api::site::{Site, doubt};
 use crate::api::{markdown, one_line, some_of};
-use crate::govern::{ChangeKind, Code, Finding, Severity};
+use crate::govern::{Code, Finding, Severity};
 use crate::graph::reach::Via;
+use crate::revision::ChangeKind;
 
 /// The most characters of a message.
 const MESSAGE: usize = 400;

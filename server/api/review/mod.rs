@@ -17,9 +17,10 @@ use self::subject::Subject;
 use super::Question;
 use super::brief::NoteBrief;
 use super::site::{Site, TestSite};
-use crate::govern::{ChangeKind, Finding, Relaxation};
+use crate::govern::{Finding, Relaxation};
 use crate::graph::reach::{Extent, Via};
 use crate::graph::{Confidence, Gap};
+use crate::revision::ChangeKind;
 use crate::workspace::Snapshot;
 
 /// What governs a change, what it can break, and which tests to run; by default the uncommitted diff

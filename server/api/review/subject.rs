@@ -7,11 +7,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::Review;
 use super::targets::{Targets, named_in_words};
 use crate::api::brief::NoteBrief;
-use crate::files::{CommitId, Edits, ReadError, SOURCE_LIMIT, paths};
-use crate::govern::{FileChange, Finding, Relaxation};
+use crate::files::{Edits, ReadError, SOURCE_LIMIT, paths};
+use crate::govern::{Finding, Relaxation};
 use crate::graph::SymbolId;
+use crate::revision::FileChange;
 
-use crate::workspace::Snapshot;
+use crate::workspace::{Comparison, Snapshot};
 
 #[derive(Default)]
 pub(super) struct Subject {
@@ -20,14 +21,13 @@ pub(super) struct Subject {
     pub changes: Vec<FileChange>,
     /// What was named to be reviewed as it stands, changed or not.
     pub named: Targets,
+    /// Whether `new_findings` says which findings are new.
+    pub is_change: bool,
     pub new_findings: Vec<Finding>,
     pub relaxations: Vec<Relaxation>,
     /// The notes that governed the symbols that the change removes.
     pub notes_of_removed: Vec<NoteBrief>,
 }
-
-/// The snapshot of HEAD, which every review of the same work tree shares.
-struct Head(Result<Arc<Snapshot>, String>);
 
 /// The snapshot to review, unless that is the work tree's.
 pub(super) fn view(request: &Review, snapshot: &Snapshot) -> Result<Option<Snapshot>> {
@@ -97,20 +97,19 @@ impl Subject {
     /// `reviewed` is `snapshot` itself or its [`view`].
     pub(crate) fn new(request: &Review, snapshot: &Snapshot, reviewed: &Snapshot) -> Result<Self> {
         if request.new_text.is_some() {
-            return Ok(Self::proposed(
-                edited_path(request, snapshot)?,
-                snapshot,
-                reviewed,
-            ));
+            return Self::proposed(edited_path(request, snapshot)?, snapshot, reviewed);
         }
         if request.targets.is_empty() || request.base.is_some() || request.staged {
             return Self::diff(request, snapshot, reviewed);
         }
 
         let named = Targets::resolve(snapshot, &request.targets, &|path| {
-            snapshot.governance().change_in(path).is_some()
+            snapshot.governance().uncommitted.file(path).is_some()
         })?;
-        let changes = snapshot.governance().changes_in(&named.paths(snapshot))?;
+        let changes = snapshot
+            .governance()
+            .uncommitted
+            .some_files(&named.paths(snapshot))?;
         let changes = named.narrow(snapshot, changes);
         Ok(Self {
             title: named_in_words(snapshot, &request.targets),
@@ -120,21 +119,19 @@ impl Subject {
         })
     }
 
-    fn proposed(path: Arc<str>, before: &Snapshot, after: &Snapshot) -> Self {
+    fn proposed(path: Arc<str>, before: &Snapshot, after: &Snapshot) -> Result<Self> {
         let title = format!("a proposed edit to {path}");
-        let edited = [path];
-        let verdict = before.governance().judge_edit(after.governance(), &edited);
-        let changes = before
-            .governance()
-            .changes_by_edit(after.governance(), &edited);
-        Self {
+        let comparison = Comparison::of_edit(before, after, &[path]);
+        let (changes, verdict) = (comparison.diff.files()?.to_vec(), comparison.verdict()?);
+        Ok(Self {
             title,
-            notes_of_removed: notes_of_removed(before, after, &changes),
+            notes_of_removed: notes_of_removed(&comparison, after, &changes)?,
             changes,
             named: Targets::default(),
+            is_change: false,
             new_findings: verdict.violations,
             relaxations: verdict.weakened,
-        }
+        })
     }
 
     fn diff(request: &Review, snapshot: &Snapshot, reviewed: &Snapshot) -> Result<Self> {
@@ -156,10 +153,12 @@ impl Subject {
             None if request.staged => kind.to_owned(),
             None => "uncommitted changes".to_owned(),
         };
-        let changes = reviewed.governance().changes(base.as_ref())?.to_vec();
+        let comparison = Comparison::since(base.as_ref(), snapshot, reviewed);
+        let changes = comparison.diff.files()?.to_vec();
         let mut subject = Self {
             title,
             changes,
+            is_change: true,
             ..Self::default()
         };
         let mut scope = None;
@@ -170,31 +169,31 @@ impl Subject {
             subject.changes = targets.narrow(reviewed, subject.changes);
             subject.title += &format!(" in {}", named_in_words(snapshot, &request.targets));
         }
-        match base.as_ref().or(snapshot.head()) {
-            _ if subject.changes.is_empty()
-                && (scope.is_some() || !reviewed.governance().is_touched(base.as_ref())?) => {}
-            Some(commit) => subject.compare(&*snapshot_of(snapshot, commit)?, reviewed)?,
-            None => subject.new_findings = reviewed.governance().findings().to_vec(),
+        if scope.is_none() || !subject.changes.is_empty() {
+            subject.new_findings = comparison.findings()?;
+            subject.relaxations = comparison.relaxations()?;
+            subject.notes_of_removed = notes_of_removed(&comparison, reviewed, &subject.changes)?;
         }
         subject
             .new_findings
             .retain(|it| scope.as_ref().is_none_or(|paths| paths.contains(&it.path)));
         Ok(subject)
     }
-
-    fn compare(&mut self, base: &Snapshot, reviewed: &Snapshot) -> Result<()> {
-        self.new_findings = reviewed.governance().findings_since(base.governance())?;
-        self.relaxations = reviewed.governance().relaxations_since(base.governance())?;
-        self.notes_of_removed = notes_of_removed(base, reviewed, &self.changes);
-        Ok(())
-    }
 }
 
-fn notes_of_removed(before: &Snapshot, after: &Snapshot, changes: &[FileChange]) -> Vec<NoteBrief> {
+fn notes_of_removed(
+    comparison: &Comparison,
+    after: &Snapshot,
+    changes: &[FileChange],
+) -> Result<Vec<NoteBrief>> {
     let removed = changes
         .iter()
         .flat_map(|file| &file.symbols)
         .filter(|it| it.symbol.is_none());
+    if after.notes().is_empty() || removed.clone().next().is_none() {
+        return Ok(Vec::new());
+    }
+    let before = comparison.old()?;
     let governing = (removed.filter_map(|it| it.old.as_ref()))
         .filter_map(|old| {
             Some(SymbolId {
@@ -202,7 +201,7 @@ fn notes_of_removed(before: &Snapshot, after: &Snapshot, changes: &[FileChange])
                 index: old.index,
             })
         })
-        .flat_map(|symbol| before.governance().governing(symbol))
+        .flat_map(|symbol| before.governance().anchors.governing(symbol))
         .filter(|it| it.symbol.is_some())
         .filter(|it| {
             after
@@ -210,14 +209,5 @@ fn notes_of_removed(before: &Snapshot, after: &Snapshot, changes: &[FileChange])
                 .get(&it.note.key)
                 .is_some_and(|note| after.notes().governs(note))
         });
-    NoteBrief::all_without_review(before, governing)
-}
-
-fn snapshot_of(snapshot: &Snapshot, commit: &CommitId) -> Result<Arc<Snapshot>> {
-    let make = || snapshot.at_commit(commit).map(Arc::new);
-    if snapshot.head() != Some(commit) {
-        return make();
-    }
-    let head = snapshot.memo(|| Head(make().map_err(|error| format!("{error:#}"))));
-    head.0.clone().map_err(anyhow::Error::msg)
+    Ok(NoteBrief::all_without_review(before, governing))
 }

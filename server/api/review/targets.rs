@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::api::{lookup, some_of};
 use crate::files::{ReadError, paths};
-use crate::govern::FileChange;
 use crate::graph::SymbolId;
+use crate::revision::FileChange;
 use crate::syntax::{Language, Modifiers};
 use crate::workspace::Snapshot;
 
@@ -132,8 +132,12 @@ fn future_file(snapshot: &Snapshot, path: String) -> Result<Arc<str>> {
     if let Some(meant) = namesake.or_else(|| near.min_by_key(|it| distance(it))) {
         bail!("{path}: {}; the nearest is {meant}", ReadError::NotFound);
     }
-    let is_awaited =
-        !snapshot.is_ignored(&path) && !snapshot.governance().governing_file(&path).is_empty();
+    let is_awaited = !snapshot.is_ignored(&path)
+        && !snapshot
+            .governance()
+            .anchors
+            .governing_file(&path)
+            .is_empty();
     ensure!(is_awaited, "{path}: {}", ReadError::NotFound);
     Ok(path.into())
 }

@@ -142,7 +142,7 @@ impl Rows<'_> {
                     symbol,
                 ))
             };
-            for anchor in governance.anchors(note) {
+            for anchor in governance.anchors.of_note(note) {
                 if anchor.governed().is_empty() {
                     let state = match anchor.resolution {
                         Resolution::Ambiguous => "ambiguous",
@@ -152,7 +152,7 @@ impl Rows<'_> {
                     add(anchor.kind, anchor.key(), state, None)?;
                 }
                 for target in anchor.governed() {
-                    let state = word(governance.review(&anchor, target)).unwrap_or_default();
+                    let state = word(governance.drift.review(&anchor, target)).unwrap_or_default();
                     add(
                         anchor.kind,
                         anchor.key(),
@@ -161,7 +161,7 @@ impl Rows<'_> {
                     )?;
                 }
             }
-            for citation in governance.citations_of(note) {
+            for citation in governance.anchors.citations_of(note) {
                 let place = Some((&*citation.place.path, citation.symbol));
                 add(AnchorKind::Citation, &note.label(), "untracked", place)?;
             }

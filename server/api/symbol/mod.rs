@@ -228,8 +228,11 @@ impl Definition {
         }
         let governing = overloads
             .iter()
-            .flat_map(|&it| snapshot.governance().governing(it));
-        let indirect = snapshot.governance().governing_callees(overloads[0]);
+            .flat_map(|&it| snapshot.governance().anchors.governing(it));
+        let indirect = snapshot
+            .governance()
+            .anchors
+            .governing_callees(overloads[0]);
         whole.notes = NoteBrief::all(snapshot, governing.chain(indirect));
         whole
     }

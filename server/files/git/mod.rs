@@ -6,6 +6,7 @@
 
 mod changes;
 mod fetch;
+mod history;
 mod index;
 mod lfs;
 mod log;
@@ -24,6 +25,7 @@ use super::{Stamp, paths};
 
 pub(crate) use changes::{Change, Side};
 pub(crate) use fetch::{ADVICE as FETCH_ADVICE, allow_fetching};
+pub(crate) use history::{BlobChange, Step};
 pub(crate) use index::Blobs;
 pub(crate) use lfs::{ATTRIBUTES_FILE, is_pointer as is_lfs_pointer};
 pub(crate) use log::Commit;
@@ -41,6 +43,7 @@ pub(crate) struct Git {
     settings: OnceLock<settings::Settings>,
     /// A long-lived `git cat-file`.
     objects: Mutex<Option<process::Process>>,
+    tree_differ: Mutex<Option<process::Process>>,
     /// The files outside a sparse checkout, with the stamp of the index that listed them.
     sparse: Mutex<(Stamp, Arc<Blobs>)>,
     fetches: Mutex<fetch::Fetches>,
@@ -67,6 +70,7 @@ impl Git {
             common_dir,
             settings: OnceLock::new(),
             objects: Mutex::default(),
+            tree_differ: Mutex::default(),
             sparse: Mutex::default(),
             fetches: Mutex::default(),
             lfs: lfs::Lfs::default(),
@@ -100,6 +104,10 @@ impl Git {
     /// The commit that is checked out now; `None` before the first commit.
     pub(crate) fn head(&self) -> Option<CommitId> {
         self.loose_head().or_else(|| self.resolve("HEAD").ok())
+    }
+
+    pub(crate) fn is_shallow(&self) -> bool {
+        self.common_dir.join("shallow").exists()
     }
 
     /// Whether a shallow clone's history stops at `commit`, which then seems to add every file.

@@ -5,10 +5,11 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 use regex::Regex;
 
-use crate::govern::memo::once;
-use crate::govern::{Code, Finding, Fix, Governance, Place, Severity};
+use super::Anchors;
+use crate::govern::{Code, Finding, Fix, Place, Severity};
 use crate::graph::{FileId, SymbolId};
 use crate::notes::{Lookup, Note};
+use crate::store::once;
 use crate::syntax::{FileFacts, Remark, Span};
 
 /// A waiver names its note too, but says nothing of what governs the code.
@@ -45,13 +46,13 @@ struct Cited<'a> {
     notes: Lookup<'a>,
 }
 
-impl Governance {
+impl Anchors {
     /// The code that cites a note.
     pub(crate) fn citations_of(&self, note: &Note) -> Vec<Citation> {
-        let all = once(&self.known.citations, || {
+        let all = once(&self.citations, || {
             let files = self.files_with_remarks().into_par_iter();
             files
-                .flat_map_iter(|file| self.citations_in(self.graph().path(file)))
+                .flat_map_iter(|file| self.citations_in(self.current.graph.path(file)))
                 .collect()
         });
         all.iter()
@@ -62,7 +63,7 @@ impl Governance {
 
     /// The citations in a file that mean one note, in force or not.
     pub(crate) fn citations_in(&self, path: &str) -> Vec<Citation> {
-        let Some(file) = self.graph().file(path) else {
+        let Some(file) = self.current.graph.file(path) else {
             return Vec::new();
         };
         let citation = |cited: Cited| {
@@ -79,7 +80,7 @@ impl Governance {
     }
 
     pub(in crate::govern) fn files_with_remarks(&self) -> Vec<FileId> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let has_remarks = |&file: &FileId| {
             graph
                 .source_file(file)
@@ -95,7 +96,7 @@ impl Governance {
         let all = self.cited_in(file);
         let finding = |cited: &Cited| {
             let mut finding = match &cited.notes {
-                Lookup::Found(note) if !self.notes().governs(note) => {
+                Lookup::Found(note) if !self.current.notes.governs(note) => {
                     self.stale(cited, note, &all)?
                 }
                 Lookup::Ambiguous(notes) => ambiguous(cited, notes),
@@ -103,7 +104,7 @@ impl Governance {
             };
             finding.symbol = self
                 .subject(file, cited.remark)
-                .map(|it| self.graph().symbol(it).qualified_name());
+                .map(|it| self.current.graph.symbol(it).qualified_name());
             finding.matched = cited.place.label.clone();
             Some(finding)
         };
@@ -111,7 +112,7 @@ impl Governance {
     }
 
     fn stale(&self, cited: &Cited, note: &Arc<Note>, all: &[Cited]) -> Option<Finding> {
-        let notes = self.notes();
+        let notes = &self.current.notes;
         // Bounded, since notes can supersede each other in a circle.
         let successors: Vec<_> =
             std::iter::successors(notes.successor(note), |it| notes.successor(it))
@@ -173,8 +174,8 @@ impl Governance {
 
     fn cited_in(&self, file: FileId) -> Vec<Cited<'_>> {
         let (facts, path) = (
-            self.graph().facts(file),
-            &self.graph().source_file(file).path,
+            self.current.graph.facts(file),
+            &self.current.graph.source_file(file).path,
         );
         let mut cited = Vec::new();
         for remark in &facts.remarks {
@@ -198,7 +199,8 @@ impl Governance {
                     },
                     number: Span::new(start + number.start(), start + number.end()),
                     notes: self
-                        .notes()
+                        .current
+                        .notes
                         .resolve(&format!("adr-{}", number.as_str()), path),
                 });
             }
@@ -207,9 +209,9 @@ impl Governance {
     }
 
     fn subject(&self, file: FileId, remark: &Remark) -> Option<SymbolId> {
-        match definition_below(self.graph().facts(file), remark) {
+        match definition_below(self.current.graph.facts(file), remark) {
             Some(index) => Some(SymbolId { file, index }),
-            None => self.graph().symbol_at(file, remark.span.start),
+            None => self.current.graph.symbol_at(file, remark.span.start),
         }
     }
 }

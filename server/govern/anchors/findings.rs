@@ -1,19 +1,27 @@
 //! Reports the anchors of a note that are broken, ambiguous or moved, each with its repair.
 
-use super::catalog::{Address, Entry, EntryId, Form};
-use super::patterns::PathPattern;
+use super::Anchors;
 use crate::files::paths;
-use crate::govern::{
-    Anchor, AnchorKind, Code, Finding, Fix, Governance, Place, Resolution, Severity, Target,
-};
+use crate::govern::catalog::PathPattern;
+use crate::govern::catalog::{Entry, EntryId, Form};
+use crate::govern::{Anchor, AnchorKind, Code, Finding, Fix, Place, Resolution, Severity, Target};
+use crate::graph::Address;
 use crate::notes::{Note, closest};
 
 const MAX_SUGGESTIONS: usize = 3;
 
-impl Governance {
-    pub(in crate::govern) fn anchor_findings(&self, note: &Note) -> Vec<Finding> {
+impl Anchors {
+    /// The findings on those of a note's anchors that are wanted.
+    pub(in crate::govern) fn anchor_findings(
+        &self,
+        note: &Note,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Vec<Finding> {
         // A shared note is written for many repositories, each of which has only some of its code.
-        let entries = self.catalog().of_note(note).filter(|_| !note.is_external());
+        let entries = self
+            .catalog
+            .of_note(note)
+            .filter(|&id| !note.is_external() && is_wanted(&self.catalog.entries[id].key));
         let mut findings: Vec<_> = entries.filter_map(|id| self.anchor_finding(id)).collect();
         for written in note.all_applies_to().filter(|it| it.value.starts_with('!')) {
             if let Some(error) = PathPattern::new(&written.value[1..]).error() {
@@ -34,12 +42,12 @@ impl Governance {
         let Form::Path(pattern) = &entry.form else {
             return false;
         };
-        !pattern.is_one_file(self.source())
-            && (!pattern.is_plain() || pattern.select(&self.source().list()).next().is_some())
+        !pattern.is_one_file(&*self.current.source)
+            && (!pattern.is_plain() || pattern.select(&self.current.source.list()).next().is_some())
     }
 
     fn anchor_finding(&self, id: EntryId) -> Option<Finding> {
-        let entry = &self.catalog().entries[id];
+        let entry = &self.catalog.entries[id];
         if let Form::Path(pattern) = &entry.form
             && self.is_wide(entry)
         {
@@ -67,7 +75,7 @@ impl Governance {
 
     /// A glob under a folder that exists may be waiting for its first file.
     fn empty_scope(&self, entry: &Entry, pattern: &PathPattern) -> Option<Finding> {
-        let files = self.source().list();
+        let files = self.current.source.list();
         if pattern.select(&files).next().is_some() {
             return None;
         }
@@ -104,24 +112,24 @@ impl Governance {
             severity,
             format!("no file {}", entry.key),
         );
-        let files = self.source().list();
+        let files = self.current.source.list();
         let siblings = files
             .iter()
             .filter(|it| paths::parent(it) == paths::parent(&entry.key));
         let misspelt = closest(&entry.key, siblings.map(|it| &**it)).map(str::to_owned);
-        let namesakes = self.files_named(&entry.key);
+        let same_name = self.files_named(&entry.key);
         let suggestions = misspelt
             .into_iter()
-            .chain(namesakes.iter().map(|it| it.to_string()));
+            .chain(same_name.iter().map(|it| it.to_string()));
         suggest(finding, entry, suggestions.collect())
     }
 
     fn missing_symbol(&self, entry: &Entry, kind: AnchorKind, severity: Severity) -> Finding {
-        let (graph, address) = (self.graph(), Address::parse(&entry.key));
-        let baseline = self.lost_baseline(entry, kind);
+        let (graph, address) = (&self.current.graph, Address::parse(&entry.key));
+        let baseline = self.baselines.of_lost(entry, kind);
         let message = match (baseline.code(), address.path) {
-            (Some(old), _) => format!("`{}` is gone from {}", address.name, old.path),
-            (None, Some(path)) if self.source().contains(path) => {
+            (Some(old), _) => format!("`{}` is gone from {}", address.name, old.location.path),
+            (None, Some(path)) if self.current.source.contains(path) => {
                 format!("no `{}` in {path}", address.name)
             }
             (None, Some(path)) => format!("no file {path}"),
@@ -129,8 +137,8 @@ impl Governance {
         };
         let mut likely = baseline
             .code()
-            .filter(|old| !entry.in_prose() || graph.file(&old.path).is_some())
-            .map(|old| self.newcomers(entry, old))
+            .filter(|old| !entry.in_prose() || graph.file(&old.location.path).is_some())
+            .map(|_| self.new_symbols(entry, &baseline))
             .unwrap_or_default();
         if likely.len() > MAX_SUGGESTIONS {
             likely.clear();

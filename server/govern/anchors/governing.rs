@@ -1,6 +1,6 @@
 //! From code to the notes that govern it, closest first.
 //!
-//! Only the anchors that the catalog files under a file's names and folders are resolved, so the
+//! Only the anchors that the catalog lists under a file's names and folders are resolved, so the
 //! cost follows the file and not the number of notes.
 
 use std::cmp::Reverse;
@@ -8,16 +8,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::catalog::{Entry, EntryId, Form};
-use crate::govern::drift::record::Reviewed;
-use crate::govern::print::Unit;
-use crate::govern::{Anchor, AnchorKind, ChangeKind, Governance, Governing, Resolution, Target};
+use super::Anchors;
+use crate::govern::catalog::{Entry, EntryId, Form};
+use crate::govern::{Anchor, AnchorKind, Governing, Resolution, Target};
 use crate::graph::{EdgeKind, FileId, SymbolId};
+use crate::revision::ChangeKind;
+use crate::revision::CodeVersion;
+use crate::revision::SymbolParts;
 use crate::syntax::{Kind, Name};
 
 /// The ties between one file and the notes.
 #[derive(Default)]
-pub(crate) struct Links {
+pub(crate) struct FileAnchors {
     /// On single symbols, closest first.
     symbols: Vec<Governing>,
     /// On the whole file, closest first.
@@ -27,7 +29,7 @@ pub(crate) struct Links {
 }
 
 /// The notes that govern a file as a whole, closest first. Shared, as there may be hundreds.
-pub(crate) struct FileNotes(Arc<Links>);
+pub(crate) struct FileNotes(Arc<FileAnchors>);
 
 impl std::ops::Deref for FileNotes {
     type Target = [Governing];
@@ -37,12 +39,12 @@ impl std::ops::Deref for FileNotes {
     }
 }
 
-impl Governance {
+impl Anchors {
     /// The notes that govern a symbol, each once: its own, those of the types around it and those
     /// of its file, closest first.
     pub(crate) fn governing(&self, symbol: SymbolId) -> Vec<Governing> {
         let own = self.on_symbol(symbol);
-        let links = self.links(self.graph().path(symbol.file));
+        let links = self.in_file(self.current.graph.path(symbol.file));
         let is_new = |it: &&Governing| own.iter().all(|known| !Arc::ptr_eq(&known.note, &it.note));
         let of_file: Vec<_> = links.file.iter().filter(is_new).cloned().collect();
         [own, of_file].into_iter().flatten().collect()
@@ -50,7 +52,7 @@ impl Governance {
 
     /// The notes that name what a symbol calls directly, or its file, but do not govern the symbol.
     pub(crate) fn governing_callees(&self, symbol: SymbolId) -> Vec<Governing> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let calls = graph
             .edges_from(symbol)
             .into_iter()
@@ -60,7 +62,7 @@ impl Governance {
         callees.dedup();
         let mut found = Vec::new();
         for callee in callees {
-            let links = self.links(graph.path(callee.file));
+            let links = self.in_file(graph.path(callee.file));
             let of_file = links
                 .file
                 .iter()
@@ -102,34 +104,34 @@ impl Governance {
 
     /// The notes that govern a file as a whole, in any language or none, closest first.
     pub(crate) fn governing_file(&self, path: &str) -> Vec<Governing> {
-        self.links(path).file.clone()
+        self.in_file(path).file.clone()
     }
 
     /// Like `governing_file`, with nothing copied.
     pub(crate) fn on_file(&self, path: &str) -> FileNotes {
-        FileNotes(self.links(path))
+        FileNotes(self.in_file(path))
     }
 
     /// The notes on single symbols of a file, once for each symbol, closest first.
     pub(crate) fn governing_symbols(&self, path: &str) -> Vec<Governing> {
-        self.links(path).symbols.clone()
+        self.in_file(path).symbols.clone()
     }
 
-    pub(in crate::govern) fn links(&self, path: &str) -> Arc<Links> {
-        let find = || Arc::new(self.find_links(path.into()));
-        self.known.links.get_or(path.to_owned(), find)
+    pub(in crate::govern) fn in_file(&self, path: &str) -> Arc<FileAnchors> {
+        let find = || Arc::new(self.find_in_file(path.into()));
+        self.by_file.get_or(path.to_owned(), find)
     }
 
     /// Like `governing`, without the notes of the whole file.
     pub(crate) fn on_symbol(&self, symbol: SymbolId) -> Vec<Governing> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let is_constructor = graph.symbol(symbol).kind() == Kind::Constructor;
         let mut found = Vec::new();
-        for outer in self.enclosing(symbol) {
+        for outer in self.current.graph.enclosing(symbol) {
             // To mention a type is not to speak of each of its members.
             let takes_mentions =
                 outer == symbol || is_constructor || !graph.symbol(outer).kind().is_type();
-            let links = self.links(graph.path(outer.file));
+            let links = self.in_file(graph.path(outer.file));
             let here = links.symbols.iter().filter(|it| it.symbol == Some(outer));
             found.extend(
                 here.filter(|it| takes_mentions || it.kind != AnchorKind::Mention)
@@ -143,10 +145,10 @@ impl Governance {
         found
     }
 
-    fn find_links(&self, path: Arc<str>) -> Links {
-        let catalog = self.catalog();
-        let mut links = Links::default();
-        if self.notes().is_empty() {
+    fn find_in_file(&self, path: Arc<str>) -> FileAnchors {
+        let catalog = &self.catalog;
+        let mut links = FileAnchors::default();
+        if self.current.notes.is_empty() {
             return links;
         }
         for (id, may_have_moved) in self.entries_near(&path) {
@@ -163,7 +165,7 @@ impl Governance {
                     }
                 }
                 Form::FileMention => {
-                    if !self.notes().is_note_path(&path)
+                    if !self.current.notes.is_note_path(&path)
                         && self.mentioned_files(&entry.key) == [path.clone()]
                     {
                         links.add_file(entry, AnchorKind::Scope, &path, u32::MAX);
@@ -187,7 +189,7 @@ impl Governance {
         for citation in self
             .citations_in(&path)
             .into_iter()
-            .filter(|it| self.notes().governs(&it.note))
+            .filter(|it| self.current.notes.governs(&it.note))
         {
             let list = if citation.symbol.is_some() {
                 &mut links.symbols
@@ -211,8 +213,8 @@ impl Governance {
 
     /// The entries that may lead to a file, each with whether it would take following a move.
     fn entries_near(&self, path: &str) -> Vec<(EntryId, bool)> {
-        let catalog = self.catalog();
-        let file = self.graph().file(path);
+        let catalog = &self.catalog;
+        let file = self.current.graph.file(path);
         let named = file.into_iter().flat_map(|file| self.entries_naming(file));
         let mut near: Vec<_> = catalog
             .near(path)
@@ -225,8 +227,8 @@ impl Governance {
             .filter(|&&id| self.may_lead_to(&catalog.entries[id], file));
         near.extend(lost.map(|&id| (id, true)));
         // Finding every lost mention takes a search of history, so only fresh renames are followed.
-        if file.is_some() && catalog.has_mentions && self.graph().is_complete() {
-            let change = self.change_in(path);
+        if file.is_some() && catalog.has_mentions && self.current.graph.is_complete() {
+            let change = self.uncommitted.file(path);
             let renamed = change
                 .iter()
                 .flat_map(|it| &it.symbols)
@@ -242,12 +244,12 @@ impl Governance {
 
     /// The symbol anchors and mentions that have the name of a source file, or a name defined in it.
     pub(in crate::govern) fn entries_naming(&self, file: FileId) -> impl Iterator<Item = EntryId> {
-        let (catalog, facts) = (self.catalog(), self.graph().facts(file));
+        let (catalog, facts) = (&self.catalog, self.current.graph.facts(file));
         let defined = facts.definitions.iter().map(|it| it.name);
         let names = defined.chain(facts.extensions.iter().map(|it| it.name));
         let by_name = names.flat_map(move |name| catalog.naming(facts.name(name)));
         by_name
-            .chain(catalog.with_file_name(self.graph().path(file)))
+            .chain(catalog.with_file_name(self.current.graph.path(file)))
             .copied()
     }
 
@@ -256,10 +258,13 @@ impl Governance {
             return true;
         }
         file.is_some_and(|file| {
-            let baseline = self.lost_baseline(lost, AnchorKind::Symbol);
-            let is_here = |old: &Reviewed| {
-                self.graph().file(&old.path).is_none_or(|home| home == file)
-                    || self.has_shape(file, old.print.shape)
+            let baseline = self.baselines.of_lost(lost, AnchorKind::Symbol);
+            let is_here = |old: &CodeVersion| {
+                self.current
+                    .graph
+                    .file(&old.location.path)
+                    .is_none_or(|home| home == file)
+                    || self.has_shape(file, old.fingerprints.shape)
             };
             baseline.code().is_some_and(is_here)
         })
@@ -267,7 +272,7 @@ impl Governance {
 
     fn add_anchor(
         &self,
-        links: &mut Links,
+        links: &mut FileAnchors,
         entry: &Entry,
         anchor: Option<Arc<Anchor>>,
         path: &Arc<str>,
@@ -282,7 +287,7 @@ impl Governance {
         };
         match target.symbol.zip(target.name.as_deref()) {
             Some((lead, name)) => {
-                let overloads = Unit::named(self.graph().facts(lead.file), name)
+                let overloads = SymbolParts::named(self.current.graph.facts(lead.file), name)
                     .unwrap_or_default()
                     .definitions;
                 let symbols = overloads
@@ -305,7 +310,7 @@ impl Governance {
         mut found: Vec<Governing>,
         place: impl Fn(&Governing) -> Option<SymbolId>,
     ) -> Vec<Governing> {
-        let catalog = self.catalog();
+        let catalog = &self.catalog;
         found.sort_by_cached_key(|it| (it.kind, Reverse(it.narrowness), catalog.rank(&it.note)));
         let mut seen = FxHashSet::default();
         found.retain(|it| seen.insert((Arc::as_ptr(&it.note), place(it))));
@@ -313,8 +318,8 @@ impl Governance {
     }
 }
 
-impl Links {
-    fn add_file(&mut self, entry: &Entry, kind: AnchorKind, path: &Arc<str>, narrowness: u32) {
+impl FileAnchors {
+    fn add_file(&mut self, entry: &Arc<Entry>, kind: AnchorKind, path: &Arc<str>, narrowness: u32) {
         let narrowness = if kind == AnchorKind::Scope {
             narrowness
         } else {

@@ -1,11 +1,12 @@
 //! Which of a note's invariants apply to a given piece of code.
 
-use super::catalog::Form;
-use crate::govern::{Governance, Governing};
+use super::Anchors;
+use crate::govern::Governing;
+use crate::govern::catalog::Form;
 use crate::graph::SymbolId;
 use crate::notes::{Invariant, Located};
 
-impl Governance {
+impl Anchors {
     /// The invariants of a governing note that apply to `symbol`, or with none to the code that the
     /// note was found for. An invariant's own `applies_to` and `symbols` replace the note's.
     pub(crate) fn invariants_on<'a>(
@@ -44,19 +45,19 @@ impl Governance {
     }
 
     fn covers(&self, governing: &Governing, anchor: &Located, symbol: Option<SymbolId>) -> bool {
-        let Some(id) = self.catalog().find(&governing.note, &anchor.value) else {
+        let Some(id) = self.catalog.find(&governing.note, &anchor.value) else {
             return false;
         };
-        let entry = &self.catalog().entries[id];
-        let path = symbol.map_or(&*governing.path, |it| self.graph().path(it.file));
+        let entry = &self.catalog.entries[id];
+        let path = symbol.map_or(&*governing.path, |it| self.current.graph.path(it.file));
         if let Form::Path(pattern) = &entry.form {
             return *entry.key == *governing.anchor
                 || (pattern.matches(path) && !entry.within.excludes(path));
         }
         let mut around = symbol
             .into_iter()
-            .flat_map(|it| self.enclosing(it))
-            .map(|it| self.graph().symbol(it));
+            .flat_map(|it| self.current.graph.enclosing(it))
+            .map(|it| self.current.graph.symbol(it));
         self.anchor(id).is_some_and(|anchor| {
             around.any(|it| {
                 anchor.governed().iter().any(|target| {

@@ -2,24 +2,25 @@
 
 use rayon::prelude::*;
 
-use super::catalog::{Address, Entry};
-use super::resolve::ends_with_path;
-use crate::govern::Governance;
-use crate::govern::memo::once;
+use super::Anchors;
+use crate::files::paths;
+use crate::govern::catalog::Entry;
+use crate::graph::Address;
 use crate::graph::{FileId, SymbolId};
 use crate::notes::{Format, names_match_loosely};
+use crate::store::once;
 use crate::syntax::Name;
 
-impl Governance {
+impl Anchors {
     pub(super) fn find_loosely(&self, entry: &Entry, written: &str) -> Vec<SymbolId> {
-        let (graph, address) = (self.graph(), Address::parse(written));
+        let (graph, address) = (&self.current.graph, Address::parse(written));
         match (entry.note.format, entry.in_prose()) {
             (Format::Bathynaut, true) if address.path.is_none() => graph.find(address.last_name()),
             (Format::Simplegraph, false) if graph.is_complete() => {
                 // In another file it has moved, which `follow` reports.
                 let is_in_path = |file: &FileId| {
                     let path = graph.path(*file).to_lowercase();
-                    (address.path).is_none_or(|end| ends_with_path(&path, &end.to_lowercase()))
+                    (address.path).is_none_or(|end| paths::ends_with(&path, &end.to_lowercase()))
                 };
                 let symbols = self
                     .defining_in_any_case(address.last_name())
@@ -35,12 +36,12 @@ impl Governance {
     }
 
     fn defining_in_any_case(&self, name: &str) -> impl Iterator<Item = FileId> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let fold = |name: &str| Name::of(&name.to_lowercase());
         let of_file = |file| {
             let names = self
-                .memo()
-                .folded_names
+                .shared
+                .lower_case_names
                 .get_or(graph.source_file(file).hash, || {
                     let mut names: Vec<_> = graph.symbols(file).map(|it| fold(it.name())).collect();
                     names.sort_unstable();
@@ -48,7 +49,7 @@ impl Governance {
                 });
             (file, names)
         };
-        let all = once(&self.known.folded_names, || {
+        let all = once(&self.lower_case_names, || {
             let files: Vec<_> = graph.files().collect();
             files
                 .into_par_iter()

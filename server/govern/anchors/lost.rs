@@ -5,27 +5,21 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::catalog::{EntryId, Form};
-use crate::govern::Governance;
-use crate::govern::memo::{Files, once};
+use super::Anchors;
+use crate::govern::catalog::{EntryId, Form};
 use crate::graph::{FileId, Graph};
+use crate::store::once;
 
-/// For the text of an anchor, a version of a file that is known to hold what it names.
-pub(crate) type Witnesses = FxHashMap<Arc<str>, Witness>;
-
-/// The plain paths that name nothing in a list of files.
-pub(crate) type MissingPaths = Option<(Files, Vec<EntryId>)>;
-
-pub(crate) struct Witness {
+/// A version of a file that is known to hold what an anchor names.
+pub(super) struct DefiningFile {
     file: FileId,
     path: Arc<str>,
     hash: [u8; 32],
 }
 
-impl Witness {
-    fn holds(&self, graph: &Graph) -> bool {
+impl DefiningFile {
+    fn is_in(&self, graph: &Graph) -> bool {
         (self.file.0 as usize) < graph.files().len() && {
             let file = graph.source_file(self.file);
             file.hash == self.hash && file.path == self.path
@@ -33,9 +27,9 @@ impl Witness {
     }
 }
 
-impl Governance {
+impl Anchors {
     pub(in crate::govern) fn lost(&self) -> &[EntryId] {
-        once(&self.known.lost, || match self.graph().is_complete() {
+        once(&self.lost, || match self.current.graph.is_complete() {
             true => [self.lost_symbols(), self.lost_paths()].concat(),
             false => Vec::new(),
         })
@@ -43,23 +37,25 @@ impl Governance {
     }
 
     fn lost_symbols(&self) -> Vec<EntryId> {
-        let (graph, entries) = (self.graph(), &self.catalog().entries);
+        let (graph, entries) = (&self.current.graph, &self.catalog.entries);
         let doubtful: Vec<EntryId> = {
-            let witnesses = self.memo().witnesses.lock();
+            let defining_files = self.shared.defining_files.lock();
             let is_doubtful = |&id: &EntryId| {
                 let entry = &entries[id];
                 matches!(entry.form, Form::Symbol)
-                    && !witnesses.get(&entry.key).is_some_and(|it| it.holds(graph))
+                    && !defining_files
+                        .get(&entry.key)
+                        .is_some_and(|it| it.is_in(graph))
             };
             (0..entries.len()).filter(is_doubtful).collect()
         };
-        let find = |id: EntryId| (id, self.find(&entries[id].key).first().map(|it| it.file));
+        let find = |id: EntryId| (id, graph.find(&entries[id].key).first().map(|it| it.file));
         let found: Vec<_> = doubtful
             .into_par_iter()
             .with_min_len(32)
             .map(find)
             .collect();
-        let mut witnesses = self.memo().witnesses.lock();
+        let mut defining_files = self.shared.defining_files.lock();
         let mut lost = Vec::new();
         for (id, file) in found {
             let Some(file) = file else {
@@ -68,13 +64,13 @@ impl Governance {
             };
             let source = graph.source_file(file);
             let (path, hash) = (source.path.clone(), source.hash);
-            witnesses.insert(entries[id].key.clone(), Witness { file, path, hash });
+            defining_files.insert(entries[id].key.clone(), DefiningFile { file, path, hash });
         }
         lost
     }
 
     fn lost_paths(&self) -> Vec<EntryId> {
-        let (catalog, files) = (self.catalog(), self.source().list());
+        let (catalog, files) = (&self.catalog, self.current.source.list());
         let mut known = catalog.missing_paths.lock();
         if let Some((_, lost)) = known
             .as_ref()

@@ -5,20 +5,20 @@
 
 use std::sync::Arc;
 
-use super::catalog::{Address, Entry, EntryId, Form};
+use super::Anchors;
 use crate::files::paths;
-use crate::govern::{Anchor, AnchorKind, Governance, Resolution, Target};
-use crate::graph::{Symbol, SymbolId};
+use crate::govern::catalog::{Entry, EntryId, Form};
+use crate::govern::{Anchor, AnchorKind, Resolution, Target};
+use crate::graph::Symbol;
 use crate::notes::Note;
-use crate::syntax::{Kind, Modifiers};
 
 /// A mention of more types than this is a common word.
 const MAX_SHARED: usize = 3;
 
-impl Governance {
+impl Anchors {
     /// A note's anchors in the order written, without the mentions that are only prose.
-    pub(crate) fn anchors(&self, note: &Arc<Note>) -> Vec<Arc<Anchor>> {
-        let entries = self.catalog().of_note(note);
+    pub(crate) fn of_note(&self, note: &Arc<Note>) -> Vec<Arc<Anchor>> {
+        let entries = self.catalog.of_note(note);
         let mut anchors: Vec<_> = entries.filter_map(|id| self.anchor(id)).collect();
         anchors.sort_by_key(|anchor| anchor.written.span);
         anchors
@@ -26,8 +26,8 @@ impl Governance {
 
     /// `None` for a mention that is only prose.
     pub(in crate::govern) fn anchor(&self, id: EntryId) -> Option<Arc<Anchor>> {
-        self.known.anchors.get_or(id, || {
-            let entry = &self.catalog().entries[id];
+        self.by_entry.get_or(id, || {
+            let entry = &self.catalog.entries[id];
             let anchor = self.as_written(entry)?;
             match anchor.resolution {
                 Resolution::Missing => self.follow(entry, anchor),
@@ -42,11 +42,11 @@ impl Governance {
     }
 
     /// What an entry names today, with no look at history.
-    pub(super) fn as_written(&self, entry: &Entry) -> Option<Anchor> {
-        let files = || self.source().list();
+    pub(super) fn as_written(&self, entry: &Arc<Entry>) -> Option<Anchor> {
+        let files = || self.current.source.list();
         let (kind, targets) = match &entry.form {
             Form::Symbol | Form::SymbolMention => return Some(self.symbol_anchor(entry)),
-            Form::Path(pattern) if pattern.is_one_file(self.source()) => (
+            Form::Path(pattern) if pattern.is_one_file(&*self.current.source) => (
                 AnchorKind::File,
                 vec![Target::of_file(pattern.text().into())],
             ),
@@ -78,27 +78,27 @@ impl Governance {
 
     /// The file at this path, or else the files whose paths end with it.
     pub(super) fn mentioned_files(&self, written: &str) -> Vec<Arc<str>> {
-        if self.source().contains(written) {
+        if self.current.source.contains(written) {
             return vec![written.into()];
         }
-        let files = self.source().list();
+        let files = self.current.source.list();
         files
             .iter()
-            .filter(|path| ends_with_path(path, written))
+            .filter(|path| paths::ends_with(path, written))
             .cloned()
             .collect()
     }
 
     pub(super) fn files_named(&self, path: &str) -> Vec<Arc<str>> {
-        let (name, files) = (paths::file_name(path), self.source().list());
+        let (name, files) = (paths::file_name(path), self.current.source.list());
         files
             .iter()
-            .filter(|it| ends_with_path(it, name))
+            .filter(|it| paths::ends_with(it, name))
             .cloned()
             .collect()
     }
 
-    fn symbol_anchor(&self, entry: &Entry) -> Anchor {
+    fn symbol_anchor(&self, entry: &Arc<Entry>) -> Anchor {
         let is_mention = entry.in_prose();
         let kind = if is_mention {
             AnchorKind::Mention
@@ -114,7 +114,7 @@ impl Governance {
         };
         let are_types = groups.iter().all(|group| group[0].kind().is_type());
         let (resolution, targets) = match &groups[..] {
-            [] if self.graph().is_complete() => (Resolution::Missing, Vec::new()),
+            [] if self.current.graph.is_complete() => (Resolution::Missing, Vec::new()),
             [] => (Resolution::Pending, Vec::new()),
             [group] => (Resolution::Found, self.targets_of(group, kind)),
             _ if is_mention && are_types && groups.len() <= MAX_SHARED => {
@@ -125,44 +125,14 @@ impl Governance {
         entry.anchor(kind, resolution, targets)
     }
 
-    /// Like `Graph::find`, but also takes Javadoc's `Class#method`, and only the end of a path.
-    pub(in crate::govern) fn find(&self, written: &str) -> Vec<SymbolId> {
-        let graph = self.graph();
-        let address = Address::parse(written);
-        match address.path {
-            Some(path) if graph.file(path).is_some() => graph.find(written),
-            Some(end) => {
-                let mut found = graph.find(address.name);
-                found.retain(|it| ends_with_path(graph.path(it.file), end));
-                found
-            }
-            None => graph.find(&written.replace('#', ".")),
-        }
-    }
-
     /// The different things that `written` may mean, each with all its overloads and parts.
     pub(super) fn candidates(&self, entry: &Entry, written: &str) -> Vec<Vec<Symbol<'_>>> {
-        let graph = self.graph();
-        let mut ids = self.find(written);
+        let graph = &self.current.graph;
+        let mut ids = graph.find(written);
         if ids.is_empty() {
             ids = self.find_loosely(entry, written);
         }
-        let mut found: Vec<_> = ids.into_iter().map(|id| graph.symbol(id)).collect();
-        let is_local = |it: &Symbol| it.definition.modifiers.has(Modifiers::LOCAL);
-        if entry.in_prose() {
-            found.retain(|it| !is_local(it) && it.kind() != Kind::Module);
-        }
-        prefer(&mut found, |it| !is_local(it));
-
-        let mut groups = Symbol::by_overloads(found);
-        prefer(&mut groups, |group| {
-            group.iter().any(|it| entry.within.contains(it.path))
-        });
-
-        if entry.in_prose() {
-            prefer(&mut groups, |group| !group[0].is_test_code());
-        }
-        groups
+        entry.candidates(ids.into_iter().map(|id| graph.symbol(id)).collect())
     }
 
     /// One target for each file that holds a part of the symbol, or a member of a type that is named
@@ -174,9 +144,9 @@ impl Governance {
         if kind != AnchorKind::Symbol || !lead.kind().is_type() {
             return targets;
         }
-        let mut members = self.graph().members(lead.id);
+        let mut members = self.current.graph.members(lead.id);
         members.sort_unstable();
-        for member in members.into_iter().map(|id| self.graph().symbol(id)) {
+        for member in members.into_iter().map(|id| self.current.graph.symbol(id)) {
             if targets.iter().all(|target| &*target.path != member.path) {
                 let qualified = member.qualified_name();
                 let owner = qualified
@@ -189,36 +159,5 @@ impl Governance {
             }
         }
         targets
-    }
-}
-
-impl Entry {
-    pub(crate) fn anchor(
-        &self,
-        kind: AnchorKind,
-        resolution: Resolution,
-        targets: Vec<Target>,
-    ) -> Anchor {
-        Anchor {
-            note: self.note.clone(),
-            kind,
-            written: self.written.clone(),
-            in_prose: self.in_prose(),
-            resolution,
-            targets,
-            rivals: Vec::new(),
-        }
-    }
-}
-
-pub(crate) fn ends_with_path(path: &str, end: &str) -> bool {
-    path.strip_suffix(end)
-        .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
-}
-
-/// Keeps only the preferred items, if there are any.
-pub(crate) fn prefer<T>(items: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
-    if items.len() > 1 && items.iter().any(&is_preferred) {
-        items.retain(is_preferred);
     }
 }

@@ -8,14 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::baseline::Baseline;
-use super::record::{Fault, Line, Record, Reviewed, record_path};
-use crate::files::{BlobId, CommitId, SOURCE_LIMIT, Text, Writer};
-use crate::govern::history::origins::Origin;
-use crate::govern::print::Print;
-use crate::govern::{Anchor, Governance, Review, Target};
+use super::DriftCheck;
+use crate::files::{BlobId, SOURCE_LIMIT, Text, Writer};
+use crate::govern::baselines::{Baseline, Fault, Line, Record, Records, record_path};
+use crate::govern::{Anchor, AnchorKind, Review, Target};
 use crate::notes::Note;
-use crate::syntax::{FINGERPRINT_SCHEME, FileFacts};
+use crate::revision::{FileVersion, Location};
 
 /// What `confirm` did for one note.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -31,10 +29,10 @@ pub(crate) struct Confirmed {
     pub unresolved: Vec<String>,
 }
 
-/// The files read during one confirmation, each with its blob and the facts of that very text.
-type Saved = FxHashMap<Arc<str>, (Option<BlobId>, Option<Arc<FileFacts>>)>;
+/// The files read during one confirmation, each with the blob of that very text.
+type SavedFiles = FxHashMap<Arc<str>, FileVersion>;
 
-impl Governance {
+impl DriftCheck {
     /// Records that a note holds for the code in this view, at one anchor or at all.
     pub(crate) fn confirm(
         &self,
@@ -45,7 +43,7 @@ impl Governance {
     ) -> Result<Confirmed> {
         let label = note.label();
         ensure!(
-            self.graph().is_complete(),
+            self.current.graph.is_complete(),
             "the index is still being built; confirm {label} when it is done"
         );
         ensure!(
@@ -53,9 +51,9 @@ impl Governance {
             "{label} lies outside the repository, so it has no review record"
         );
         ensure!(
-            self.notes().governs(note),
+            self.current.notes.governs(note),
             "{label} is {}, so it governs nothing",
-            self.notes().status(note)
+            self.current.notes.status(note)
         );
         if let Some(problem) = note.problems.first() {
             bail!(
@@ -67,11 +65,15 @@ impl Governance {
         }
         let mut anchors = self.tracked_anchors(note);
         let mentions = self
-            .catalog()
+            .catalog
             .of_note(note)
-            .filter(|&id| self.catalog().entries[id].in_prose());
+            .filter(|&id| self.catalog.entries[id].in_prose());
         let is_lost = |it: &Arc<Anchor>| it.governed().is_empty() && it.drift_severity().is_none();
-        anchors.extend(mentions.filter_map(|id| self.anchor(id)).filter(is_lost));
+        anchors.extend(
+            mentions
+                .filter_map(|id| self.anchors.anchor(id))
+                .filter(is_lost),
+        );
         let mut done = Confirmed {
             note: note.id.clone(),
             unresolved: self.unresolved(note, anchor),
@@ -79,26 +81,26 @@ impl Governance {
         };
         if let Some(key) = anchor {
             ensure!(
-                self.catalog().find(note, key).is_some(),
+                self.catalog.find(note, key).is_some(),
                 "{label} has no anchor `{key}`"
             );
-            anchors = with_namesakes(anchors, key);
+            anchors = with_same_code(anchors, key);
         }
 
-        let file = RecordFile::read(self, writer, note)?;
+        let file = RecordFile::read(&self.baselines().records, writer, note)?;
         let (old, mut new) = (&file.record, Record::default());
-        let is_replaced = |line: &Line| match anchors.iter().find(|it| it.key() == line.anchor) {
+        let is_replaced = |line: &Line| match anchors.iter().find(|it| it.key() == line.owner()) {
             Some(anchor) => {
                 !anchor.targets.is_empty()
                     || anchor.in_prose
                     || !self.deleted_files(anchor).is_empty()
             }
-            None => anchor.is_none() && self.catalog().find(note, &line.anchor).is_none(),
+            None => anchor.is_none() && self.catalog.find(note, line.owner()).is_none(),
         };
         old.lines()
             .filter(|line| !is_replaced(line))
             .for_each(|line| new.insert(line.clone()));
-        let mut saved = Saved::default();
+        let mut saved = SavedFiles::default();
         for anchor in &anchors {
             let deleted = self.deleted_files(anchor);
             done.cleared.extend(deleted.iter().map(ToString::to_string));
@@ -115,6 +117,16 @@ impl Governance {
                     done.cleared.push(target.address());
                 }
                 new.insert(self.line_for_today(anchor, target, reason, old, &mut saved)?);
+                if anchor.kind == AnchorKind::Symbol {
+                    for line in self.baselines().dependencies.lines(
+                        target,
+                        anchor.key(),
+                        &target.location(),
+                        &self.current.revision(),
+                    ) {
+                        new.insert(line_with_reason(line, reason, old));
+                    }
+                }
                 done.covered += 1;
             }
         }
@@ -122,25 +134,22 @@ impl Governance {
         Ok(done)
     }
 
-    /// Records the baselines that the notes of a file have now. Call it before editing that file,
-    /// since the commit of the edit would otherwise pass for a review.
-    pub(crate) fn pin(&self, writer: &Writer, note_path: &str) -> Result<()> {
-        for note in self.notes().in_file(note_path) {
-            if note.is_external() || self.record(note).fault.is_some() {
+    /// Records the baselines that the notes of a file have now. Call it before editing that file, since
+    /// a tool's edit that is committed along with the code would otherwise pass for a look at it.
+    pub(crate) fn keep_baselines(&self, writer: &Writer, note_path: &str) -> Result<()> {
+        let records = &self.baselines().records;
+        for note in self.current.notes.in_file(note_path) {
+            if note.is_external() || records.of(note).fault.is_some() {
                 continue;
             }
-            let file = RecordFile::read(self, writer, note)?;
+            let file = RecordFile::read(records, writer, note)?;
             let mut new = file.record.clone();
-            if let Origin::Commit(commit) = self.origin(note) {
-                let reason = format!("as of {}", commit.short());
-                let mut anchors = self.tracked_anchors(note);
-                anchors.retain(|it| file.record.lines_of(it.key()).next().is_none());
-                for anchor in anchors {
-                    for code in self.committed_code(&anchor, &commit) {
-                        new.insert(Line::new(anchor.key(), Some(code), &reason));
-                    }
-                }
-            }
+            let mut anchors = self.tracked_anchors(note);
+            anchors.retain(|it| file.record.lines_of(it.key()).next().is_none());
+            anchors
+                .iter()
+                .flat_map(|it| self.committed_lines(it))
+                .for_each(|line| new.insert(line));
             if new.fault.is_none() {
                 file.replace(writer, &new)?;
             }
@@ -149,32 +158,54 @@ impl Governance {
     }
 
     /// All that an anchor with no line in its record is compared with.
-    fn committed_code(&self, anchor: &Anchor, origin: &CommitId) -> Vec<Reviewed> {
-        let catalog = self.catalog();
-        let lost = catalog
-            .find(&anchor.note, anchor.key())
-            .filter(|_| anchor.targets.is_empty());
-        let lost = lost.map(|id| self.lost_baseline(&catalog.entries[id], anchor.kind));
-        let baselines = anchor.targets.iter().map(|it| self.baseline(anchor, it));
-        let committed = baselines.chain(lost).filter_map(|baseline| match baseline {
-            Baseline::Committed(code) => Some(code),
-            _ => None,
-        });
-        let mut parts = self.former_parts(anchor);
-        parts.retain(|part| !self.exists(&part.path, part.name.as_deref()));
-        let deleted = self.deleted_files(anchor).into_iter();
-        let deleted =
-            deleted.filter_map(|path| self.code_in(origin, &path, None, anchor.kind).ok()?);
-        committed.chain(parts).chain(deleted).collect()
+    fn committed_lines(&self, anchor: &Anchor) -> Vec<Line> {
+        let (baselines, key) = (self.baselines(), anchor.key());
+        let lost = (anchor.targets.is_empty())
+            .then(|| (None, baselines.of_lost(&anchor.entry, anchor.kind)));
+        let of_targets = anchor
+            .targets
+            .iter()
+            .map(|it| (Some(it), baselines.of(anchor, it)));
+        let (mut lines, mut reason) = (Vec::new(), String::new());
+        for (target, baseline) in of_targets.chain(lost) {
+            let Baseline::Committed(code, revision) = baseline else {
+                continue;
+            };
+            let Some(commit) = revision.commit() else {
+                continue;
+            };
+            reason = format!("as of {}", commit.short());
+            if let Some(target) = target.filter(|_| anchor.kind == AnchorKind::Symbol) {
+                lines.extend(
+                    baselines
+                        .dependencies
+                        .lines(target, key, &code.location, &revision),
+                );
+            }
+            lines.push(Line::new(key, Some(code), &reason));
+        }
+        let mut gone = self.former_parts(anchor);
+        gone.retain(|part| part.blob.is_some() && !self.current.has(&part.location));
+        gone.extend(self.deleted_files(anchor).into_iter().filter_map(|path| {
+            let (start, _) = baselines.written_in(&anchor.entry, anchor.kind).ok()?;
+            start
+                .code(&Location::of_file(path), anchor.kind.extent())
+                .ok()?
+        }));
+        lines.extend(
+            gone.into_iter()
+                .map(|code| Line::new(key, Some(code), &reason)),
+        );
+        lines
     }
 
     fn unresolved(&self, note: &Note, only: Option<&str>) -> Vec<String> {
-        let catalog = self.catalog();
-        let entries = catalog
-            .of_note(note)
-            .filter(|&id| !catalog.entries[id].in_prose() && !self.is_wide(&catalog.entries[id]));
+        let catalog = &self.catalog;
+        let entries = catalog.of_note(note).filter(|&id| {
+            !catalog.entries[id].in_prose() && !self.anchors.is_wide(&catalog.entries[id])
+        });
         let anchors = entries
-            .filter_map(|id| self.anchor(id))
+            .filter_map(|id| self.anchors.anchor(id))
             .filter(|it| it.governed().is_empty());
         anchors
             .map(|it| it.key().to_owned())
@@ -189,57 +220,51 @@ impl Governance {
         target: &Target,
         reason: &str,
         old: &Record,
-        saved: &mut Saved,
+        saved: &mut SavedFiles,
     ) -> Result<Line> {
-        let (path, name) = (&target.path, target.name.as_deref());
+        let (path, location, today) = (&target.path, target.location(), self.current.revision());
         ensure!(
-            !self.inputs.half_typed.contains(path),
+            !self.current.half_typed.contains(path),
             "{path} has a new syntax error; confirm when it parses again"
         );
-        let print = self
-            .print_of(target, anchor.kind)
-            .with_context(|| path.to_string())?;
-        let holds = |line: &&Line| {
-            line.scheme == FINGERPRINT_SCHEME
-                && line
-                    .code
-                    .as_ref()
-                    .is_some_and(|it| it.print.fingerprint == print.fingerprint)
-        };
-        if let Some(line) = old.get(anchor.key(), path, name).filter(holds) {
+        let now = today
+            .code(&location, anchor.kind.extent())?
+            .with_context(|| format!("{path} is gone"))?;
+        if let Some(line) = old
+            .get(anchor.key(), &location)
+            .filter(|it| it.holds_for(&now))
+        {
             return Ok(line.clone());
         }
         if !saved.contains_key(path) {
             let bytes = self
-                .source()
+                .current
+                .source
                 .bytes(path, SOURCE_LIMIT)
                 .with_context(|| path.to_string())?;
+            let blob = self.blob_of(path, &bytes);
             saved.insert(
                 path.clone(),
-                (self.blob_of(path, &bytes), self.facts_of(path, &bytes)),
+                FileVersion {
+                    blob,
+                    ..today.parse(path, &bytes)
+                },
             );
         }
-        let (blob, facts) = &saved[path];
-
+        let code = saved[path].code(&location, anchor.kind.extent());
         ensure!(
-            facts
-                .as_ref()
-                .is_none_or(|facts| Print::of(facts, name, anchor.kind) == Some(print)),
+            code.as_ref()
+                .is_some_and(|it| it.fingerprints == now.fingerprints),
             "{path} changed while it was being confirmed; try again"
         );
-        let code = Reviewed {
-            path: path.clone(),
-            name: target.name.clone(),
-            print,
-            blob: blob.clone(),
-        };
-        Ok(Line::new(anchor.key(), Some(code), reason))
+        Ok(Line::new(anchor.key(), code, reason))
     }
 
     /// A record is of use without a blob, so a git that cannot store one does not stop it.
     fn blob_of(&self, path: &str, bytes: &[u8]) -> Option<BlobId> {
-        let git = self.git()?;
+        let git = self.current.checkout.git()?;
         let committed = self
+            .current
             .head()
             .and_then(|head| git.blob_at(head, path, SOURCE_LIMIT).ok());
         match committed {
@@ -249,8 +274,18 @@ impl Governance {
     }
 }
 
+/// A dependency's old line if it still holds. One that has changed gets the reason, since the anchor's
+/// own line may not change at all.
+fn line_with_reason(line: Line, reason: &str, old: &Record) -> Line {
+    let Some(code) = &line.code else { return line };
+    match old.get(&line.anchor, &code.location) {
+        Some(old) if old.holds_for(code) => old.clone(),
+        _ => Line::new(&line.anchor, line.code, reason),
+    }
+}
+
 /// The anchor `key`, and those that name the very same code, whose drift is shown as one.
-fn with_namesakes(mut anchors: Vec<Arc<Anchor>>, key: &str) -> Vec<Arc<Anchor>> {
+fn with_same_code(mut anchors: Vec<Arc<Anchor>>, key: &str) -> Vec<Arc<Anchor>> {
     let chosen = anchors
         .iter()
         .find(|it| it.key() == key)
@@ -272,12 +307,10 @@ struct RecordFile {
 }
 
 impl RecordFile {
-    fn read(governance: &Governance, writer: &Writer, note: &Note) -> Result<Self> {
+    fn read(records: &Records, writer: &Writer, note: &Note) -> Result<Self> {
         let path = record_path(note);
         let own = writer.read(&path)?;
-        let left_at = governance
-            .record_left_behind(note)
-            .filter(|_| own.is_none());
+        let left_at = records.left_behind(note).filter(|_| own.is_none());
         let bytes = left_at.as_ref().map_or(Ok(own), |it| writer.read(it))?;
         let parse =
             |bytes: Vec<u8>| Record::parse(Text::decode(&bytes).as_ref().map_or("", |it| &it.text));

@@ -2,80 +2,119 @@
 
 use std::sync::Arc;
 
-use crate::govern::anchors::catalog::Form;
-use crate::govern::history::origins::Origin;
-use crate::govern::{Anchor, AnchorKind, Governance};
+use anyhow::Result;
 
-impl Governance {
-    /// Those that are gone, and not just moved within the scope.
-    pub(super) fn deleted_files(&self, anchor: &Anchor) -> Vec<Arc<str>> {
-        let former = self.former_files(anchor);
-        let mut gone = self.deleted_among(former.clone());
-        if gone.is_empty() {
-            return gone;
-        }
-        let newcomers = anchor
-            .targets
-            .iter()
-            .filter(|it| former.binary_search(&it.path).is_err());
-        let mut prints: Vec<_> = newcomers
-            .filter_map(|it| self.print_of(it, anchor.kind).ok())
-            .collect();
-        gone.retain(|path| {
-            let old = (!prints.is_empty()).then(|| self.file_baseline(anchor, path));
-            let old = old.as_ref().and_then(|it| it.code());
-            let twin = old.and_then(|old| prints.iter().position(|&it| old.is_same_code(it)));
-            twin.map(|at| prints.swap_remove(at)).is_none()
-        });
-        gone
-    }
+use super::DriftCheck;
+use crate::files::Step;
+use crate::govern::baselines::Record;
+use crate::govern::catalog::{Form, PathPattern};
+use crate::govern::{Anchor, AnchorKind};
+use crate::revision::Location;
 
-    /// The files of a tracked scope at its baseline, sorted.
-    pub(in crate::govern) fn former_files(&self, anchor: &Anchor) -> Vec<Arc<str>> {
-        if anchor.kind != AnchorKind::Scope || anchor.in_prose || anchor.drift_severity().is_none()
-        {
-            return Vec::new();
-        }
-        let (catalog, record) = (self.catalog(), self.record(&anchor.note));
-        let Some(entry) = catalog
-            .find(&anchor.note, anchor.key())
-            .map(|id| &catalog.entries[id])
+impl DriftCheck {
+    /// Those that are gone, and not just moved within the scope, sorted. Where history cannot be read,
+    /// the scope's other files are `unconfirmed`.
+    pub(in crate::govern) fn deleted_files(&self, anchor: &Anchor) -> Vec<Arc<str>> {
+        let record = self.baselines().records.of(&anchor.note);
+        let is_tracked = anchor.kind == AnchorKind::Scope && anchor.drift_severity().is_some();
+        let (Form::Path(pattern), true, None) = (&anchor.entry.form, is_tracked, &record.fault)
         else {
             return Vec::new();
         };
-        let (Form::Path(pattern), None) = (&entry.form, &record.fault) else {
-            return Vec::new();
+        let mut gone = match record.lines_of(anchor.key()).next() {
+            Some(_) => self.deleted_since_record(anchor, &record),
+            None => self.deleted_in_history(anchor, pattern).unwrap_or_default(),
         };
-        let mut lines = record.lines_of(anchor.key()).peekable();
-        let mut paths = match lines.peek() {
-            Some(_) => lines
-                .filter_map(|it| Some(it.code.as_ref()?.path.clone()))
-                .collect(),
-            None => match self.origin(&anchor.note) {
-                Origin::Commit(commit) => {
-                    self.old_paths(&commit, pattern.base()).unwrap_or_default()
-                }
-                _ => Vec::new(),
-            },
-        };
-        paths.retain(|path| pattern.matches(path) && !entry.within.excludes(path));
-        paths
+        gone.retain(|path| {
+            pattern.matches(path)
+                && !anchor.entry.within.excludes(path)
+                && !self.current.source.contains(path)
+                && !self.current.is_excluded(path)
+        });
+        gone.sort_unstable();
+        gone.dedup();
+        gone
     }
 
-    /// A file can also be missing because it is ignored, a link, or outside a sparse checkout.
-    pub(in crate::govern) fn deleted_among(&self, mut paths: Vec<Arc<str>>) -> Vec<Arc<str>> {
-        paths.retain(|path| !self.source().contains(path) && !self.inputs.host.is_ignored(path));
-        if let Some(head) = self.head().filter(|_| !paths.is_empty()) {
-            let (committed, uncommitted) = (
-                self.old_paths(head, "").unwrap_or_default(),
-                self.uncommitted_renames(),
-            );
-            paths.retain(|path| {
-                committed.binary_search(path).is_err()
-                    || uncommitted.has_left(path)
-                    || self.inputs.overlaid.contains(path)
-            });
+    fn deleted_since_record(&self, anchor: &Anchor, record: &Record) -> Vec<Arc<str>> {
+        let lines = record.lines_of(anchor.key());
+        let baselines =
+            lines.filter_map(|it| self.baselines().recorded(it, anchor.kind).code().cloned());
+        let mut gone: Vec<_> = baselines
+            .filter(|it| !self.current.has(&it.location))
+            .collect();
+        // Git can be told that a file is only missing from the disk.
+        let uncommitted = &self.anchors.uncommitted;
+        let is_touched = |path: &Arc<str>| {
+            uncommitted.touched().map_or(true, |all| {
+                all.iter().any(|it| it.old.as_ref() == Some(path))
+            })
+        };
+        gone.retain(|it| {
+            !uncommitted.old.may_have(&it.location.path) || is_touched(&it.location.path)
+        });
+        let added =
+            (anchor.targets.iter()).filter(|it| record.get(anchor.key(), &it.location()).is_none());
+        for target in added {
+            let moved = gone
+                .iter()
+                .position(|old| self.baselines().is_unchanged(old, target, anchor.kind));
+            moved.map(|at| gone.swap_remove(at));
         }
-        paths
+        gone.into_iter()
+            .map(|it| it.location)
+            .map(|Location { path, .. }| path)
+            .collect()
+    }
+
+    /// A deletion needs no review if the same change altered the note's words.
+    fn deleted_in_history(&self, anchor: &Anchor, pattern: &PathPattern) -> Result<Vec<Arc<str>>> {
+        let (histories, commits) = (&self.baselines().histories, self.current.require_commits()?);
+        let (_, start) = self.baselines().written_in(&anchor.entry, anchor.kind)?;
+        let edits = histories.edits(&anchor.note)?;
+        let was_seen = |step: &Step| {
+            let commit = Some(&step.commit);
+            let edit = edits
+                .iter()
+                .find(|it| it.step.as_ref().map(|it| &it.commit) == commit);
+            edit.map_or(Ok(false), |it| {
+                anyhow::Ok(histories.change(&anchor.note, it)?.words_changed)
+            })
+        };
+        let stays = |path: Option<&Arc<str>>| path.is_some_and(|it| pattern.matches(it));
+        let mut gone = Vec::new();
+        for (path, edits) in &histories.timeline_of(&[pattern.base()])?.files {
+            let deletion = edits
+                .last()
+                .filter(|it| it.new.is_none() && it.position > start);
+            let Some(step) = deletion
+                .map(|it| &it.step)
+                .filter(|_| pattern.matches(path))
+            else {
+                continue;
+            };
+            let renames = step
+                .parent
+                .as_ref()
+                .map(|it| commits.renames(it, &step.commit))
+                .transpose()?;
+            let moved = renames
+                .iter()
+                .flat_map(|it| &**it)
+                .find(|it| it.old.as_ref() == Some(path));
+            if !stays(moved.and_then(|it| it.new.as_ref())) && !was_seen(step)? {
+                gone.push(path.clone());
+            }
+        }
+        if start != usize::MAX {
+            let left = self
+                .anchors
+                .uncommitted
+                .touched()?
+                .iter()
+                .filter(|it| !stays(it.new.as_ref()));
+            gone.extend(left.filter_map(|it| it.old.clone()));
+        }
+        Ok(gone)
     }
 }

@@ -2,29 +2,39 @@
 
 use std::sync::Arc;
 
-use super::baseline::Baseline;
-use super::record::{Reviewed, record_path};
-use crate::govern::{
-    Anchor, AnchorKind, Code, Finding, Governance, Place, Review, Severity, Target,
-};
+use super::DriftCheck;
+use super::review::Outcome;
+use crate::govern::baselines::{Baseline, NoteChange, Record, record_path};
+use crate::govern::{Anchor, AnchorKind, Code, Finding, Place, Review, Severity, Target};
 use crate::notes::Note;
+use crate::revision::{CodeVersion, Diff, Location};
 
-impl Governance {
-    /// The drift under some anchors, in one file or in all. With a base, only what is new since.
+#[derive(PartialEq)]
+pub(in crate::govern) enum Alteration {
+    None,
+    Added,
+    /// With the dependencies that changed, if its own code did not.
+    Changed(Vec<String>),
+    /// The old code could not be read.
+    Unknown,
+}
+
+impl DriftCheck {
+    /// The drift under some anchors, in one file or in all. With a diff, only what it adds.
     pub(in crate::govern) fn drift_findings(
         &self,
         anchors: &[Arc<Anchor>],
         path: Option<&str>,
-        base: Option<&Self>,
+        diff: Option<&Diff>,
     ) -> Vec<Finding> {
         // A scope has a target for any path that it matches, even that of a deleted file.
         let is_wanted = |it: &&Target| {
-            path.is_none_or(|path| *it.path == *path && self.source().contains(path))
+            path.is_none_or(|path| *it.path == *path && self.current.source.contains(path))
         };
         let mut findings = Vec::new();
         for anchor in anchors {
             for target in anchor.targets.iter().filter(is_wanted) {
-                findings.extend(self.drift_finding(anchor, target, base));
+                findings.extend(self.drift_finding(anchor, target, diff));
             }
         }
         // A note that names the same code twice needs one review.
@@ -43,7 +53,7 @@ impl Governance {
             findings.extend(
                 anchors
                     .iter()
-                    .flat_map(|it| self.deletion_findings(it, base)),
+                    .flat_map(|it| self.deletion_findings(it, diff)),
             );
         }
         findings
@@ -53,11 +63,11 @@ impl Governance {
     pub(in crate::govern) fn deletion_findings(
         &self,
         anchor: &Anchor,
-        base: Option<&Self>,
+        diff: Option<&Diff>,
     ) -> Vec<Finding> {
         let note = &anchor.note;
         let mut deleted = self.deleted_files(anchor);
-        deleted.retain(|path| base.is_none_or(|base| base.source().contains(path)));
+        deleted.retain(|path| diff.is_none_or(|diff| diff.old.may_have(path)));
         let finding = |path: Arc<str>| {
             let message = format!(
                 "{path} has left `{}`, the scope of {}: {}",
@@ -67,7 +77,7 @@ impl Governance {
             );
             let place = Place::in_note(note, &anchor.written, message);
             let finding =
-                Finding::new(Code::NeedsReview, self.severity_since(anchor, base)?, place);
+                Finding::new(Code::NeedsReview, self.severity_since(anchor, diff)?, place);
             Some(Finding {
                 matched: path.to_string(),
                 ..self.on_anchor(finding, anchor)
@@ -80,49 +90,48 @@ impl Governance {
         &self,
         anchor: &Anchor,
         target: &Target,
-        base: Option<&Self>,
+        diff: Option<&Diff>,
     ) -> Option<Finding> {
         let note = &anchor.note;
-        let severity = self.severity_since(anchor, base)?;
-        let (mut review, baseline) = self.compare(anchor, target);
-        if review == Review::Current {
+        // This comes first because it needs no history.
+        let alteration = diff.map(|diff| self.alteration(diff, anchor, target));
+        if alteration == Some(Alteration::None)
+            && !diff.is_some_and(|it| self.damages_record(it, note))
+        {
             return None;
         }
-        if let Some(base) = base {
-            let is_newly_damaged =
-                self.record(note).fault.is_some() && base.record(note).fault.is_none();
-            if !is_newly_damaged && !self.differs_from(base, anchor, target) {
-                return None;
-            }
-            review = Review::NeedsReview;
+        let mut outcome = self.compare(anchor, target);
+        // A record of an earlier release, or of an earlier day, may not cover all that the anchor does.
+        let is_beyond_record = outcome.review <= Review::Unconfirmed
+            && (outcome.dependencies.unknown.is_some()
+                || matches!(outcome.baseline, Baseline::Unknown(_)))
+            && self
+                .baselines()
+                .records
+                .of(note)
+                .lines_of(anchor.key())
+                .next()
+                .is_some()
+            && (anchor.kind == AnchorKind::Scope || outcome.baseline.code().is_some());
+        if outcome.review == Review::Current && !is_beyond_record {
+            return None;
         }
-        let (label, subject) = (note.label(), subject(anchor, target));
-        let message = match &baseline {
-            Baseline::Damaged(how) => {
-                format!("the review record of {label}, {}, {how}", record_path(note))
-            }
-            Baseline::Unknown(why) if review == Review::Unconfirmed => {
-                format!("{label} was never confirmed for {subject}, and {why}")
-            }
-            Baseline::Absent => format!(
-                "{subject} has members here that are newer than {label}: {}",
-                note.title.value
-            ),
-            Baseline::Committed(_) => format!(
-                "{subject} has changed since {label} was written: {}",
-                note.title.value
-            ),
-            _ => format!(
-                "{subject} has changed since {label} was reviewed: {}",
-                note.title.value
-            ),
-        };
-        let (code, severity) = match (review, severity) {
-            (Review::NeedsReview, _) => (Code::NeedsReview, severity),
-            (_, Severity::Warning) => (Code::Unconfirmed, severity),
+        if let Some(Alteration::Changed(dependencies)) = alteration
+            && outcome.review == Review::Unconfirmed
+        {
+            (outcome.review, outcome.has_changed) = (Review::NeedsReview, dependencies.is_empty());
+            outcome.dependencies.changed = dependencies;
+        }
+        let (code, severity) = match (outcome.review, self.severity_since(anchor, diff)?) {
+            (Review::NeedsReview, severity) => (Code::NeedsReview, severity),
+            (_, Severity::Warning) if !is_beyond_record => (Code::Unconfirmed, Severity::Warning),
             _ => (Code::Unconfirmed, Severity::Hint),
         };
-        let finding = Finding::new(code, severity, target.place(message));
+        let finding = Finding::new(
+            code,
+            severity,
+            target.place(message(anchor, target, &outcome)),
+        );
         Some(Finding {
             symbol: target.name.clone(),
             ..self.on_anchor(finding, anchor)
@@ -130,18 +139,16 @@ impl Governance {
     }
 
     /// To edit the note in the same change is the only answer that a teammate without the tool has.
-    fn severity_since(&self, anchor: &Anchor, base: Option<&Self>) -> Option<Severity> {
+    fn severity_since(&self, anchor: &Anchor, diff: Option<&Diff>) -> Option<Severity> {
         let (note, severity) = (&anchor.note, anchor.drift_severity()?);
-        let is_same = |old: &Arc<Note>| {
-            old.slice(old.span)
-                .lines()
-                .eq(note.slice(note.span).lines())
+        let is_reworded = |diff: &Diff| match self.baselines().histories.note_in(&diff.old, note) {
+            Ok(Some(old)) => old.text != note.text && NoteChange::between(&old, note).words_changed,
+            Ok(None) => true,
+            Err(_) => false,
         };
-        let is_edited = base.is_some_and(|base| !self.note_in(base, note).is_some_and(is_same));
-        Some(if is_edited {
-            severity.min(Severity::Info)
-        } else {
-            severity
+        Some(match diff.is_some_and(is_reworded) {
+            true => severity.min(Severity::Info),
+            false => severity,
         })
     }
 
@@ -150,7 +157,7 @@ impl Governance {
         let note = &anchor.note;
         let otherwise = match finding.code {
             Code::NeedsReview => "; if not, change the code or the note",
-            _ if self.is_shallow() => {
+            _ if (self.current.checkout.git()).is_some_and(|git| git.is_shallow()) => {
                 " and commit the record, or fetch the history with `git fetch --unshallow`"
             }
             _ => "",
@@ -167,19 +174,97 @@ impl Governance {
         }
     }
 
-    fn differs_from(&self, base: &Self, anchor: &Anchor, target: &Target) -> bool {
-        let old = base
-            .head()
-            .and_then(|commit| self.target_in(commit, anchor, target).ok()?);
-        let was_in_base = |part: &Reviewed| base.exists(&part.path, part.name.as_deref());
-        !old.is_some_and(|old| self.is_unchanged(&old, target, anchor.kind))
-            || self.lost_parts(anchor, target).iter().any(was_in_base)
+    /// What a diff does to a target.
+    pub(in crate::govern) fn alteration(
+        &self,
+        diff: &Diff,
+        anchor: &Anchor,
+        target: &Target,
+    ) -> Alteration {
+        let moved_file = || {
+            let mut changes = diff
+                .touched()
+                .ok()?
+                .iter()
+                .filter(|_| target.name.is_none());
+            let old = changes
+                .find(|it| it.new.as_ref() == Some(&target.path))?
+                .old
+                .clone()?;
+            diff.old
+                .code(&Location::of_file(old), anchor.kind.extent())
+                .ok()?
+        };
+        let old = match self.baselines().target_in(&diff.old, anchor, target) {
+            Ok(old) => old.or_else(moved_file),
+            Err(_) => return Alteration::Unknown,
+        };
+        let Some(old) = old else {
+            return Alteration::Added;
+        };
+        let was_there = |part: &CodeVersion| {
+            matches!(
+                diff.old.code(&part.location, anchor.kind.extent()),
+                Ok(Some(_))
+            )
+        };
+        if !self.baselines().is_unchanged(&old, target, anchor.kind)
+            || self.lost_parts(anchor, target).iter().any(was_there)
+        {
+            return Alteration::Changed(Vec::new());
+        }
+        let baseline = Baseline::Committed(old, diff.old.clone());
+        let dependencies = self
+            .baselines()
+            .changed_dependencies(anchor, target, &baseline);
+        match (dependencies.changed.is_empty(), dependencies.unknown) {
+            (false, _) => Alteration::Changed(dependencies.changed),
+            (true, Some(_)) => Alteration::Unknown,
+            (true, None) => Alteration::None,
+        }
+    }
+
+    fn damages_record(&self, diff: &Diff, note: &Note) -> bool {
+        let was_damaged = || matches!(diff.old.text(&record_path(note)), Ok(Some(text)) if Record::parse(&text).fault.is_some());
+        self.baselines().records.of(note).fault.is_some() && !was_damaged()
     }
 
     /// The note as a user would name it in a shell.
     fn argument_for(&self, note: &Note) -> String {
-        let name = self.short_name(note, "");
+        let name = self.catalog.short_name(note, "");
         shlex::try_quote(&name).map_or_else(|_| name.clone(), Into::into)
+    }
+}
+
+fn message(anchor: &Anchor, target: &Target, outcome: &Outcome) -> String {
+    let (note, subject) = (&anchor.note, subject(anchor, target));
+    let (label, title) = (note.label(), &note.title.value);
+    let since = match (&outcome.baseline, &outcome.dependencies.unknown) {
+        (Baseline::Damaged(how), _) => {
+            return format!("the review record of {label}, {}, {how}", record_path(note));
+        }
+        (Baseline::Unknown(why), _) if outcome.review != Review::NeedsReview => {
+            return format!("{label} was never confirmed for {subject}, and {why}");
+        }
+        (_, Some(why)) if outcome.review != Review::NeedsReview => {
+            return format!("{label} was never confirmed for what {subject} rests on, and {why}");
+        }
+        (Baseline::New, _) => {
+            return format!("{subject} has members here that are newer than {label}: {title}");
+        }
+        (Baseline::Committed(..), _) => format!("since {label} was written: {title}"),
+        _ => format!("since {label} was reviewed: {title}"),
+    };
+    let changed = &outcome.dependencies.changed;
+    let dependencies = match &changed[..] {
+        [] => return format!("{subject} has changed {since}"),
+        [only] => only.clone(),
+        [first, second] => format!("{first} and {second}"),
+        [first, second, rest @ ..] => format!("{first}, {second} and {} more", rest.len()),
+    };
+    match outcome.has_changed {
+        true => format!("{subject} has changed, along with {dependencies}, {since}"),
+        false => format!("{subject} rests on {dependencies}, which changed {since}"),
     }
 }
 

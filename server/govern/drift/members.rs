@@ -3,48 +3,44 @@
 //! A baseline has one fingerprint for each file, so this needs the old text from git. Without it,
 //! the files count as changed.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::parts::can_be_reopened;
-use super::record::Reviewed;
-use crate::govern::print::Unit;
-use crate::govern::{Anchor, Governance, Target};
-use crate::syntax::{Definition, FileFacts, Fingerprint, Modifiers, Scope, Span, extract};
-
-/// Ruby and C++ set the visibility of all the members that follow.
-static VISIBILITY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^[ \t]*(private|protected|public)[ \t\r]*(:|$|#)").expect("valid")
-});
+use super::DriftCheck;
+use crate::govern::{Anchor, Target};
+use crate::revision::SymbolParts;
+use crate::revision::{CodeVersion, Location};
+use crate::syntax::{
+    Definition, FileFacts, Fingerprint, Modifiers, Scope, Span, Visibility, extract,
+};
 
 /// What one file says of a type.
 struct Part {
     name: String,
     facts: Arc<FileFacts>,
     text: Arc<str>,
-    unit: Unit,
+    parts: SymbolParts,
 }
 
 /// A member's code, and the visibility that its place gives it.
-type Member = (Fingerprint, Option<String>);
+type Member = (Fingerprint, Option<Visibility>);
 
-impl Governance {
+impl DriftCheck {
     /// Whether one file of a type, which was `old` and is `new`, differs only by members that went
     /// to its other files or came from them.
-    pub(super) fn only_traded_members(
+    pub(super) fn only_members_moved(
         &self,
         anchor: &Anchor,
-        old: Option<&Reviewed>,
+        old: Option<&CodeVersion>,
         new: Option<&Target>,
     ) -> bool {
         self.lead(anchor).is_some_and(|it| it.kind().is_type())
-            && self.trade(anchor, old, new).is_some()
+            && self.check_moves(anchor, old, new).is_some()
     }
 
     /// Whether the type still has some member of a part that is gone.
-    pub(super) fn shares_a_member(&self, anchor: &Anchor, old: &Reviewed) -> bool {
+    pub(super) fn shares_a_member(&self, anchor: &Anchor, old: &CodeVersion) -> bool {
         let shares = |old: Part| {
             let (old, parts) = (
                 old.members(),
@@ -54,15 +50,20 @@ impl Governance {
                 .flat_map(|it| it.members())
                 .any(|it| old.contains(&it))
         };
-        !self.exists(&old.path, old.name.as_deref()) && self.old_part(old).is_some_and(shares)
+        !self.current.has(&old.location) && self.old_part(old).is_some_and(shares)
     }
 
-    /// `None` unless it is a trade. The cheap tests come first, since most changes fail them.
-    fn trade(&self, anchor: &Anchor, old: Option<&Reviewed>, new: Option<&Target>) -> Option<()> {
+    /// `None` unless members only moved. The cheap tests come first, since most changes fail them.
+    fn check_moves(
+        &self,
+        anchor: &Anchor,
+        old: Option<&CodeVersion>,
+        new: Option<&Target>,
+    ) -> Option<()> {
         let former = self.former_parts(anchor);
         (former.len() > 1 || (!former.is_empty() && anchor.targets.len() > 1)).then_some(())?;
-        let is_kept = |old: &Reviewed, new: &Target| {
-            old.path == new.path && self.is_unchanged(old, new, anchor.kind)
+        let is_kept = |old: &CodeVersion, new: &Target| {
+            old.location.path == new.path && self.baselines().is_unchanged(old, new, anchor.kind)
         };
         let went = former
             .iter()
@@ -95,7 +96,7 @@ impl Governance {
             .then_some(())?;
         // With the same members and definitions, what changed is something else, such as their order.
         let definitions =
-            [&then, &now].map(|part| part.as_ref().map(|it| it.unit.definitions.len()));
+            [&then, &now].map(|part| part.as_ref().map(|it| it.parts.definitions.len()));
         (members[0] != members[1] || definitions[0] != definitions[1]).then_some(())?;
 
         let all_then: Vec<_> = former.iter().filter_map(|it| self.old_part(it)).collect();
@@ -104,63 +105,50 @@ impl Governance {
             .iter()
             .filter_map(|it| self.part(it))
             .collect();
-        (then.is_none_or(|it| it.is_framed_as(&all_now))
-            && now.is_none_or(|it| it.is_framed_as(&all_then)))
+        (then.is_none_or(|it| it.has_frame_of(&all_now))
+            && now.is_none_or(|it| it.has_frame_of(&all_then)))
         .then_some(())
     }
 
     fn part(&self, target: &Target) -> Option<Part> {
-        let facts = self.graph().facts(target.symbol?.file).clone();
+        let facts = self.current.graph.facts(target.symbol?.file).clone();
         Part::new(
             target.name.as_deref()?,
             facts,
-            self.source().read(&target.path).ok()?,
+            self.current.source.read(&target.path).ok()?,
         )
     }
 
-    fn old_part(&self, old: &Reviewed) -> Option<Part> {
-        let blob = old.blob.as_ref()?;
-        let facts = self.old_blob(blob, &old.path)?.facts.clone()?;
-        Part::new(old.name.as_deref()?, facts, self.old_text(blob)?)
+    fn old_part(&self, old: &CodeVersion) -> Option<Part> {
+        let revision = self.current.revision().of_blob(old.blob.as_ref()?);
+        let Location { path, name } = &old.location;
+        let facts = revision.file(path).ok()??.facts.clone()?;
+        Part::new(name.as_deref()?, facts, revision.text(path).ok()??)
     }
 }
 
 impl Part {
     fn new(name: &str, facts: Arc<FileFacts>, text: Arc<str>) -> Option<Self> {
-        let (name, unit) = (name.to_owned(), Unit::named(&facts, name)?);
+        let (name, parts) = (name.to_owned(), SymbolParts::named(&facts, name)?);
         Some(Self {
             name,
             facts,
             text,
-            unit,
+            parts,
         })
     }
 
     /// Sorted.
     fn members(&self) -> Vec<Member> {
         let apart = self
-            .unit
+            .parts
             .members
             .iter()
             .map(|&it| (self.facts.definition(it).fingerprint, None));
         let mut members: Vec<_> = apart.collect();
-        for &owner in &self.unit.definitions {
-            let start = self.facts.definition(owner).span.start;
-            let (mut from, mut visibility) = (start, None);
-            for member in self.movable(owner) {
-                let before = Span {
-                    start: from,
-                    end: member.span.start,
-                }
-                .slice(&self.text);
-                visibility = VISIBILITY
-                    .captures_iter(before)
-                    .last()
-                    .map(|it| it[1].to_owned())
-                    .or(visibility);
-                members.push((member.fingerprint, visibility.clone()));
-                from = member.span.end;
-            }
+        for &owner in &self.parts.definitions {
+            let member = |it: &Definition| (it.fingerprint, self.facts.section_of(it, &self.text));
+            members.extend(self.movable(owner).map(member));
         }
         members.sort_unstable();
         members
@@ -182,27 +170,27 @@ impl Part {
     }
 
     /// Whether each definition, less its members, says nothing that `others` do not.
-    fn is_framed_as(&self, others: &[Self]) -> bool {
+    fn has_frame_of(&self, others: &[Self]) -> bool {
         let headers = others.iter().flat_map(|part| {
-            let definitions = part.unit.definitions.iter();
+            let definitions = part.parts.definitions.iter();
             definitions.map(|&it| part.facts.definition(it).signature.slice(&part.text))
         });
         let known: FxHashSet<_> = headers.flat_map(words).chain(["end"]).collect();
-        self.unit.definitions.iter().all(|&index| {
+        self.parts.definitions.iter().all(|&index| {
             let definition = self.facts.definition(index);
             let only_reopens = || {
                 words(&self.without_members(index, definition.span)).all(|it| known.contains(it))
             };
-            let has_twin = |frame| {
+            let has_same_frame = |frame| {
                 others.iter().any(|part| {
-                    part.unit
+                    part.parts
                         .definitions
                         .iter()
                         .any(|&it| part.frame(it) == Some(frame))
                 })
             };
-            (can_be_reopened(&self.facts, definition) && only_reopens())
-                || self.frame(index).is_some_and(has_twin)
+            (self.facts.has_parts(definition) && only_reopens())
+                || self.frame(index).is_some_and(has_same_frame)
         })
     }
 
@@ -213,8 +201,10 @@ impl Part {
         }
         let text = self.without_members(index, Span::new(0, self.text.len()));
         let facts = extract(self.facts.language, &text).ok()?;
-        let position = self.unit.definitions.iter().position(|&it| it == index)?;
-        let index = *Unit::named(&facts, &self.name)?.definitions.get(position)?;
+        let position = self.parts.definitions.iter().position(|&it| it == index)?;
+        let index = *SymbolParts::named(&facts, &self.name)?
+            .definitions
+            .get(position)?;
         Some(facts.definition(index).fingerprint)
     }
 

@@ -1,12 +1,40 @@
-//! Compares anchored code with its baseline, and keeps the review records that hold baselines.
+//! Compares anchored code with its baseline, and records confirmations.
 
-pub(crate) mod baseline;
-pub(crate) mod confirm;
-pub(crate) mod deleted;
-pub(crate) mod findings;
-pub(crate) mod members;
-pub(crate) mod parts;
-pub(crate) mod record;
-pub(crate) mod reminders;
-pub(crate) mod review;
-pub(crate) mod since;
+mod confirm;
+mod deleted;
+mod findings;
+mod members;
+mod parts;
+mod reminders;
+mod review;
+mod since;
+
+use std::sync::Arc;
+
+pub(crate) use self::confirm::Confirmed;
+pub(super) use self::findings::Alteration;
+pub(crate) use self::since::SinceReview;
+use super::anchors::Anchors;
+use super::baselines::Baselines;
+use super::catalog::Catalog;
+use crate::revision::IndexedRevision;
+
+pub(crate) struct DriftCheck {
+    current: Arc<IndexedRevision>,
+    catalog: Arc<Catalog>,
+    anchors: Arc<Anchors>,
+}
+
+impl DriftCheck {
+    pub(super) fn new(anchors: Arc<Anchors>) -> Self {
+        Self {
+            current: anchors.current.clone(),
+            catalog: anchors.catalog.clone(),
+            anchors,
+        }
+    }
+
+    fn baselines(&self) -> &Baselines {
+        &self.anchors.baselines
+    }
+}

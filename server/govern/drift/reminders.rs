@@ -2,32 +2,30 @@
 
 use std::sync::Arc;
 
-use crate::govern::history::origins::Origin;
-use crate::govern::{
-    Anchor, AnchorKind, ChangeKind, Code, FileChange, Finding, Governance, Governing, Place,
-    Severity, Target,
-};
+use super::DriftCheck;
+use crate::govern::{Anchor, AnchorKind, Code, Finding, Governing, Place, Severity, Target};
 use crate::notes::{Drift, Note};
+use crate::revision::{ChangeKind, Diff, FileChange};
 
 /// A scope that more notes than this share says little of any one, so one finding speaks for all.
 const MAX_TIED: usize = 3;
 
-impl Governance {
+impl DriftCheck {
     /// Reminds of the narrowest scope around a changed file. Nothing is stored, so the reminder
     /// goes with the change.
     pub(in crate::govern) fn scope_findings(
         &self,
         change: &FileChange,
-        base: Option<&Self>,
+        diff: &Diff,
     ) -> Vec<Finding> {
         let is_edit = change.top_level_changed || !change.symbols.is_empty();
         if matches!(change.kind, ChangeKind::Added | ChangeKind::Removed)
             || !is_edit
-            || self.notes().is_note_path(&change.path)
+            || self.current.notes.is_note_path(&change.path)
         {
             return Vec::new();
         }
-        let links = self.links(&change.path);
+        let links = self.anchors.in_file(&change.path);
         let may_drift = |it: &&Governing| {
             it.kind == AnchorKind::Scope
                 && it.note.drift != Some(Drift::Off)
@@ -35,9 +33,11 @@ impl Governance {
         };
         let mut scopes = links.file.iter().filter(may_drift).peekable();
         let narrowest = scopes.peek().map(|it| it.narrowness);
-        let is_older = |note: &Note| match base {
-            Some(base) => self.note_in(base, note).is_some(),
-            None => !matches!(self.origin(note), Origin::Uncommitted),
+        let is_older = |note: &Note| {
+            self.baselines()
+                .histories
+                .path_in(&diff.old, note)
+                .is_some()
         };
         let tied: Vec<_> = scopes
             .take_while(|it| Some(it.narrowness) == narrowest)
@@ -97,7 +97,7 @@ impl Governance {
             return None;
         }
         let target = match first.and_then(|it| it.symbol) {
-            Some(symbol) => Target::of_symbol(self.graph().symbol(symbol)),
+            Some(symbol) => Target::of_symbol(self.current.graph.symbol(symbol)),
             None => Target::of_file(change.path.clone()),
         };
         let message = format!(
@@ -110,7 +110,7 @@ impl Governance {
             .with_help("check that it follows the note; there is nothing to confirm for a scope");
         finding.symbol = target.name;
         finding.matched = scope.anchor.to_string();
-        let catalog = self.catalog();
+        let catalog = &self.catalog;
         let written = catalog
             .find(note, &scope.anchor)
             .map(|id| &catalog.entries[id].written);

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::baseline::Baseline;
-use super::record::Reviewed;
-use crate::govern::print::Unit;
-use crate::govern::{Governance, Review, Target};
+use super::DriftCheck;
+use super::review::Outcome;
+use crate::govern::baselines::Baseline;
+use crate::govern::{Anchor, AnchorKind, Review, Target};
+use crate::graph::Address;
 use crate::notes::Note;
+use crate::revision::{CodeVersion, Extent, Location, Revision, SymbolParts};
 use crate::syntax::{FileFacts, Span};
 
 #[derive(Clone, Debug)]
@@ -37,7 +39,7 @@ impl SinceReview {
     }
 }
 
-impl Governance {
+impl DriftCheck {
     /// The code under an anchor then and now. `path` picks among the files of one anchor; without
     /// it, the first that needs review is taken. A scope is compared with HEAD.
     pub(crate) fn since_review(
@@ -48,9 +50,9 @@ impl Governance {
     ) -> Result<SinceReview> {
         let label = note.label();
         let found = self
-            .catalog()
+            .catalog
             .find(note, anchor)
-            .and_then(|id| self.anchor(id));
+            .and_then(|id| self.anchors.anchor(id));
         let anchor = found.with_context(|| format!("{label} has no anchor `{anchor}`"))?;
         let targets = anchor.governed();
         let target = (targets.iter().find(|it| Some(&*it.path) == path))
@@ -66,47 +68,106 @@ impl Governance {
                     anchor.key()
                 )
             })?;
-        let old = match anchor
+        let baseline = anchor
             .drift_severity()
-            .map(|_| self.baseline(&anchor, target))
+            .map(|_| self.compare(&anchor, target));
+        if let Some(outcome) = baseline.as_ref().filter(|it| !it.has_changed)
+            && let Some(since) = self.since_dependency(&anchor, target, outcome)
         {
-            Some(Baseline::Recorded(old) | Baseline::Committed(old)) => Some(old),
+            return Ok(since);
+        }
+        let old = match baseline.map(|it| it.baseline) {
+            Some(Baseline::Recorded(old, _) | Baseline::Committed(old, _)) => Some(old),
             Some(Baseline::Unknown(why)) => {
                 bail!("{label} has no baseline for {}: {why}", target.label())
             }
             Some(Baseline::Damaged(how)) => bail!("the review record of {label} {how}"),
-            Some(Baseline::Absent) if self.is_new_part(&anchor, target) => None,
-            Some(Baseline::Absent) | None => {
-                let old = self
-                    .head()
-                    .and_then(|head| self.target_in(head, &anchor, target).ok()?);
+            Some(Baseline::New) if self.is_new_part(&anchor, target) => None,
+            Some(Baseline::New) | None => {
+                let old =
+                    self.baselines()
+                        .target_in(&self.anchors.uncommitted.old, &anchor, target)?;
                 Some(old.with_context(|| format!("{} is newer than {label}", target.label()))?)
             }
         };
-        let as_reviewed = |old: Reviewed| {
-            let read = |blob| Some((self.old_text(blob)?, self.old_blob(blob, &old.path)?));
-            let gone = || {
-                format!(
-                    "git does not have {} as it was at the review of {label}",
-                    old.path
-                )
+        self.side_by_side(old, target).with_context(|| {
+            format!(
+                "git does not have {} as it was at the review of {label}",
+                target.path
+            )
+        })
+    }
+
+    /// If only what a target rests on has changed: its first such constant or helper, or for an import
+    /// the whole file.
+    fn since_dependency(
+        &self,
+        anchor: &Anchor,
+        target: &Target,
+        outcome: &Outcome,
+    ) -> Option<SinceReview> {
+        let first = outcome.dependencies.changed.first()?;
+        let (graph, old) = (&self.current.graph, outcome.baseline.code()?);
+        let Some(location) = self.baselines().dependencies.labelled(target, first) else {
+            let file = Location::of_file(old.location.path.clone());
+            let old = CodeVersion {
+                location: file,
+                ..old.clone()
             };
-            let (text, file) = old.blob.as_ref().and_then(read).with_context(gone)?;
-            let span = span_of(&text, file.facts.as_deref(), old.name.as_deref());
+            return self
+                .side_by_side(Some(old), &Target::of_file(target.path.clone()))
+                .ok();
+        };
+        let revision = match &old.blob {
+            Some(blob) if location.path == old.location.path => {
+                self.current.revision().of_blob(blob)
+            }
+            _ => self
+                .baselines()
+                .revision_of(&anchor.entry, &outcome.baseline)
+                .ok()?,
+        };
+        let address = Address {
+            path: Some(&location.path),
+            name: location.name.as_deref()?,
+        };
+        let today = Target::of_symbol(graph.symbol(*graph.find_address(address).first()?));
+        self.side_by_side(revision.code(&location, Extent::Whole).ok()?, &today)
+            .ok()
+    }
+
+    fn side_by_side(&self, old: Option<CodeVersion>, target: &Target) -> Result<SinceReview> {
+        let today = self.current.revision();
+        let read = |revision: &Revision, Location { path, name }: &Location| {
+            let (text, file) = revision
+                .text(path)?
+                .zip(revision.file(path)?)
+                .context("no such file")?;
+            let span = span_of(&text, file.facts.as_deref(), name.as_deref());
             anyhow::Ok((text, span))
         };
+        let as_reviewed = |old: CodeVersion| {
+            read(
+                &old.blob.map_or(today.clone(), |it| today.of_blob(&it)),
+                &old.location,
+            )
+        };
+        ensure!(
+            old.as_ref().is_none_or(|it| it.blob.is_some()
+                || self.current.has(&it.location)
+                    && self
+                        .baselines()
+                        .is_unchanged(it, target, AnchorKind::Symbol)),
+            "its text was never stored"
+        );
         let (before, before_span) = old.map(as_reviewed).transpose()?.unwrap_or_default();
-        let after = self
-            .source()
-            .read(&target.path)
-            .with_context(|| target.path.to_string())?;
-        let facts = target.symbol.map(|it| &**self.graph().facts(it.file));
+        let (after, after_span) = read(&today, &target.location())?;
         Ok(SinceReview {
-            after_span: span_of(&after, facts, target.name.as_deref()),
             target: target.clone(),
             before,
             before_span,
             after,
+            after_span,
         })
     }
 }
@@ -114,7 +175,7 @@ impl Governance {
 fn span_of(text: &str, facts: Option<&FileFacts>, name: Option<&str>) -> Span {
     let of_symbol = facts
         .zip(name)
-        .and_then(|(facts, name)| Some(Unit::named(facts, name)?.span(facts)));
+        .and_then(|(facts, name)| Some(SymbolParts::named(facts, name)?.span(facts)));
     of_symbol.unwrap_or(Span::new(0, text.len()))
 }
 

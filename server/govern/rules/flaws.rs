@@ -1,9 +1,10 @@
 //! Finds the rules that could never fail, which is an error in their notes.
 
-use super::is_about_calls;
-use crate::govern::anchors::catalog::NoteRule;
-use crate::govern::anchors::patterns::PathPattern;
-use crate::govern::{Code, Finding, Governance, Place, Severity};
+use super::Rules;
+use crate::govern::catalog::NoteRule;
+use crate::govern::catalog::PathPattern;
+use crate::govern::catalog::is_about_calls;
+use crate::govern::{Code, Finding, Place, Severity};
 use crate::notes::{Located, Note, RuleKind};
 
 /// What in a rule cannot work, why, and what to do about it.
@@ -13,14 +14,14 @@ pub(super) struct Flaw<'a> {
     pub help: &'static str,
 }
 
-impl Governance {
+impl Rules {
     /// An error for each rule of a note that could never fail.
     pub(in crate::govern) fn unworkable_rules(&self, note: &Note) -> Vec<Finding> {
-        if note.is_external() || !self.graph().is_complete() {
+        if note.is_external() || !self.current.graph.is_complete() {
             return Vec::new();
         }
         let rules = self
-            .catalog()
+            .catalog
             .rules
             .iter()
             .filter(|rule| std::ptr::eq(&*rule.note, note));
@@ -73,11 +74,11 @@ impl Governance {
         let takes_paths = kind == RuleKind::OnlyCalledBy;
         let is_path = || {
             PathPattern::new(value.trim_start_matches('!'))
-                .select(&self.source().list())
+                .select(&self.current.source.list())
                 .next()
                 .is_some()
         };
-        if (takes_paths && is_path()) || !self.find(value).is_empty() {
+        if (takes_paths && is_path()) || !self.current.graph.find(value).is_empty() {
             return None;
         }
         let (missing, help) = match takes_paths {

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Rules;
 use super::{Flaw, Violation};
 use crate::files::paths;
-use crate::govern::Governance;
-use crate::govern::anchors::catalog::NoteRule;
-use crate::govern::anchors::patterns::PathPattern;
+use crate::govern::catalog::NoteRule;
+use crate::govern::catalog::PathPattern;
 use crate::graph::{Confidence, Dependency, EdgeKind, FileId, Symbol};
 use crate::notes::{Located, closest};
 use crate::syntax::{Kind, Language, Modifiers, ModuleSystem};
@@ -14,9 +14,9 @@ use crate::syntax::{Kind, Language, Modifiers, ModuleSystem};
 /// The name of an outside package or header can end as a source file does.
 const PACKAGE_ENDINGS: [&str; 7] = [".js", ".mjs", ".cjs", ".h", ".hh", ".hpp", ".hxx"];
 
-impl Governance {
+impl Rules {
     pub(super) fn forbidden_imports(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
-        let mut found: Vec<_> = (self.graph().dependencies(file).into_iter())
+        let mut found: Vec<_> = (self.current.graph.dependencies(file).into_iter())
             .filter_map(|dependency| {
                 Some((self.forbidden_as(rule, file, &dependency)?, dependency))
             })
@@ -27,8 +27,9 @@ impl Governance {
             return unimported;
         }
         let text = self
-            .source()
-            .read(self.graph().path(file))
+            .current
+            .source
+            .read(self.current.graph.path(file))
             .unwrap_or_default();
         // One statement is one violation, however many names it takes.
         found.dedup_by_key(|(name, dependency)| (name.clone(), statement_line(&text, dependency)));
@@ -54,7 +55,7 @@ impl Governance {
         file: FileId,
         imports: &[&Dependency],
     ) -> Vec<Violation> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         if !imports_namespaces(graph.source_file(file).language) || !graph.is_complete() {
             return Vec::new();
         }
@@ -103,8 +104,11 @@ impl Governance {
         file: FileId,
         dependency: &Dependency,
     ) -> Option<String> {
-        let mut files = dependency.files.iter().map(|&file| self.graph().path(file));
-        let language = self.graph().source_file(file).language;
+        let mut files = dependency
+            .files
+            .iter()
+            .map(|&file| self.current.graph.path(file));
+        let language = self.current.graph.source_file(file).language;
         let is_certain = !language.dialect().imports.are_lazy
             || files.clone().all(|path| rule.values.contains(path));
         if let Some(path) = files
@@ -124,9 +128,9 @@ impl Governance {
         let specifier = &dependency.specifier;
         // Data and styles are imported too, but are no part of the graph.
         let asset = (specifier.starts_with("./") || specifier.starts_with("../"))
-            .then(|| paths::child(paths::parent(self.graph().path(file)), specifier))
+            .then(|| paths::child(paths::parent(self.current.graph.path(file)), specifier))
             .and_then(|path| paths::normalize(&path))
-            .filter(|path| self.source().contains(path) && rule.values.contains(path));
+            .filter(|path| self.current.source.contains(path) && rule.values.contains(path));
         if asset.is_some() {
             return asset;
         }
@@ -144,7 +148,7 @@ impl Governance {
     /// A package that nothing imports is what a rule hopes for; a path that matches nothing is not.
     pub(super) fn import_flaw<'a>(&self, written: &'a Located) -> Option<Flaw<'a>> {
         let value = written.value.trim_start_matches('!');
-        let (pattern, files) = (PathPattern::new(value), self.source().list());
+        let (pattern, files) = (PathPattern::new(value), self.current.source.list());
         if pattern.select(&files).next().is_some() {
             return None;
         }

@@ -21,15 +21,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-pub(super) use patterns::PatternMemo;
+pub(super) use patterns::PatternCache;
 pub(super) use waivers::{Waiver, split_by_age, waive};
 
 use self::flaws::Flaw;
-use super::anchors::catalog::NoteRule;
-use super::print::Unit;
-use super::{Code, Finding, Governance, Place, Severity, Target};
+use super::anchors::Anchors;
+use super::catalog::{Catalog, NoteRule};
+use super::{Code, Finding, Place, Severity, Target};
 use crate::graph::{FileId, SymbolId};
 use crate::notes::RuleKind;
+use crate::revision::{IndexedRevision, SymbolParts};
 use crate::syntax::Span;
 
 const NAME_THE_TYPE: &str = "give the receiver a type, so that the call can be resolved";
@@ -41,16 +42,27 @@ pub(super) struct Violation {
     lines: RangeInclusive<u32>,
 }
 
-/// Whether a rule needs the call graph, and so the whole index.
-pub(super) fn is_about_calls(kind: RuleKind) -> bool {
-    matches!(kind, RuleKind::OnlyCalledBy | RuleKind::MustCall)
+pub(crate) struct Rules {
+    current: Arc<IndexedRevision>,
+    catalog: Arc<Catalog>,
+    anchors: Arc<Anchors>,
+    patterns: Arc<PatternCache>,
 }
 
-impl Governance {
+impl Rules {
+    pub(super) fn new(anchors: Arc<Anchors>, patterns: Arc<PatternCache>) -> Self {
+        Self {
+            current: anchors.current.clone(),
+            catalog: anchors.catalog.clone(),
+            anchors,
+            patterns,
+        }
+    }
+
     /// The violations in a file that no waiver covers, and the waivers that cover none.
     pub(super) fn rule_findings(&self, file: FileId) -> Vec<Finding> {
         let (mut findings, unused) = waive(self.violations(file, &|_| true), self.waivers(file));
-        if self.graph().is_complete() {
+        if self.current.graph.is_complete() {
             findings.extend(unused.into_iter().map(Waiver::into_unused));
         }
         findings
@@ -61,10 +73,13 @@ impl Governance {
         file: FileId,
         is_wanted: &dyn Fn(RuleKind) -> bool,
     ) -> Vec<Violation> {
-        let (rules, is_complete) = (&self.catalog().rules, self.graph().is_complete());
+        let (rules, is_complete) = (&self.catalog.rules, self.current.graph.is_complete());
         // A rule on symbols that cannot be in this file is passed over without resolving them.
         let near = LazyCell::new(|| {
-            let named = self.entries_naming(file).chain(self.lost().iter().copied());
+            let named = self
+                .anchors
+                .entries_naming(file)
+                .chain(self.anchors.lost().iter().copied());
             named.collect::<FxHashSet<_>>()
         });
         let check = |rule: &NoteRule| {
@@ -96,7 +111,7 @@ impl Governance {
     }
 
     /// The files in which some rule may be broken; one may come more than once.
-    pub(super) fn files_under_rules(&self, is_wanted: fn(RuleKind) -> bool) -> Vec<FileId> {
+    pub(super) fn files_under_rules(&self, is_wanted: &dyn Fn(RuleKind) -> bool) -> Vec<FileId> {
         let of_rule = |rule: &NoteRule| match rule.rule.kind {
             RuleKind::ForbidImport | RuleKind::ForbidPattern => self.governed_files(rule),
             RuleKind::OnlyCalledBy => self.calling_files(rule),
@@ -106,7 +121,7 @@ impl Governance {
                 .filter_map(|it| Some(it.symbol?.file))
                 .collect(),
         };
-        self.catalog()
+        self.catalog
             .rules
             .iter()
             .filter(|it| is_wanted(it.rule.kind))
@@ -116,33 +131,39 @@ impl Governance {
 
     /// The symbols that a rule applies to.
     pub(super) fn subjects(&self, rule: &NoteRule) -> Vec<Target> {
-        let anchors = rule.symbols.iter().filter_map(|&id| self.anchor(id));
+        let anchors = rule
+            .symbols
+            .iter()
+            .filter_map(|&id| self.anchors.anchor(id));
         anchors
             .flat_map(|anchor| anchor.governed().to_vec())
             .collect()
     }
 
     fn governed_files(&self, rule: &NoteRule) -> Vec<FileId> {
-        let files = self.source().list();
+        let files = self.current.source.list();
         let paths = rule
             .paths
             .select(&files)
             .cloned()
             .chain(self.moved_files(rule));
         let paths = paths.chain(self.subjects(rule).into_iter().map(|it| it.path));
-        paths.filter_map(|path| self.graph().file(&path)).collect()
+        paths
+            .filter_map(|path| self.current.graph.file(&path))
+            .collect()
     }
 
     /// Where the files that a rule names have gone.
     fn moved_files(&self, rule: &NoteRule) -> Vec<Arc<str>> {
-        let entries = &self.catalog().entries;
+        let entries = &self.catalog.entries;
         let is_own = |&id: &usize| Arc::ptr_eq(&entries[id].within, &rule.paths);
         let anchors = self
+            .anchors
             .lost()
             .iter()
             .copied()
             .filter(is_own)
-            .filter_map(|id| self.anchor(id));
+            .filter_map(|id| self.anchors.anchor(id));
         let targets = anchors.flat_map(|anchor| anchor.targets.clone());
         targets
             .filter(|it| it.symbol.is_none())
@@ -152,7 +173,7 @@ impl Governance {
 
     /// The parts of a file that a rule applies to: all of it, some symbols or nothing.
     fn governed_spans(&self, rule: &NoteRule, file: FileId, has_subject: bool) -> Vec<Span> {
-        let path = &self.graph().source_file(file).path;
+        let path = &self.current.graph.source_file(file).path;
         if rule.paths.contains(path) || self.moved_files(rule).contains(path) {
             return vec![Span {
                 start: 0,
@@ -167,14 +188,15 @@ impl Governance {
         let here = subjects.into_iter().filter(|it| it.path == *path);
         let parts = here.flat_map(|it| self.parts(&it));
         parts
-            .map(|index| self.graph().facts(file).definition(index).span)
+            .map(|index| self.current.graph.facts(file).definition(index).span)
             .collect()
     }
 
     /// The definitions that make up a target: its overloads, and its members in `impl` blocks.
     fn parts(&self, target: &Target) -> Vec<u32> {
         let named = target.symbol.zip(target.name.as_deref());
-        let unit = named.and_then(|(lead, name)| Unit::named(self.graph().facts(lead.file), name));
+        let unit = named
+            .and_then(|(lead, name)| SymbolParts::named(self.current.graph.facts(lead.file), name));
         unit.map(|unit| [unit.definitions, unit.members].concat())
             .unwrap_or_default()
     }
@@ -200,7 +222,7 @@ impl Governance {
         what: &str,
         matched: &str,
     ) -> Violation {
-        let (graph, note) = (self.graph(), &rule.note);
+        let (graph, note) = (&self.current.graph, &rule.note);
         let facts = graph.facts(file);
         let sentence = rule.invariant.text.value.trim_end_matches('.');
         let place = Place {
@@ -212,7 +234,7 @@ impl Governance {
         let lines = place.line..=facts.line(span.end.saturating_sub(1).max(span.start));
         let help = format!(
             "change the code, or waive it with the comment `precedent: allow {} <reason>`",
-            self.short_name(note, &place.path)
+            self.catalog.short_name(note, &place.path)
         );
         let mut finding = Finding::new(Code::Violation, rule.invariant.severity.into(), place)
             .of_note(note)

@@ -4,18 +4,22 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
+use super::Rules;
 use super::{NAME_THE_TYPE, Violation};
-use crate::govern::Governance;
-use crate::govern::anchors::catalog::NoteRule;
+use crate::govern::catalog::NoteRule;
 use crate::graph::reach::is_protocol;
 use crate::graph::{EdgeKind, FileId, SymbolId};
 use crate::notes::Located;
 use crate::syntax::{Kind, Modifiers};
 
-impl Governance {
+impl Rules {
     pub(super) fn missing_calls(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
         let mut violations = Vec::new();
-        for anchor in rule.symbols.iter().filter_map(|&id| self.anchor(id)) {
+        for anchor in rule
+            .symbols
+            .iter()
+            .filter_map(|&id| self.anchors.anchor(id))
+        {
             let targets = anchor.governed().iter();
             let parts: Vec<_> = targets.flat_map(|it| self.symbols_of(it)).collect();
             for starts in self.ways_in(parts).iter().filter(|it| it[0].file == file) {
@@ -29,7 +33,7 @@ impl Governance {
     /// The groups of definitions that must each reach the goal. Each overload is a way in of its own,
     /// unless it hands over to another; the parts of anything else are one.
     fn ways_in(&self, parts: Vec<SymbolId>) -> Vec<Vec<SymbolId>> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let is_overload = |&it: &SymbolId| {
             let kind = graph.symbol(it).kind();
             matches!(kind, Kind::Function | Kind::Method | Kind::Constructor)
@@ -56,10 +60,10 @@ impl Governance {
         starts: &[SymbolId],
         required: &Located,
     ) -> Option<Violation> {
-        let goals = self.find(&required.value);
+        let goals = self.current.graph.find(&required.value);
         goals.first()?;
         let reached = self.reach_short_of(starts, &goals)?;
-        let subject = self.graph().symbol(starts[0]);
+        let subject = self.current.graph.symbol(starts[0]);
         let is_open = (self.names_leading_to(&goals).into_iter())
             .any(|name| self.has_unresolved_call(&reached, name));
         let verb = if is_open {
@@ -79,7 +83,7 @@ impl Governance {
 
     /// The goal's name, and those of the methods that call it directly.
     fn names_leading_to(&self, goals: &[SymbolId]) -> FxHashSet<&str> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let edges = graph.edges_to_each(goals).into_iter().flatten();
         let callers = edges.filter_map(|edge| Some(graph.symbol(edge.from?)));
         let methods = callers.filter(|it| it.kind() == Kind::Method && !it.is_test_code());
@@ -94,7 +98,7 @@ impl Governance {
         starts: &[SymbolId],
         goals: &[SymbolId],
     ) -> Option<FxHashSet<SymbolId>> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let mut reached: FxHashSet<SymbolId> = starts.iter().copied().collect();
         let mut queue: VecDeque<SymbolId> = starts.iter().copied().collect();
         if starts.iter().any(|it| goals.contains(it)) {
@@ -104,7 +108,12 @@ impl Governance {
             let edges = graph.edges_from(symbol).into_iter();
             for edge in edges.filter(|it| matches!(it.kind, EdgeKind::Calls | EdgeKind::References))
             {
-                if self.enclosing(edge.to).any(|it| goals.contains(&it)) {
+                if self
+                    .current
+                    .graph
+                    .enclosing(edge.to)
+                    .any(|it| goals.contains(&it))
+                {
                     return None;
                 }
                 // Building an object runs its constructor, not each of its methods.
@@ -124,14 +133,14 @@ impl Governance {
 
     /// What runs on an object with no call written: its constructors, and methods such as `__enter__`.
     fn run_unnamed(&self, class: SymbolId) -> Vec<SymbolId> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let mut members = graph.members(class);
         members.retain(|&it| is_protocol(graph.symbol(it)));
         [graph.constructors(class), members].concat()
     }
 
     fn has_unresolved_call(&self, within: &FxHashSet<SymbolId>, name: &str) -> bool {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let files: FxHashSet<FileId> = within.iter().map(|it| it.file).collect();
         files.into_iter().any(|file| {
             let callers = graph
@@ -139,7 +148,7 @@ impl Governance {
                 .into_iter()
                 .filter_map(|it| graph.symbol_at(file, it.start));
             callers
-                .flat_map(|it| self.enclosing(it))
+                .flat_map(|it| self.current.graph.enclosing(it))
                 .any(|it| within.contains(&it))
         })
     }

@@ -1,31 +1,40 @@
 //! `only_called_by`: a note's symbols are called from nowhere but some files and symbols.
 
+use super::Rules;
 use super::{NAME_THE_TYPE, Violation};
-use crate::govern::Governance;
-use crate::govern::anchors::catalog::NoteRule;
+use crate::govern::catalog::NoteRule;
 use crate::graph::{Confidence, FileId, SymbolId};
 use crate::syntax::Kind;
 
-impl Governance {
+impl Rules {
     pub(super) fn forbidden_calls(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let guarded = self.guarded(rule);
         if guarded.is_empty() || graph.is_test_file(file) || rule.values.contains(graph.path(file))
         {
             return Vec::new();
         }
-        let is_guarded = |symbol: SymbolId| self.enclosing(symbol).any(|it| guarded.contains(&it));
+        let is_guarded = |symbol: SymbolId| {
+            self.current
+                .graph
+                .enclosing(symbol)
+                .any(|it| guarded.contains(&it))
+        };
         let may_call = |caller: Option<SymbolId>| {
             caller.is_some_and(|caller| {
                 let allowed: Vec<_> = rule
                     .rule
                     .values
                     .iter()
-                    .flat_map(|it| self.find(&it.value))
+                    .flat_map(|it| self.current.graph.find(&it.value))
                     .collect();
                 graph.symbol(caller).is_test_code()
                     || is_guarded(caller)
-                    || self.enclosing(caller).any(|it| allowed.contains(&it))
+                    || self
+                        .current
+                        .graph
+                        .enclosing(caller)
+                        .any(|it| allowed.contains(&it))
             })
         };
         let guards_constructor = guarded
@@ -76,7 +85,7 @@ impl Governance {
 
     /// The files that may call what a rule guards.
     pub(super) fn calling_files(&self, rule: &NoteRule) -> Vec<FileId> {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         let mut guarded = self.guarded(rule);
         let by_name: Vec<_> = guarded
             .iter()

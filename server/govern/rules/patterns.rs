@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::Rules;
 use super::matcher::{Matcher, document};
 use super::required::{Alias, aliases, loads};
 use super::spellings::{
     imported_path, is_shadowed, leading_name, other_meaning, spellings, spellings_with,
 };
 use super::{Flaw, Violation};
-use crate::govern::Governance;
-use crate::govern::anchors::catalog::NoteRule;
-use crate::govern::memo::Table;
+use crate::govern::catalog::NoteRule;
 use crate::graph::FileId;
 use crate::notes::{Located, one_line, shorten};
+use crate::store::MemoryCache;
 use crate::syntax::{Language, Parsed, Span};
 
 type Matches = Arc<[Match]>;
@@ -28,14 +28,14 @@ struct Match {
 }
 
 #[derive(Default)]
-pub(in crate::govern) struct PatternMemo {
-    matchers: Table<(String, Language), Option<Arc<Matcher>>, 4096>,
-    matches: Table<([u8; 32], Language, String), Matches, 200_000>,
+pub(in crate::govern) struct PatternCache {
+    matchers: MemoryCache<(String, Language), Option<Arc<Matcher>>, 4096>,
+    matches: MemoryCache<([u8; 32], Language, String), Matches, 200_000>,
     /// The trees of files that are being edited, so that a key press costs no full parse.
-    trees: Table<Arc<str>, Arc<Mutex<Option<Parsed>>>, 16>,
+    trees: MemoryCache<Arc<str>, Arc<Mutex<Option<Parsed>>>, 16>,
 }
 
-impl Governance {
+impl Rules {
     pub(super) fn forbidden_patterns(
         &self,
         rule: &NoteRule,
@@ -71,7 +71,7 @@ impl Governance {
     }
 
     fn is_imported_by_name(&self, name: &str) -> bool {
-        let graph = self.graph();
+        let graph = &self.current.graph;
         graph.files_mentioning(name).into_iter().any(|file| {
             let facts = graph.facts(file);
             facts
@@ -88,7 +88,7 @@ impl Governance {
     ) -> Option<Flaw<'a>> {
         let files = self.governed_files(rule).into_iter();
         let mut languages: Vec<_> = files
-            .map(|file| self.graph().source_file(file).language)
+            .map(|file| self.current.graph.source_file(file).language)
             .collect();
         languages.sort_unstable();
         languages.dedup();
@@ -102,30 +102,28 @@ impl Governance {
 
     fn matcher(&self, pattern: &str, language: Language) -> Option<Arc<Matcher>> {
         let compile = || Matcher::compile(pattern, language).map(Arc::new);
-        self.memo()
-            .patterns
+        self.patterns
             .matchers
             .get_or((pattern.to_owned(), language), compile)
     }
 
     fn matches(&self, pattern: &str, file: FileId) -> Matches {
-        let source = self.graph().source_file(file);
+        let source = self.current.graph.source_file(file);
         let search = || self.search(pattern, file).unwrap_or_default();
         // A pending file has no hash yet, and a buffer's versions are too many to keep.
-        if source.summary.is_none() || self.inputs.overlaid.contains(&source.path) {
+        if source.summary.is_none() || self.current.overlaid.contains(&source.path) {
             return search();
         }
-        self.memo()
-            .patterns
+        self.patterns
             .matches
             .get_or((source.hash, source.language, pattern.to_owned()), search)
     }
 
     fn search(&self, pattern: &str, file: FileId) -> Option<Matches> {
-        let source = self.graph().source_file(file);
+        let source = self.current.graph.source_file(file);
         let as_written = self.matcher(pattern, source.language)?;
-        let text = self.source().read(&source.path).ok()?;
-        let facts = self.graph().facts(file);
+        let text = self.current.source.read(&source.path).ok()?;
+        let facts = self.current.graph.facts(file);
         let matchers_of = |spellings: Vec<String>| -> Vec<_> {
             let matchers = spellings
                 .iter()
@@ -171,10 +169,9 @@ impl Governance {
     }
 
     fn tree(&self, file: FileId, text: &str) -> Option<tree_sitter::Tree> {
-        let source = self.graph().source_file(file);
-        let slot = match self.inputs.overlaid.contains(&source.path) {
+        let source = self.current.graph.source_file(file);
+        let slot = match self.current.overlaid.contains(&source.path) {
             true => self
-                .memo()
                 .patterns
                 .trees
                 .get_or(source.path.clone(), Arc::default),

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Rules;
 use super::Violation;
-use crate::govern::anchors::catalog::NoteRule;
-use crate::govern::{Code, Finding, Governance, Place, Severity};
+use crate::govern::catalog::NoteRule;
+use crate::govern::{Code, Finding, Place, Severity};
 use crate::graph::{Cause, FileId, Gap, Unread};
 use crate::notes::RuleKind;
 use crate::syntax::{Span, words};
@@ -12,7 +13,7 @@ use crate::syntax::{Span, words};
 /// One of these is in every statement that imports.
 const IMPORT_WORDS: [&str; 6] = ["import", "require", "include", "use", "using", "source"];
 
-impl Governance {
+impl Rules {
     /// The parts of an indexed file that may hide a violation.
     pub(super) fn unchecked_parts(
         &self,
@@ -24,8 +25,8 @@ impl Governance {
             return Vec::new();
         }
         let (facts, path) = (
-            self.graph().facts(file),
-            &self.graph().source_file(file).path,
+            self.current.graph.facts(file),
+            &self.current.graph.source_file(file).path,
         );
         let is_about_imports = rule.rule.kind == RuleKind::ForbidImport;
         let is_telling = |word: &str| match is_about_imports {
@@ -59,9 +60,9 @@ impl Governance {
     /// The files that rules govern but the graph lacks, and the unread code that may call what
     /// they guard.
     pub(in crate::govern) fn unchecked_files(&self) -> Vec<Finding> {
-        let (unread, files) = (self.unread(), self.source().list());
+        let (unread, files) = (self.unread(), self.current.source.list());
         let mut findings = Vec::new();
-        for rule in &self.catalog().rules {
+        for rule in &self.catalog.rules {
             let gaps: Vec<Gap> = match rule.rule.kind {
                 RuleKind::ForbidImport | RuleKind::ForbidPattern => {
                     let governed = rule.paths.select(&files);
@@ -73,12 +74,13 @@ impl Governance {
                     let guarded = self
                         .guarded(rule)
                         .into_iter()
-                        .map(|it| self.graph().symbol(it));
+                        .map(|it| self.current.graph.symbol(it));
                     let mut users = unread.using(guarded.map(|it| (it.name(), it.facts.language)));
                     let is_test = |path: &str| {
-                        self.graph()
+                        self.current
+                            .graph
                             .file(path)
-                            .is_some_and(|it| self.graph().is_test_file(it))
+                            .is_some_and(|it| self.current.graph.is_test_file(it))
                     };
                     users.retain(|it| !rule.values.contains(&it.path) && !is_test(&it.path));
                     users
@@ -93,8 +95,8 @@ impl Governance {
 
     fn unread(&self) -> Unread<'_> {
         Unread {
-            graph: self.graph(),
-            source: self.source(),
+            graph: &self.current.graph,
+            source: &*self.current.source,
         }
     }
 }

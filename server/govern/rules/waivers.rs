@@ -5,8 +5,9 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::Rules;
 use super::Violation;
-use crate::govern::{Code, Finding, Governance, Place, Severity};
+use crate::govern::{Code, Finding, Place, Severity};
 use crate::graph::FileId;
 use crate::notes::{Note, NoteSet};
 use crate::syntax::{FileFacts, Span};
@@ -25,11 +26,11 @@ pub(in crate::govern) struct Waiver {
     above: Option<RangeInclusive<u32>>,
 }
 
-impl Governance {
+impl Rules {
     pub(in crate::govern) fn waivers(&self, file: FileId) -> Vec<Waiver> {
         let (facts, path) = (
-            self.graph().facts(file),
-            &self.graph().source_file(file).path,
+            self.current.graph.facts(file),
+            &self.current.graph.source_file(file).path,
         );
         if !facts
             .remarks
@@ -39,10 +40,10 @@ impl Governance {
             return Vec::new();
         }
         waivers_in(
-            self.notes(),
+            &self.current.notes,
             path,
             facts,
-            &self.source().read(path).unwrap_or_default(),
+            &self.current.source.read(path).unwrap_or_default(),
         )
     }
 }

@@ -166,7 +166,7 @@ fn code_newer_than_the_note_is_not_drift() {
 }
 
 #[test]
-fn an_uncommitted_edit_or_a_move_of_the_note_is_no_review() {
+fn an_edit_or_a_move_of_the_note_is_no_review() {
     let project = governed(AUTH, "symbols: [validate]", "");
     loosen(&project);
     project.commit("Loosen");
@@ -176,17 +176,20 @@ fn an_uncommitted_edit_or_a_move_of_the_note_is_no_review() {
     project.replace("docs/decisions/0007-moved.md", "# Tokens", "# All tokens");
     check(&project, &[DRIFTED]);
     project.commit("Edit");
-    check(&project, &[]);
+    check(&project, &[DRIFTED]);
 }
 
 #[test]
-fn an_edit_through_the_tool_pins_the_baseline_first() {
-    let project = governed(AUTH, "symbols: [validate]", "");
-    loosen(&project);
-    project.commit("Loosen");
-    project.text("note set adr-7 tags auth");
-    project.commit("Tag");
-    check(&project, &[DRIFTED]);
+fn an_edit_through_the_tool_is_no_look_at_what_a_symbol_rests_on() {
+    let project = governed(
+        "//- /a.py\nfrom b import N\ndef f(): return N\n//- /b.py\nN = 1",
+        "symbols: [f]",
+        "",
+    );
+    project.write("b.py", "N = 2\n");
+    project.text("note append adr-7 'More words.'");
+    project.commit("Both");
+    check(&project, &["warning needs_review a.py:2 f"]);
 }
 
 #[test]

@@ -2,10 +2,14 @@
 
 mod anchors;
 mod base;
+mod dependencies;
+mod doors;
 mod drift;
 mod following;
 mod fuzz;
+mod histories;
 mod languages;
+mod law;
 mod output;
 mod parts;
 mod records;

@@ -132,7 +132,7 @@ fn a_member_moves_between_the_files_of_its_type_without_drift() {
             let settle = || {
                 match is_confirmed {
                     true => drop(project.text("confirm adr-7")),
-                    false => project.replace(NOTE, "# Tokens", "# Tokens!"),
+                    false => project.replace(NOTE, "# Tokens", "# Tokens too"),
                 }
                 project.commit("Settle");
             };

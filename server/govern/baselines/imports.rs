@@ -1,0 +1,212 @@
+//! Where the names that a symbol uses are imported from, read from its file alone.
+//!
+//! An origin is an import's path with `.` between its parts, such as `auth.safe.check`. A relative
+//! path is taken from the root, so that it stays the same when the importing file moves.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::files::paths;
+use crate::graph::{Address, Graph};
+use crate::revision::{CodeVersion, Extent, Location, Revision, SymbolParts};
+use crate::syntax::{FileFacts, Import, ImportKind, Scope, Term};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Imports {
+    /// The names that the symbol uses, each with its origin if it is imported by name.
+    names: BTreeMap<String, Option<String>>,
+    /// The origins of the imports that bring in every name of a module.
+    wildcards: BTreeSet<String>,
+}
+
+impl Imports {
+    pub(super) fn of(revision: &Revision, symbol: &Location) -> Result<Self> {
+        revision.remember(
+            || format!("imports {symbol:?}"),
+            || {
+                let facts = revision.file(&symbol.path)?.and_then(|it| it.facts.clone());
+                Ok(facts
+                    .and_then(|it| Self::read(&it, symbol))
+                    .unwrap_or_default())
+            },
+        )
+    }
+
+    pub(super) fn uses(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
+    /// Each imported name with its origin. A wildcard counts for the names that `graph` has there.
+    pub(super) fn with_wildcards_resolved(&self, graph: &Graph) -> Vec<(String, String)> {
+        let origins = self
+            .names
+            .keys()
+            .map(|name| Some((name.clone(), self.origin(name, graph)?)));
+        origins.flatten().collect()
+    }
+
+    /// The names that both use but import differently, with the origin on each side.
+    pub(super) fn differences(
+        &self,
+        other: &Self,
+        graph: &Graph,
+    ) -> Vec<(String, [Option<String>; 2])> {
+        let mut found = Vec::new();
+        for (name, own) in &self.names {
+            let Some(theirs) = other.names.get(name) else {
+                continue;
+            };
+            if own == theirs && (own.is_some() || self.wildcards == other.wildcards) {
+                continue;
+            }
+            let origins = [self.origin(name, graph), other.origin(name, graph)];
+            // The graph does not know what a library's wildcard holds, but a named import shows it.
+            let is_spelt_out = |wide: &Self, origin: &Option<String>| {
+                let module = origin
+                    .as_deref()
+                    .and_then(|it| it.strip_suffix(name)?.strip_suffix('.'));
+                wide.names[name].is_none() && module.is_some_and(|it| wide.wildcards.contains(it))
+            };
+            if origins[0] != origins[1] && !is_spelt_out(self, theirs) && !is_spelt_out(other, own)
+            {
+                found.push((name.clone(), origins));
+            }
+        }
+        found
+    }
+
+    fn origin(&self, name: &str, graph: &Graph) -> Option<String> {
+        self.names.get(name)?.clone().or_else(|| {
+            let mut origins = self
+                .wildcards
+                .iter()
+                .map(|module| format!("{module}.{name}"));
+            origins.find(|it| !graph.find_address(address_of(it)).is_empty())
+        })
+    }
+
+    fn read(facts: &FileFacts, symbol: &Location) -> Option<Self> {
+        let parts = SymbolParts::named(facts, symbol.name.as_deref()?)?;
+        let mut imports = Self::default();
+        let mut scopes = vec![Scope::FILE];
+        for &index in parts.definitions.iter().chain(&parts.members) {
+            let definition = facts.definition(index);
+            scopes.extend(facts.ancestry(definition.parent).map(Scope::of));
+            let first = facts
+                .references
+                .partition_point(|it| it.span.start < definition.span.start);
+            let inside = facts.references[first..]
+                .iter()
+                .take_while(|it| it.span.start < definition.span.end);
+            for reference in inside {
+                if let Term::Name { name, .. } =
+                    facts.term(facts.root(facts.called(reference.term)))
+                {
+                    imports.names.insert(facts.text(name).to_owned(), None);
+                }
+            }
+        }
+        for import in facts.imports.iter().filter(|it| scopes.contains(&it.scope)) {
+            let origin = || origin_of(import, facts, &symbol.path);
+            match (
+                import.kind,
+                imports.names.get_mut(&bound_name(import, facts)),
+            ) {
+                (ImportKind::Wildcard, _) => drop(imports.wildcards.insert(origin())),
+                (ImportKind::Named | ImportKind::Package | ImportKind::Dependency, Some(known)) => {
+                    // One name can be imported twice, as in `try` and `except ImportError`.
+                    *known = Some(
+                        known
+                            .take()
+                            .map_or_else(origin, |first| format!("{first} {}", origin())),
+                    );
+                }
+                _ => {}
+            }
+        }
+        Some(imports)
+    }
+}
+
+/// The one definition that `user` means by `name`: at its origin, or with none in the user's folder.
+pub(super) fn definition_of(
+    revision: &Revision,
+    user: &Location,
+    name: &str,
+    origin: Option<&str>,
+) -> Result<Option<CodeVersion>> {
+    if let Some(origin) = origin {
+        return revision.find_one(address_of(origin));
+    }
+    let in_file = Location::of_symbol(user.path.clone(), name.to_owned());
+    if let Some(code) = revision.code(&in_file, Extent::Whole)? {
+        return Ok(Some(code));
+    }
+    let found = revision.find_one(Address { path: None, name })?;
+    Ok(found.filter(|it| paths::parent(&it.location.path) == paths::parent(&user.path)))
+}
+
+/// `module.name`. The parts before those depend on aliases and source roots.
+fn address_of(origin: &str) -> Address<'_> {
+    let start = origin
+        .rmatch_indices('.')
+        .nth(1)
+        .map_or(0, |(at, _)| at + 1);
+    Address {
+        path: None,
+        name: &origin[start..],
+    }
+}
+
+/// A Go import with no alias binds its package, whose name is by custom the path's last word.
+fn bound_name(import: &Import, facts: &FileFacts) -> String {
+    let alias = facts.text(import.alias);
+    if !alias.is_empty() || !facts.language.dialect().scoping.imports_bind_packages {
+        return alias.to_owned();
+    }
+    let is_version = |word: &&str| {
+        word.strip_prefix('v')
+            .is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let path = facts.written_path(import.target);
+    let mut words = path
+        .rsplit(['/', '.', '-'])
+        .filter(|it| !is_version(it) && *it != "go");
+    words.next().unwrap_or_default().to_owned()
+}
+
+fn origin_of(import: &Import, facts: &FileFacts, importer: &str) -> String {
+    let mut written = facts.written_path(import.target);
+    let folder = paths::parent(importer);
+    if written.starts_with("./") || written.starts_with("../") {
+        written = paths::normalize(&paths::child(folder, &written)).unwrap_or(written);
+        if let Some((stem, _)) = written
+            .rsplit_once('.')
+            .filter(|_| crate::syntax::Language::of_path(&written).is_some())
+        {
+            written.truncate(stem.len());
+        }
+    } else if written.starts_with('.') {
+        // In Python, each dot after the first is one folder up.
+        let rest = written.trim_start_matches('.');
+        let above = std::iter::successors(Some(folder), |it| Some(paths::parent(it)));
+        let base = above
+            .take(written.len() - rest.len())
+            .last()
+            .unwrap_or_default();
+        written = paths::child(base, rest);
+    }
+    let mut parts: Vec<&str> = written
+        .split(['.', '/', ':', '\\'])
+        .filter(|it| !it.is_empty())
+        .collect();
+    // A quoted specifier leaves out the name that is taken from the module.
+    if let Term::Member { name, .. } = facts.term(import.target) {
+        let is_quoted =
+            facts.written_path(facts.root(import.target)) == facts.written_path(import.target);
+        parts.extend(is_quoted.then(|| facts.text(name)));
+    }
+    parts.join(".")
+}

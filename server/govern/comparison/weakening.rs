@@ -1,0 +1,202 @@
+//! The ways in which one version of the notes asks for less than another.
+
+use super::DiffCheck;
+use crate::govern::baselines::NoteChange;
+use crate::govern::catalog::PathPattern;
+use crate::govern::{AnchorKind, Governance, Relaxation, RelaxationKind};
+use crate::notes::{Invariant, Located, Note, Rule, RuleKind, Status};
+
+impl DiffCheck<'_> {
+    /// Every way in which the new notes ask for less than those of `base`.
+    pub(super) fn weakened(&self, base: &Governance) -> Vec<Relaxation> {
+        let (before, after) = (&base.current.notes, &self.new.current.notes);
+        let mut found = Vec::new();
+        if before.is_same(after) {
+            return found;
+        }
+        for old in before
+            .iter()
+            .filter(|it| before.governs(it) && it.status != Status::Proposed)
+        {
+            let moved = || {
+                let renamed = |name: &str| {
+                    let found = after.resolve(name, &old.path).found();
+                    found.filter(|it| before.get(&it.key).is_none())
+                };
+                let histories = &self.new.anchors.baselines.histories;
+                let was_here = |new: &&std::sync::Arc<Note>| {
+                    before.get(&new.key).is_none()
+                        && histories
+                            .former_paths(new)
+                            .iter()
+                            .any(|it| **it == *old.key)
+                };
+                renamed(&old.id)
+                    .or_else(|| renamed(&old.label()))
+                    .or_else(|| after.iter().find(was_here))
+            };
+            let ways = match after.get(&old.key).or_else(moved) {
+                None => vec!["is deleted".to_owned()],
+                Some(new) if !after.governs(new) || new.status == Status::Proposed => {
+                    vec![format!("becomes {}", after.status(new))]
+                }
+                Some(new) if new.problems.len() > old.problems.len() => {
+                    vec!["can no longer be read".to_owned()]
+                }
+                Some(new) if new.text == old.text => continue,
+                Some(new) => weakenings(old, new, &self.respellings(base, old, new)),
+            };
+            found.extend(
+                ways.iter()
+                    .map(|how| Relaxation::new(RelaxationKind::WeakenedNote, old, how)),
+            );
+        }
+        found
+    }
+
+    /// The anchors of `old` that `new` writes in another way for the same code, each with that way.
+    fn respellings(&self, base: &Governance, old: &Note, new: &Note) -> Vec<(String, String)> {
+        let (anchors, change) = (&self.new.anchors, NoteChange::in_anchors(old, new));
+        let mut found = Vec::new();
+        for added in change.added.iter().filter(|it| !it.in_prose) {
+            let anchor = self
+                .new
+                .catalog
+                .find(new, &added.key)
+                .and_then(|id| anchors.anchor(id));
+            let former = anchor
+                .filter(|it| !it.governed().is_empty())
+                .and_then(|anchor| {
+                    anchors
+                        .baselines
+                        .former_spelling(&anchor, &change, &self.diff.old)
+                        .ok()?
+                });
+            let is_as_wide =
+                |former: &String| !added.is_path || self.still_covers(base, former, &added.key);
+            found.extend(former.filter(is_as_wide).map(|it| (it, added.key.clone())));
+        }
+        found
+    }
+
+    /// Whether the pattern `new` has every file that `old` had, wherever that has moved.
+    fn still_covers(&self, base: &Governance, old: &str, new: &str) -> bool {
+        let (old, new, files) = (
+            PathPattern::new(old),
+            PathPattern::new(new),
+            base.current.source.list(),
+        );
+        let touched = self.diff.touched().unwrap_or_default();
+        let moves: rustc_hash::FxHashMap<_, _> = touched
+            .iter()
+            .filter_map(|it| Some((it.old.as_ref()?, it.new.as_ref())))
+            .collect();
+        let mut today = old
+            .select(&files)
+            .filter_map(|path| moves.get(path).copied().unwrap_or(Some(path)));
+        // A folder or a glob also covers the files that are yet to come.
+        let is_one_file =
+            |pattern: &PathPattern, view: &Governance| pattern.is_one_file(&*view.current.source);
+        let was_wide =
+            !is_one_file(&old, base) && (!old.is_plain() || old.select(&files).next().is_some());
+        !(was_wide && is_one_file(&new, self.new)) && today.all(|path| new.matches(path))
+    }
+}
+
+fn weakenings(old: &Note, new: &Note, respellings: &[(String, String)]) -> Vec<String> {
+    let mut ways = narrowings(
+        (&old.applies_to, &old.symbols),
+        (&new.applies_to, &new.symbols),
+        respellings,
+    );
+    let tracks = |note: &Note| {
+        [AnchorKind::Symbol, AnchorKind::File, AnchorKind::Scope].map(|it| it.drift_severity(note))
+    };
+    if tracks(new)
+        .iter()
+        .zip(tracks(old))
+        .any(|(new, old)| *new < old)
+    {
+        ways.push("raises less when its code changes".to_owned());
+    }
+    for invariant in &old.invariants {
+        let sentence = &invariant.text.value;
+        let is_reworded = |it: &&Invariant| {
+            !invariant.rules.is_empty() && invariant.rules.iter().all(|rule| keeps(it, rule))
+        };
+        let same = new.invariants.iter().find(|it| it.text.value == *sentence);
+        let Some(now) = same.or_else(|| new.invariants.iter().find(is_reworded)) else {
+            ways.push(format!("drops or rewords the invariant \"{sentence}\""));
+            continue;
+        };
+        if now.severity < invariant.severity {
+            ways.push(format!(
+                "lowers \"{sentence}\" from {} to {}",
+                invariant.severity, now.severity
+            ));
+        }
+        for rule in invariant.rules.iter().filter(|rule| !keeps(now, rule)) {
+            ways.push(format!(
+                "loosens the {} rule of \"{sentence}\"",
+                rule.kind.as_str()
+            ));
+        }
+        ways.extend(narrowings(
+            anchors_of(invariant, old),
+            anchors_of(now, new),
+            respellings,
+        ));
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    ways.retain(|way| seen.insert(way.clone()));
+    ways
+}
+
+/// Paths and symbols.
+type Anchors<'a> = (&'a [Located], &'a [Located]);
+
+fn anchors_of<'a>(invariant: &'a Invariant, note: &'a Note) -> Anchors<'a> {
+    match invariant.applies_to.is_empty() && invariant.symbols.is_empty() {
+        true => (&note.applies_to, &note.symbols),
+        false => (&invariant.applies_to, &invariant.symbols),
+    }
+}
+
+fn narrowings(old: Anchors, new: Anchors, respellings: &[(String, String)]) -> Vec<String> {
+    let dropped = missing(old.0, new.0)
+        .filter(|it| !it.starts_with('!'))
+        .chain(missing(old.1, new.1));
+    let is_written = |key: &str| new.0.iter().chain(new.1).any(|it| it.value == key);
+    let dropped = dropped.filter(|key| {
+        !respellings
+            .iter()
+            .any(|(old, new)| old == key && is_written(new))
+    });
+    let excluded = missing(new.0, old.0).filter_map(|it| it.strip_prefix('!'));
+    let dropped = dropped.map(|anchor| format!("no longer names `{anchor}`"));
+    dropped
+        .chain(excluded.map(|path| format!("now excludes `{path}`")))
+        .collect()
+}
+
+/// Whether an invariant asks at least what `rule` did.
+fn keeps(invariant: &Invariant, rule: &Rule) -> bool {
+    invariant
+        .rules
+        .iter()
+        .filter(|it| it.kind == rule.kind)
+        .any(|now| {
+            // A list of callers allows and the others forbid, and in each a `!` turns that around.
+            let allows = |value: &str| {
+                (rule.kind == RuleKind::OnlyCalledBy)
+                    != (value.starts_with('!') && rule.kind != RuleKind::ForbidPattern)
+            };
+            !missing(&now.values, &rule.values).any(allows)
+                && missing(&rule.values, &now.values).all(allows)
+        })
+}
+
+fn missing<'a>(these: &'a [Located], from: &'a [Located]) -> impl Iterator<Item = &'a str> {
+    let values = these.iter().map(|it| it.value.as_str());
+    values.filter(|value| from.iter().all(|it| it.value != *value))
+}

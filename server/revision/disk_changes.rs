@@ -1,0 +1,66 @@
+//! Git's view of the disk against a base, kept from one snapshot to the next.
+//!
+//! Asking git costs two processes and a `stat` of every file. After files are only edited, the
+//! answer is the last one plus those files, so git is not asked. An edit may have been an undo, so
+//! the list can have a file that no longer differs; its readers compare the content anyway.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use crate::files::{Change, CommitId, Git, Side, paths};
+
+/// Past this many edits that git has not seen, asking it is cheaper than comparing each.
+const MAX_ASSUMED: usize = 64;
+
+#[derive(Default)]
+pub(crate) struct DiskChanges(Mutex<FxHashMap<Option<CommitId>, Known>>);
+
+#[derive(Clone)]
+struct Known {
+    changes: Vec<Change>,
+    assumed: usize,
+}
+
+impl DiskChanges {
+    pub(crate) fn since(&self, git: &Git, base: Option<&CommitId>) -> Result<Vec<Change>> {
+        if let Some(known) = self.0.lock().get(&base.cloned()) {
+            return Ok(known.changes.clone());
+        }
+        let changes = git.changes(base, &Side::WorkTree)?;
+        let known = Known {
+            changes: changes.clone(),
+            assumed: 0,
+        };
+        self.0.lock().insert(base.cloned(), known);
+        Ok(changes)
+    }
+
+    /// What is known once the files `edited` have changed, while none was added or removed and
+    /// nothing of git's own changed.
+    pub(crate) fn after(&self, edited: &[Arc<str>]) -> Self {
+        let steers_git = |path: &Arc<str>| paths::file_name(path).starts_with(".git");
+        if edited.len() > MAX_ASSUMED || edited.iter().any(steers_git) {
+            return Self::default();
+        }
+        let mut known = self.0.lock().clone();
+        known.retain(|_, Known { changes, assumed }| {
+            for path in edited {
+                if let Err(place) = changes.binary_search_by(|change| change.path().cmp(path)) {
+                    changes.insert(
+                        place,
+                        Change {
+                            old: Some(path.clone()),
+                            new: Some(path.clone()),
+                        },
+                    );
+                    *assumed += 1;
+                }
+            }
+            *assumed <= MAX_ASSUMED
+        });
+        Self(Mutex::new(known))
+    }
+}
