@@ -10,6 +10,7 @@ use super::catalog::{Catalog, CatalogCache};
 use super::drift::DriftCheck;
 use super::rules::{PatternCache, Rules};
 use super::{Code, Finding, Fix, Place, Severity, Target, record_path};
+use crate::cancel;
 use crate::graph::FileId;
 use crate::notes::{self, Lint, Note};
 use crate::revision::{Diff, IndexedRevision};
@@ -91,6 +92,7 @@ impl Governance {
         once(&self.findings, || {
             let notes: Vec<_> = self.current.notes.iter().collect();
             let drift = |note: &Arc<Note>| {
+                cancel::check();
                 self.drift
                     .drift_findings(&self.drift.tracked_anchors(note), None, None)
             };
@@ -148,6 +150,7 @@ impl Governance {
         files.sort_unstable();
         files.dedup();
         let in_file = |file| {
+            cancel::check();
             [
                 self.anchors.citation_findings(file),
                 self.rules.rule_findings(file),
@@ -197,6 +200,7 @@ impl Governance {
         note: &Arc<Note>,
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Vec<Finding> {
+        cancel::check();
         let unreadable = note.problems.iter().map(|problem| {
             let place = Place {
                 path: note.path.as_str().into(),

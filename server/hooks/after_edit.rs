@@ -6,15 +6,19 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::edited_files::EditedFile;
 use super::reply::Verdict;
-use super::targets::Target;
 use super::{Call, reminders};
 use crate::api::Page;
 use crate::govern::{Code, Severity};
 use crate::workspace::{Comparison, Snapshot};
 
-pub(crate) fn report(call: &Call<'_>, after: &Snapshot, targets: &[Target]) -> Result<Verdict> {
-    let paths = targets
+pub(crate) fn report(
+    call: &Call<'_>,
+    after: &Snapshot,
+    edited_files: &[EditedFile],
+) -> Result<Verdict> {
+    let paths = edited_files
         .iter()
         .flat_map(|it| [Some(&it.path), it.destination.as_ref()])
         .flatten();

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::edit::Operation;
+use super::edited_files::EditedFile;
 use super::reply::Verdict;
-use super::targets::Target;
 use super::{Call, reminders};
 use crate::api::Page;
 use crate::files::{CONFIG_PATH, Edits, ReadError, SOURCE_LIMIT, paths};
@@ -16,8 +16,12 @@ use crate::workspace::{Comparison, Snapshot};
 
 const QUOTE_CHARACTERS: usize = 400;
 
-pub(crate) fn judge(call: &Call<'_>, before: &Snapshot, targets: &[Target]) -> Result<Verdict> {
-    let (edits, unchecked) = proposed_texts(before, targets);
+pub(crate) fn judge(
+    call: &Call<'_>,
+    before: &Snapshot,
+    edited_files: &[EditedFile],
+) -> Result<Verdict> {
+    let (edits, unchecked) = proposed_texts(before, edited_files);
     let edited: Vec<Arc<str>> = edits.keys().cloned().collect();
     let after = before.with_edits(edits);
     let verdict = Comparison::of_edit(before, &after, &edited).verdict()?;
@@ -36,7 +40,7 @@ pub(crate) fn judge(call: &Call<'_>, before: &Snapshot, targets: &[Target]) -> R
         .filter(|it| it.blocking)
         .map(|it| it.message.clone());
     let concerns: Vec<String> = weakened
-        .chain(targets.iter().filter_map(|it| bypass(before, it)))
+        .chain(edited_files.iter().filter_map(|it| bypass(before, it)))
         .collect();
     if !concerns.is_empty() {
         let mut page = Page::new(reminders::BUDGET);
@@ -59,13 +63,13 @@ pub(crate) fn judge(call: &Call<'_>, before: &Snapshot, targets: &[Target]) -> R
 }
 
 /// The text that each file would have, and a line for each governed file where that is unknown.
-fn proposed_texts(snapshot: &Snapshot, targets: &[Target]) -> (Edits, Vec<String>) {
+fn proposed_texts(snapshot: &Snapshot, edited_files: &[EditedFile]) -> (Edits, Vec<String>) {
     let (mut edits, mut unchecked) = (Edits::new(), Vec::new());
-    for Target {
+    for EditedFile {
         path,
         destination,
         operation,
-    } in targets
+    } in edited_files
     {
         if snapshot.is_ignored(path)
             && !snapshot.source().contains(path)
@@ -108,9 +112,9 @@ fn is_governed(snapshot: &Snapshot, path: &str) -> bool {
 /// An edit that could silence a blocking note without showing as a change to it.
 fn bypass(
     snapshot: &Snapshot,
-    Target {
+    EditedFile {
         path, operation, ..
-    }: &Target,
+    }: &EditedFile,
 ) -> Option<String> {
     let notes = snapshot.notes();
     if paths::is_under(path, RECORDS_FOLDER) {

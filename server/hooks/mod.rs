@@ -7,6 +7,7 @@ mod after_edit;
 mod before_edit;
 mod conversation;
 mod edit;
+mod edited_files;
 mod guard;
 mod lines;
 mod patch;
@@ -14,7 +15,6 @@ mod payload;
 mod reminders;
 mod reply;
 mod session;
-mod targets;
 
 use std::io::{self, IsTerminal, Read};
 use std::panic::{self, AssertUnwindSafe};
@@ -116,9 +116,11 @@ fn decide(event: Event, payload: &Payload, dialect: Dialect, start: &Path) -> Re
     match event {
         Event::Start => session::start(&call),
         Event::PreEdit => {
-            targets::for_each_workspace(&call, Snapshot::open_quickly, before_edit::judge)
+            edited_files::for_each_workspace(&call, Snapshot::open_quickly, before_edit::judge)
         }
-        Event::PostEdit => targets::for_each_workspace(&call, Snapshot::open, after_edit::report),
+        Event::PostEdit => {
+            edited_files::for_each_workspace(&call, Snapshot::open, after_edit::report)
+        }
         Event::PreShell => {
             let harm = payload
                 .command()

@@ -16,8 +16,9 @@ use crate::files::CommitId;
 use crate::govern::{Code, Finding, Severity};
 use crate::workspace::{Comparison, Reading, Snapshot};
 
+/// The work tree as it was when the conversation began.
 #[derive(Default, Serialize, Deserialize)]
-struct Outset {
+struct SessionStart {
     head: Option<CommitId>,
     /// The hash of each file that differed from `head`.
     uncommitted: BTreeMap<String, String>,
@@ -29,10 +30,14 @@ pub(crate) fn start(call: &Call<'_>) -> Result<Verdict> {
     // Indexing now is what lets every edit hook check every rule.
     let snapshot = Snapshot::open_with(call.folder, Reading::Cache, false, None)?;
     snapshot.save();
-    if call.conversation.recall(&outset_key(&snapshot)).is_none() {
+    if call
+        .conversation
+        .recall(&session_start_key(&snapshot))
+        .is_none()
+    {
         call.conversation.keep(
-            &outset_key(&snapshot),
-            &serde_json::to_vec(&outset(&snapshot)?)?,
+            &session_start_key(&snapshot),
+            &serde_json::to_vec(&session_start(&snapshot)?)?,
         );
     }
     let text = reminders::problems(&snapshot) + &api::notes::brief(&snapshot);
@@ -63,9 +68,9 @@ pub(crate) fn stop(call: &Call<'_>) -> Result<Verdict> {
     Ok(Verdict::Deny(page.finish()))
 }
 
-fn outset(snapshot: &Snapshot) -> Result<Outset> {
+fn session_start(snapshot: &Snapshot) -> Result<SessionStart> {
     let Some(head) = snapshot.head() else {
-        return Ok(Outset::default());
+        return Ok(SessionStart::default());
     };
     let changes = snapshot.indexed().changes_since(Some(head))?;
     let hashed = changes.iter().map(|change| {
@@ -74,7 +79,7 @@ fn outset(snapshot: &Snapshot) -> Result<Outset> {
             content_hash(snapshot, change.path()),
         )
     });
-    Ok(Outset {
+    Ok(SessionStart {
         head: Some(head.clone()),
         uncommitted: hashed.collect(),
     })
@@ -85,11 +90,13 @@ fn unreviewed(call: &Call<'_>, snapshot: &Snapshot) -> Result<Vec<Finding>> {
     if !notes.iter().any(|note| note.is_blocking()) {
         return Ok(Vec::new());
     }
-    let kept = call.conversation.recall(&outset_key(snapshot));
-    let outset: Outset = kept
+    let kept = call.conversation.recall(&session_start_key(snapshot));
+    let session_start: SessionStart = kept
         .and_then(|bytes| serde_json::from_slice(&bytes).ok())
         .unwrap_or_default();
-    let began_at = outset.head.filter(|head| is_behind_head(snapshot, head));
+    let began_at = session_start
+        .head
+        .filter(|head| is_behind_head(snapshot, head));
     let mut findings = Comparison::since(began_at.as_ref(), snapshot, snapshot).findings()?;
     findings.retain(|finding| {
         let note = finding.note_key.as_deref().and_then(|key| notes.get(key));
@@ -102,7 +109,7 @@ fn unreviewed(call: &Call<'_>, snapshot: &Snapshot) -> Result<Vec<Finding>> {
         };
         is_open
             && note.is_some_and(|note| note.is_blocking())
-            && outset.uncommitted.get(&*finding.path)
+            && session_start.uncommitted.get(&*finding.path)
                 != Some(&content_hash(snapshot, &finding.path))
     });
     Ok(findings)
@@ -122,6 +129,6 @@ fn content_hash(snapshot: &Snapshot, path: &str) -> String {
     blake3::hash(text.as_bytes()).to_string()
 }
 
-fn outset_key(snapshot: &Snapshot) -> String {
-    format!("outset of {}", snapshot.root().display())
+fn session_start_key(snapshot: &Snapshot) -> String {
+    format!("start of {}", snapshot.root().display())
 }

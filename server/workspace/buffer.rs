@@ -13,7 +13,7 @@ use crate::store::{content_hash, guarded};
 use crate::syntax::{Language, Parsed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum SaveState {
     Saved,
     Unsaved,
     /// Not edited, but the disk has changed and the editor has yet to reload it.
@@ -30,7 +30,7 @@ pub(super) struct BufferView {
     /// What the snapshot holds: the same, unless the buffer is half-typed.
     pub indexed: Arc<str>,
     pub is_half_typed: bool,
-    pub standing: Standing,
+    pub state: SaveState,
 }
 
 pub(super) struct Buffer {
@@ -52,7 +52,7 @@ impl Buffer {
             rope: Rope::new(),
             indexed: "".into(),
             is_half_typed: false,
-            standing: Standing::Saved,
+            state: SaveState::Saved,
         };
         let mut buffer = Self {
             path,
@@ -84,8 +84,8 @@ impl Buffer {
 
     /// Whether the disk counts in its place: its file is in Git LFS, or it is not edited and its
     /// file has been moved or deleted.
-    pub(crate) fn is_left_over(&self) -> bool {
-        self.is_in_lfs || (self.view.standing == Standing::Behind && self.on_disk.is_none())
+    pub(crate) fn yields_to_disk(&self) -> bool {
+        self.is_in_lfs || (self.view.state == SaveState::Behind && self.on_disk.is_none())
     }
 
     /// Catches up with the editor's text.
@@ -95,16 +95,16 @@ impl Buffer {
         if typed == self.on_disk {
             self.origin = typed;
         }
-        self.view.standing = match (typed == self.origin, self.on_disk == self.origin) {
-            (true, true) => Standing::Saved,
-            (false, true) => Standing::Unsaved,
-            (true, false) => Standing::Behind,
-            (false, false) => Standing::Conflicted,
+        self.view.state = match (typed == self.origin, self.on_disk == self.origin) {
+            (true, true) => SaveState::Saved,
+            (false, true) => SaveState::Unsaved,
+            (true, false) => SaveState::Behind,
+            (false, false) => SaveState::Conflicted,
         };
         self.view.rope = rope;
         let is_indexed = text == self.view.indexed && !matches!(self.version, Version::NoCode);
         // Saved text is taken as it is, because grammars also reject some valid code.
-        let tolerated = errors(&self.version).filter(|_| self.view.standing != Standing::Saved);
+        let tolerated = errors(&self.version).filter(|_| self.view.state != SaveState::Saved);
         let version = match is_indexed {
             true => Some(self.version.clone()),
             false => self.parse(&text, tolerated),
@@ -176,7 +176,7 @@ impl Snapshot {
     /// The files that this snapshot has from an editor's buffer with unsaved changes.
     pub(crate) fn unsaved(&self) -> impl Iterator<Item = &Arc<str>> {
         let is_used = |buffer: &BufferView| {
-            matches!(buffer.standing, Standing::Unsaved | Standing::Conflicted)
+            matches!(buffer.state, SaveState::Unsaved | SaveState::Conflicted)
         };
         self.buffers
             .iter()
@@ -208,7 +208,7 @@ impl Snapshot {
     pub(super) fn for_agent(self: Arc<Self>) -> Arc<Self> {
         let mut buffers = (*self.buffers).clone();
         let is_outdated = |_: &_, buffer: &mut BufferView| {
-            matches!(buffer.standing, Standing::Behind | Standing::Conflicted)
+            matches!(buffer.state, SaveState::Behind | SaveState::Conflicted)
         };
         let outdated: Vec<_> = buffers.extract_if(.., is_outdated).collect();
         if outdated.is_empty() {
@@ -227,7 +227,7 @@ impl Snapshot {
         snapshot.buffers = Arc::new(buffers);
         let conflicted = outdated
             .into_iter()
-            .filter(|(_, buffer)| buffer.standing == Standing::Conflicted);
+            .filter(|(_, buffer)| buffer.state == SaveState::Conflicted);
         snapshot.overruled = conflicted.map(|(path, _)| path).collect();
         Arc::new(snapshot)
     }

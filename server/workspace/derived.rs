@@ -104,7 +104,7 @@ impl Snapshot {
     pub(super) fn derive(&self, checkout: Checkout, source: Overlay, paths: Vec<Arc<str>>) -> Self {
         let versions = paths
             .into_par_iter()
-            .map(|path| (path.clone(), self.repository.version_in(&source, &path)));
+            .map(|path| (path.clone(), self.context.version_in(&source, &path)));
         let versions = versions.collect();
         self.successor(checkout, Arc::new(source), versions)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::repository::Repository;
+use super::context::WorkspaceContext;
 use crate::files::{ReadError, SOURCE_LIMIT, Source, Text};
 use crate::graph::{FactsLoader, SourceFile};
 use crate::store::{content_hash, facts_key};
@@ -18,7 +18,7 @@ pub(super) enum Version {
     NoCode,
 }
 
-impl Repository {
+impl WorkspaceContext {
     /// The version of `path` in any source.
     pub(crate) fn version_in(&self, source: &dyn Source, path: &Arc<str>) -> Version {
         self.version(path, || source.read(path))
@@ -57,7 +57,7 @@ impl Repository {
     }
 }
 
-impl FactsLoader for Repository {
+impl FactsLoader for WorkspaceContext {
     fn load(&self, file: &SourceFile) -> Option<Arc<FileFacts>> {
         let is_pending = file.summary.is_none();
         if !is_pending && let Some(facts) = self.store.get(facts_key(file.language, &file.hash)) {

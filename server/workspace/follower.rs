@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::context::WorkspaceContext;
 use super::extractor::Version;
-use super::repository::Repository;
 use super::scanner::{Reading, Scanner};
 use super::snapshot::Snapshot;
 use super::unwalked_notes::UnwalkedNotes;
@@ -44,7 +44,7 @@ enum Watching {
 }
 
 pub(super) struct Follower {
-    repository: Arc<Repository>,
+    context: Arc<WorkspaceContext>,
     scanner: Scanner,
     unwalked_notes: UnwalkedNotes,
     watching: Watching,
@@ -60,15 +60,15 @@ pub(super) struct Follower {
 impl Follower {
     /// Lists the files and makes the first snapshot, in which most may still be pending.
     pub(crate) fn start(
-        repository: Arc<Repository>,
+        context: Arc<WorkspaceContext>,
         wake: impl Fn() + Send + 'static,
     ) -> (Self, Snapshot) {
-        let mut scanner = Scanner::restore(repository.clone(), true);
+        let mut scanner = Scanner::restore(context.clone(), true);
         scanner.scan();
         scanner.read_pending(Reading::Defer);
-        let snapshot = Snapshot::first(repository.clone(), &scanner);
+        let snapshot = Snapshot::first(context.clone(), &scanner);
         let mut follower = Self {
-            repository,
+            context,
             scanner,
             unwalked_notes: UnwalkedNotes::default(),
             watching: Watching::NotYet(Box::new(wake)),
@@ -156,14 +156,14 @@ impl Follower {
     }
 
     fn read_pending(&mut self, sink: Option<&impl UpdateSink>) -> Vec<Arc<str>> {
-        let has_cache = self.repository.store.problem().is_none();
+        let has_cache = self.context.store.problem().is_none();
         let reading = if has_cache {
             Reading::Cache
         } else {
             Reading::Keep
         };
         let report = |_| sink.iter().for_each(|sink| sink.report());
-        self.repository.reporting(sink.map(|_| &report as _), || {
+        self.context.reporting(sink.map(|_| &report as _), || {
             self.scanner.read_pending(reading)
         })
     }
@@ -183,7 +183,7 @@ impl Follower {
 
     /// Takes out of the graph any files that hold another text's facts, until they are read again.
     fn drop_changed_since_scan(&mut self, sink: &impl UpdateSink) -> bool {
-        let changed_since_scan = mem::take(&mut *self.repository.changed_since_scan.lock());
+        let changed_since_scan = mem::take(&mut *self.context.changed_since_scan.lock());
         if changed_since_scan.is_empty() {
             return false;
         }
@@ -227,13 +227,13 @@ impl Follower {
     }
 
     fn is_listed(&self, location: &Path) -> bool {
-        paths::relative(&self.repository.root, location)
+        paths::relative(&self.context.root, location)
             .is_some_and(|path| self.scanner.disk.contains(&path))
     }
 
     /// The touched paths in the work tree; `None` if what happened in git's folder calls for a scan.
     fn workspace_paths(&self, touched: &Touched) -> Option<Vec<Arc<str>>> {
-        let (root, git) = (&self.repository.root, self.scanner.git());
+        let (root, git) = (&self.context.root, self.scanner.git());
         let is_in_git_folder =
             |path: &&PathBuf| git.is_some_and(|git| path.starts_with(git.common_dir()));
         let mut in_git = touched.paths.iter().filter(is_in_git_folder);
@@ -268,7 +268,7 @@ impl Follower {
         let Watching::Yes(watcher) = &mut self.watching else {
             return false;
         };
-        let root = &self.repository.root;
+        let root = &self.context.root;
         let listed = self
             .scanner
             .listing()
@@ -289,7 +289,7 @@ impl Follower {
     }
 
     fn give_up(&self, error: &notify::Error) -> Watching {
-        let root = self.repository.root.display();
+        let root = self.context.root.display();
         tracing::warn!("cannot watch {root} ({error}); scanning it now and then instead");
         Watching::No
     }

@@ -20,8 +20,8 @@ use tokio::sync::watch;
 
 use super::document::{Position, char_index};
 
+use super::context::{Progress, WorkspaceContext};
 use super::follower::{Follower, Update, UpdateSink};
-use super::repository::{Progress, Repository};
 use super::snapshot::Snapshot;
 use super::view::{EditorState, Inbox, Typed};
 
@@ -38,7 +38,7 @@ pub(crate) struct Workspace {
 }
 
 struct Shared {
-    repository: Arc<Repository>,
+    context: Arc<WorkspaceContext>,
     follower: Mutex<Option<Follower>>,
     /// Set once the files are listed, before any is indexed.
     view: OnceLock<Mutex<EditorState>>,
@@ -52,7 +52,7 @@ impl Workspace {
     pub(crate) fn open(start: &Path) -> Result<Self> {
         let (wake, woken) = mpsc::sync_channel(1);
         let shared = Arc::new(Shared {
-            repository: Repository::open(start)?,
+            context: WorkspaceContext::open(start)?,
             follower: Mutex::default(),
             view: OnceLock::new(),
             inbox: Mutex::default(),
@@ -67,7 +67,7 @@ impl Workspace {
     }
 
     pub(crate) fn root(&self) -> &Path {
-        &self.shared.repository.root
+        &self.shared.context.root
     }
 
     /// The editor's snapshot, with every buffer change made so far. Blocks to parse those, and at
@@ -96,7 +96,7 @@ impl Workspace {
     }
 
     pub(crate) fn progress(&self) -> Progress {
-        self.shared.repository.progress()
+        self.shared.context.progress()
     }
 
     /// Starts following a buffer, or replaces its whole text.
@@ -158,7 +158,7 @@ impl Workspace {
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        self.shared.repository.is_closing.store(true, Relaxed);
+        self.shared.context.is_closing.store(true, Relaxed);
         self.shared.wake.try_send(()).ok();
         // Only a parse that is near its time limit holds the lock for longer.
         if let Some(Some(follower)) = self
@@ -185,7 +185,7 @@ impl Shared {
     fn follow(&self, woken: &Receiver<()>) {
         self.with_follower(|follower| follower.index(self));
         woken.recv_timeout(HEAD_START).ok();
-        while !self.repository.is_closing.load(Relaxed) {
+        while !self.context.is_closing.load(Relaxed) {
             self.with_follower(Follower::start_watching);
             self.catch_up(false);
             if woken.recv_timeout(QUIET).is_err() {
@@ -220,7 +220,7 @@ impl Shared {
     fn view(&self) -> &Mutex<EditorState> {
         self.view.get_or_init(|| {
             let wake = self.wake.clone();
-            let (follower, snapshot) = Follower::start(self.repository.clone(), move || {
+            let (follower, snapshot) = Follower::start(self.context.clone(), move || {
                 wake.try_send(()).unwrap_or_default()
             });
             *self.follower.lock() = Some(follower);

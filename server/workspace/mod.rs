@@ -6,6 +6,7 @@
 
 mod buffer;
 mod comparison;
+mod context;
 mod derived;
 mod document;
 pub(crate) mod editor_socket;
@@ -14,7 +15,6 @@ mod follower;
 mod live;
 mod memo;
 mod problems;
-mod repository;
 mod scanner;
 mod snapshot;
 mod unwalked_notes;
@@ -22,9 +22,9 @@ mod view;
 mod watcher;
 
 pub(crate) use comparison::Comparison;
+pub(crate) use context::{Progress, find_root, is_marked_root};
 pub(crate) use document::{Document, Position};
 pub(crate) use live::Workspace;
-pub(crate) use repository::{Progress, find_root, is_marked_root};
 pub(crate) use scanner::Reading;
 pub(crate) use snapshot::Snapshot;
 

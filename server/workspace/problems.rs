@@ -10,11 +10,11 @@ use crate::notes::unread_folders;
 impl Snapshot {
     /// Each says what could not be read, why, and what to do.
     pub(crate) fn problems(&self) -> Vec<String> {
-        let disk = self.repository.disk.lock().clone();
+        let disk = self.context.disk.lock().clone();
         let config = self.config();
         let mut problems = Vec::from_iter(config.problem.clone());
         problems.extend(disk.git_problem().map(str::to_owned));
-        problems.extend(self.repository.unread_folders.lock().iter().cloned());
+        problems.extend(self.context.unread_folders.lock().iter().cloned());
 
         let named = || config.notes.iter().chain(&config.shared);
         let unread = unread_folders(self.root(), named()).into_iter();

@@ -13,8 +13,8 @@ use std::thread;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::context::WorkspaceContext;
 use super::extractor::Version;
-use super::repository::Repository;
 use crate::files::git::ATTRIBUTES_FILE;
 use crate::files::{CONFIG_PATH, Config, Disk, Git, Ignores, Listing, Source, Stamp, Text, paths};
 use crate::graph::SourceFile;
@@ -55,7 +55,7 @@ enum SavedVersion {
 }
 
 pub(super) struct Scanner {
-    repository: Arc<Repository>,
+    context: Arc<WorkspaceContext>,
     /// A server must also notice changes to files that are not code.
     tracks_every_file: bool,
     listing: Arc<Listing>,
@@ -70,12 +70,12 @@ pub(super) struct Scanner {
 
 impl Scanner {
     /// Starts from what the cache remembers. Scan before believing it.
-    pub(crate) fn restore(repository: Arc<Repository>, tracks_every_file: bool) -> Self {
-        let disk = repository.disk.lock().clone();
+    pub(crate) fn restore(context: Arc<WorkspaceContext>, tracks_every_file: bool) -> Self {
+        let disk = context.disk.lock().clone();
         let saved: Saved = thread::scope(|scope| {
             // Git reads its config while the cache is read.
             scope.spawn(|| disk.git_problem());
-            let saved = repository.store.get(saved_key(&repository));
+            let saved = context.store.get(saved_key(&context));
             saved.unwrap_or_default()
         });
         let entries = saved.code.into_iter().map(|(path, stamp, version)| {
@@ -96,7 +96,7 @@ impl Scanner {
             entries: entries.collect(),
             is_saved: true,
             tracks_every_file,
-            repository,
+            context,
         }
     }
 
@@ -122,7 +122,7 @@ impl Scanner {
 
     /// Walks the whole workspace, and returns the paths that were added, changed or removed.
     pub(crate) fn scan(&mut self) -> Vec<Arc<str>> {
-        let _span = tracing::debug_span!("scan", root = ?self.repository.root).entered();
+        let _span = tracing::debug_span!("scan", root = ?self.context.root).entered();
         // While a server is up, `git init` may be run, and git's config or attributes may change.
         let is_first = !std::mem::replace(&mut self.has_scanned, true);
         let git = (self.git()).filter(|git| is_first || git.has_current_settings());
@@ -192,7 +192,7 @@ impl Scanner {
             return Vec::new();
         }
         let _span = tracing::debug_span!("index", files = pending.len()).entered();
-        let read = read_in_parallel(&self.repository, pending, reading);
+        let read = read_in_parallel(&self.context, pending, reading);
         for (path, version) in &read {
             self.entries
                 .entry(path.clone())
@@ -203,10 +203,10 @@ impl Scanner {
 
     /// Writes the scanner's state, and all else that is unwritten, to the cache.
     pub(crate) fn save(&mut self) {
-        let store = &self.repository.store;
+        let store = &self.context.store;
         if !std::mem::replace(&mut self.is_saved, true) {
             let code: Vec<_> = self.entries.iter().filter_map(saved_entry).collect();
-            let (key, count) = (saved_key(&self.repository), code.len());
+            let (key, count) = (saved_key(&self.context), code.len());
             store.put(
                 key,
                 &Saved {
@@ -226,7 +226,7 @@ impl Scanner {
 
     /// Reads the config, and walks the folders under it. With no `git`, looks for the repository.
     fn list_files(&mut self, git: Option<Arc<Git>>) {
-        let root = &self.repository.root;
+        let root = &self.context.root;
         let git = git.or_else(|| Git::discover(root).map(Arc::new));
         let unlisted = Disk::unlisted(Ignores::new(root, git.clone(), &[]));
         self.config = Arc::new(Config::load(&unlisted));
@@ -236,9 +236,9 @@ impl Scanner {
             self.listing = Arc::new(listing);
             self.is_saved = false;
         }
-        *self.repository.unread_folders.lock() = self.listing.failures(&ignores);
+        *self.context.unread_folders.lock() = self.listing.failures(&ignores);
         self.disk = Arc::new(Disk::listed(ignores, &self.listing));
-        *self.repository.disk.lock() = self.disk.clone();
+        *self.context.disk.lock() = self.disk.clone();
     }
 
     fn may_change_listing(&self, path: &str) -> bool {
@@ -248,7 +248,7 @@ impl Scanner {
         {
             return true;
         }
-        match self.repository.root.join(path).symlink_metadata() {
+        match self.context.root.join(path).symlink_metadata() {
             Ok(found) if found.is_dir() => true,
             Ok(found) if found.is_file() => !self.disk.contains(path) && !self.disk.hides(path),
             _ => self.disk.contains(path),
@@ -292,8 +292,8 @@ fn language_on_disk(disk: &Disk, path: &str) -> Option<Language> {
     Language::of_file(path, &Text::decode(&start).ok()?.text)
 }
 
-fn saved_key(repository: &Repository) -> Key {
-    Key::new("scan", &[repository.root.as_os_str().as_encoded_bytes()])
+fn saved_key(context: &WorkspaceContext) -> Key {
+    Key::new("scan", &[context.root.as_os_str().as_encoded_bytes()])
 }
 
 fn saved_entry((path, entry): (&Arc<str>, &Entry)) -> Option<(Arc<str>, Stamp, SavedVersion)> {
@@ -307,7 +307,7 @@ fn saved_entry((path, entry): (&Arc<str>, &Entry)) -> Option<(Arc<str>, Stamp, S
 
 /// Uses threads of its own, so that a question asked meanwhile finds the shared pool free.
 fn read_in_parallel(
-    repository: &Repository,
+    context: &WorkspaceContext,
     mut files: Vec<Arc<str>>,
     reading: Reading,
 ) -> Vec<(Arc<str>, Version)> {
@@ -315,7 +315,7 @@ fn read_in_parallel(
         // Largest first, so that no thread is left alone with a large file at the end.
         files.sort_by_cached_key(|path| {
             Reverse(
-                repository
+                context
                     .root
                     .join(&**path)
                     .metadata()
@@ -323,16 +323,16 @@ fn read_in_parallel(
             )
         });
     }
-    repository.files_read.store(0, Relaxed);
-    repository.files_to_read.store(files.len(), Relaxed);
+    context.files_read.store(0, Relaxed);
+    context.files_to_read.store(files.len(), Relaxed);
     let next = AtomicUsize::new(0);
     let work = || {
         let mut read = Vec::new();
         while let Some(path) = files
             .get(next.fetch_add(1, Relaxed))
-            .filter(|_| !repository.is_closing.load(Relaxed))
+            .filter(|_| !context.is_closing.load(Relaxed))
         {
-            let version = repository.version_on_disk(path);
+            let version = context.version_on_disk(path);
             read.push((
                 path.clone(),
                 if reading == Reading::Cache {
@@ -341,7 +341,7 @@ fn read_in_parallel(
                     version
                 },
             ));
-            repository.files_read.fetch_add(1, Relaxed);
+            context.files_read.fetch_add(1, Relaxed);
         }
         read
     };

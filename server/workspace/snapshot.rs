@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
 use super::buffer::BufferView;
+use super::context::{Progress, WorkspaceContext};
 use super::extractor::Version;
 use super::memo::Memos;
-use super::repository::{Progress, Repository};
 use super::scanner::{Reading, Scanner};
 use crate::files::{CommitId, Config, Git, NOTE_LIMIT, Side, Source, paths};
 use crate::govern::{Governance, GovernanceCache};
@@ -21,7 +21,7 @@ use crate::store::Store;
 use crate::syntax::FileFacts;
 
 pub(crate) struct Snapshot {
-    pub(super) repository: Arc<Repository>,
+    pub(super) context: Arc<WorkspaceContext>,
     pub(super) checkout: Checkout,
     source: Arc<dyn Source>,
     graph: Graph,
@@ -70,15 +70,15 @@ impl Snapshot {
         afresh: bool,
         report: Option<&(dyn Fn(Progress) + Sync)>,
     ) -> Result<Self> {
-        let repository = Repository::open(start)?;
+        let context = WorkspaceContext::open(start)?;
         if afresh {
-            repository.store.clear();
+            context.store.clear();
         }
-        let mut scanner = Scanner::restore(repository.clone(), false);
+        let mut scanner = Scanner::restore(context.clone(), false);
         scanner.scan();
         scanner.config.require_valid()?;
-        repository.reporting(report, || scanner.read_pending(reading));
-        let snapshot = Self::first(repository, &scanner);
+        context.reporting(report, || scanner.read_pending(reading));
+        let snapshot = Self::first(context, &scanner);
         *snapshot.shared::<UnsavedScan>().0.lock() = Some(scanner);
         Ok(snapshot)
     }
@@ -96,7 +96,7 @@ impl Snapshot {
 
     /// The canonical folder that all paths are relative to.
     pub(crate) fn root(&self) -> &Path {
-        &self.repository.root
+        &self.context.root
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -173,7 +173,7 @@ impl Snapshot {
     }
 
     pub(crate) fn store(&self) -> &Arc<Store> {
-        &self.repository.store
+        &self.context.store
     }
 
     /// The source files that are not in the graph, each with the reason.
@@ -199,7 +199,7 @@ impl Snapshot {
         if Path::new(written).is_absolute() {
             return paths::relative(self.root(), Path::new(written));
         }
-        let start = paths::relative(self.root(), &self.repository.start).unwrap_or_default();
+        let start = paths::relative(self.root(), &self.context.start).unwrap_or_default();
         let from_start = paths::normalize(&paths::child(&start, written));
         let exists = |path: &String| self.root().join(path).exists();
         let from_root = paths::normalize(written);
@@ -223,10 +223,10 @@ impl Snapshot {
     /// The one `T` that all snapshots of this workspace share, derived ones included. Key what it
     /// holds by content, such as [`graph::SourceFile::hash`], and drop what is no longer used.
     pub(crate) fn shared<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        self.repository.shared.get_or_init(T::default)
+        self.context.shared.get_or_init(T::default)
     }
 
-    pub(super) fn first(repository: Arc<Repository>, scanner: &Scanner) -> Self {
+    pub(super) fn first(context: Arc<WorkspaceContext>, scanner: &Scanner) -> Self {
         let source: Arc<dyn Source> = scanner.disk.clone();
         let (mut files, mut skipped) = (Vec::new(), BTreeMap::new());
         for (path, version) in scanner.versions() {
@@ -237,7 +237,7 @@ impl Snapshot {
             }
         }
         Self {
-            graph: Graph::new(files, manifests(&source), repository.clone()),
+            graph: Graph::new(files, manifests(&source), context.clone()),
             checkout: scanner.checkout(),
             notes: OnceLock::new(),
             indexed: OnceLock::new(),
@@ -248,7 +248,7 @@ impl Snapshot {
             overruled: Vec::new(),
 
             memos: Memos::default(),
-            repository,
+            context,
             source,
         }
     }
@@ -292,7 +292,7 @@ impl Snapshot {
             .filter(|_| *checkout.config == *self.config());
         let notes = notes.map(|notes| notes.updated(&*source, changed.iter().map(|path| &**path)));
         Self {
-            repository: self.repository.clone(),
+            context: self.context.clone(),
             graph: if is_same {
                 self.graph.clone()
             } else {

@@ -78,20 +78,20 @@ impl EditorState {
         for path in inbox.edited.union(&touched) {
             if checkout.admits(path, || old.notes()) && inbox.texts.contains_key(path) {
                 let buffer = self.follow(path, inbox, disk, touched.contains(path));
-                let version = if buffer.is_left_over() {
+                let version = if buffer.yields_to_disk() {
                     Version::NoCode
                 } else {
                     buffer.version.clone()
                 };
                 versions.insert(path.clone(), version);
             } else if self.buffers.remove(path).is_some() {
-                versions.insert(path.clone(), old.repository.version_in(disk, path));
+                versions.insert(path.clone(), old.context.version_in(disk, path));
             }
         }
         let views = self
             .buffers
             .iter()
-            .filter(|(_, buffer)| !buffer.is_left_over())
+            .filter(|(_, buffer)| !buffer.yields_to_disk())
             .map(|(path, buffer)| (path.clone(), buffer.view.clone()));
         let views: BTreeMap<_, _> = views.collect();
         let texts = views

@@ -15,7 +15,7 @@ use crate::files::{Git, paths};
 use crate::workspace::{Snapshot, find_root};
 
 /// An edit whose paths are the workspace's.
-pub(crate) struct Target {
+pub(crate) struct EditedFile {
     pub path: Arc<str>,
     /// Where the result goes: `path`, unless the edit moves the file. `None` is out of the workspace.
     pub destination: Option<Arc<str>>,
@@ -26,14 +26,14 @@ pub(crate) struct Target {
 pub(crate) fn for_each_workspace(
     call: &Call<'_>,
     open: fn(&Path) -> Result<Snapshot>,
-    judge: fn(&Call<'_>, &Snapshot, &[Target]) -> Result<Verdict>,
+    judge: fn(&Call<'_>, &Snapshot, &[EditedFile]) -> Result<Verdict>,
 ) -> Result<Verdict> {
     let mut verdict = Verdict::Neutral;
-    for (root, targets) in by_workspace(call)? {
+    for (root, edited_files) in by_workspace(call)? {
         let snapshot = open(&root)?;
         // Loaded first, so that snapshots made from this one share them.
         snapshot.notes();
-        verdict = match (verdict, judge(call, &snapshot, &targets)?) {
+        verdict = match (verdict, judge(call, &snapshot, &edited_files)?) {
             (denial @ Verdict::Deny(_), _) | (_, denial @ Verdict::Deny(_)) => denial,
             (question @ Verdict::Ask(_), _) | (_, question @ Verdict::Ask(_)) => question,
             (Verdict::Inform(first), Verdict::Inform(second)) => Verdict::Inform(first + &second),
@@ -50,15 +50,15 @@ pub(crate) fn for_each_workspace(
     Ok(verdict)
 }
 
-fn by_workspace(call: &Call<'_>) -> Result<BTreeMap<PathBuf, Vec<Target>>> {
-    let mut found: BTreeMap<PathBuf, Vec<Target>> = BTreeMap::new();
+fn by_workspace(call: &Call<'_>) -> Result<BTreeMap<PathBuf, Vec<EditedFile>>> {
+    let mut found: BTreeMap<PathBuf, Vec<EditedFile>> = BTreeMap::new();
     for edit in call.payload.edits()? {
         let folder = dunce::canonicalize(call.folder)?;
         let root = root_of(&folder.join(&edit.path), find_root(&folder)?);
         let locate = |written: &str| real_path(&root, &folder.join(written));
         if let Some(path) = locate(&edit.path) {
             let destination = edit.moved_to.as_deref().map_or(Some(path.clone()), locate);
-            found.entry(root).or_default().push(Target {
+            found.entry(root).or_default().push(EditedFile {
                 path,
                 destination,
                 operation: edit.operation,

@@ -51,7 +51,7 @@ pub(crate) struct Progress {
     pub total: usize,
 }
 
-pub(super) struct Repository {
+pub(super) struct WorkspaceContext {
     pub root: PathBuf,
     /// The folder that the user started from.
     pub start: PathBuf,
@@ -69,7 +69,7 @@ pub(super) struct Repository {
     pub is_closing: AtomicBool,
 }
 
-impl Repository {
+impl WorkspaceContext {
     pub(crate) fn open(start: &Path) -> Result<Arc<Self>> {
         let root = find_root(start)?;
         let git = Git::discover(&root);
