@@ -35,7 +35,7 @@ const OTHER_SERIES: &str = "blog blogs post posts news newsletter newsletters ar
     changeset changes release releases meeting meetings minutes retro retros retrospectives journal diary \
     devlog logs sessions handoffs tutorial tutorials lessons course courses exercises workshop chapters \
     plan plans task tasks todo todos issues tickets stories backlog sprints iterations milestones \
-    reports research reviews audits investigations prompts i18n translations";
+    reports research reviews audits investigations spikes prd prds prompts i18n translations";
 
 /// With one of these words in a folder's name or a page's prefix, any status marks a record.
 const PROPOSAL_SERIES: &str = "adr adrs decision decisions rfc rfcs rfd rfds proposal proposals enhancements \

@@ -10,10 +10,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::names::Handles;
+use super::paths::collection_of;
 use super::read::markup::{Markup, plain};
 use super::read::text::{is_same_key, squash};
 use super::read::topic::Topic;
-use super::vocabulary::{Drift, Format, Kind, Severity, Status};
+use super::vocabulary::{Drift, Format, Kind, Severity, Status, is_among};
+use crate::files::paths::file_name;
 use crate::syntax::{Name, Span};
 
 /// A value with the place where it is written: the text itself, without quotes or brackets.
@@ -201,9 +203,14 @@ impl Note {
     /// The short name for lenses and headings: `ADR-0007` for a numbered record, else the id.
     pub fn label(&self) -> String {
         match self.number {
+            Some(number) if self.is_rfc() => format!("RFC-{number:04}"),
             Some(number) => format!("ADR-{number:04}"),
             None => self.id.clone(),
         }
+    }
+
+    fn is_rfc(&self) -> bool {
+        is_among(file_name(collection_of(&self.path)), "rfc rfcs")
     }
 
     /// The hash of `key`.

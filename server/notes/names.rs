@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::folders::named_folder;
 use super::layout::package_of;
 use super::model::Note;
 use super::paths::{collection_of, is_under, stem, without_extension};
@@ -137,7 +138,16 @@ pub(super) fn nearness(note: &Note, reference: &str, from: &str) -> impl Ord + u
     let beside = !from.is_empty() && collection_of(&note.path) == collection_of(from);
     let package = package_of(&note.path);
     let enclosing = (!from.is_empty() && is_under(from, package)).then_some(package.len());
-    (by_path, beside, enclosing, !note.is_external(), by_id)
+    // Proposals may be numbered as the decisions are.
+    let is_in_named_folder = named_folder(&note.path).is_some();
+    (
+        by_path,
+        beside,
+        enclosing,
+        !note.is_external(),
+        by_id,
+        is_in_named_folder,
+    )
 }
 
 /// The choice that a misspelt word most likely means.

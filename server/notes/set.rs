@@ -14,7 +14,7 @@ use super::layout::{FileRole, Layout};
 use super::load::Origin;
 use super::model::{Note, Relation};
 use super::names::{self, Handles};
-use super::read;
+use super::read::{self, status::status_section};
 use super::services::{self, Port};
 use super::vocabulary::{SUPERSEDED_BY, SUPERSEDES, Status, of_a_part};
 use crate::syntax::Name;
@@ -328,11 +328,15 @@ impl Tables {
 
     fn is_only_amended(&self, old: usize, new: usize) -> bool {
         let note = &self.notes[old];
-        let status = note.field("status").map(|it| it.value_span);
+        let field = note.field("status").map(|it| it.value_span);
+        let status = [field, status_section(&note.sections).map(|it| it.span)];
         let mut relations = note.relations.iter();
         relations.any(|it| {
             it.name == of_a_part(SUPERSEDED_BY)
-                && status.is_some_and(|status| status.contains(it.target.span))
+                && status
+                    .iter()
+                    .flatten()
+                    .any(|status| status.contains(it.target.span))
                 && self.candidates(&it.target.value, &it.handles, &note.path)[..] == [new]
         })
     }

@@ -9,6 +9,7 @@ const DECISION_STATUSES: &[&str] = &[
     "accepted",
     "adopted",
     "decided",
+    "deprecated",
     "proposed",
     "provisional",
     "implementable",
@@ -31,6 +32,11 @@ pub(super) enum Likeness {
 
 pub(super) fn likeness(note: &Note) -> Likeness {
     let has = |topics: &[Topic]| note.passages.iter().any(|it| topics.contains(&it.topic));
+    // A typing slip in the header must not make a note's rules vanish in silence.
+    let has_rules = note.invariants.iter().any(|it| !it.rules.is_empty());
+    if has_rules || (note.has_broken_header && note.text.contains("invariants:")) {
+        return Likeness::Certain;
+    }
     if has(&[Topic::Meeting]) {
         return Likeness::None;
     }

@@ -186,7 +186,7 @@ fn name(note: &mut Note) {
         if prefix.eq_ignore_ascii_case("adr") || (prefix.is_empty() && note.kind == Kind::Decision)
         {
             note.number = Some(number);
-            aliases.push(note.label());
+            aliases.extend([format!("ADR-{number:04}"), note.label()]);
         } else if !prefix.is_empty() {
             aliases.push(serial.to_owned());
         }

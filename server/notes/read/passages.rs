@@ -247,6 +247,14 @@ fn likeness(option: &str, choice: &str, form: Form) -> f32 {
     {
         return 1.0;
     }
+    // `B. Kafka`, and `Adopt B`.
+    if choice.len() <= 3
+        && option
+            .first()
+            .is_some_and(|it| it.len() == 1 && Some(it) == choice.last())
+    {
+        return 1.0;
+    }
     let [option, choice] = [option, choice].map(FxHashSet::from_iter);
     option.intersection(&choice).count() as f32 / option.union(&choice).count().max(1) as f32
 }

@@ -22,7 +22,7 @@ const REACH: usize = 300;
 
 /// Words that limit a statement to a part of a note, and the same in other languages.
 const PARTIAL: &str = "part parts partly partial partially mostly largely only except section sections \
-    portion clause paragraph item point aspect aspects teilweise partiellement partie parcialmente parte \
+    portion clause paragraph item point aspect aspects option phase teilweise partiellement partie parcialmente parte \
     parzialmente gedeeltelijk delvis частично";
 /// The same, in scripts that put no blanks between words.
 const PARTIAL_SIGNS: &[&str] = &["§", "一部", "部分", "일부"];
@@ -178,30 +178,47 @@ impl Reader<'_> {
                         && !remark(last).trim_start().starts_with('(')
                         && limits(remark(last)));
                 let is_partial = is_limited
-                    || (written.is_none() && self.is_said_in_passing(name, place, remark(last)));
+                    || (written.is_none()
+                        && self.is_said_in_passing(name, place, opening.range.start, remark(last)));
                 Some(if is_partial { of_a_part(name) } else { name }.to_owned())
             }));
         }
         names
     }
 
-    /// Under a heading, "superseded by" is said of that passage. So it is above the first heading,
-    /// if it goes on to say what changed and the note's own status keeps it in force.
-    fn is_said_in_passing(&self, name: &str, place: Place, remark: &str) -> bool {
-        let goes_on = remark
-            .split_whitespace()
-            .filter(|it| it.contains(char::is_alphabetic))
-            .count()
-            > 3;
-        match place {
-            Place::Metadata => false,
-            Place::Opening => {
-                name == SUPERSEDED_BY
-                    && goes_on
-                    && self.note.field("status").is_some()
-                    && !self.note.status.is_retired()
+    /// Whether "superseded by" is said of a passage and not of the note, or "supersedes" goes on to
+    /// name a part.
+    fn is_said_in_passing(&self, name: &str, place: Place, offset: usize, remark: &str) -> bool {
+        const FEW_WORDS: usize = 3;
+        let count = |words: &str| {
+            words
+                .split_whitespace()
+                .filter(|it| it.contains(char::is_alphabetic))
+                .count()
+        };
+        let ends_a_remark = || {
+            let paragraph = self
+                .outline
+                .blocks_in(0..offset)
+                .last()
+                .filter(|it| it.range.contains(&offset));
+            let before = paragraph.map_or("", |it| &self.text.all[it.range.start..offset]);
+            let sentences = before.rsplit_once(". ").map_or("", |(earlier, _)| earlier);
+            count(sentences.rsplit(':').next().unwrap_or(sentences)) > 2 * FEW_WORDS
+        };
+        let is_in_force = self.note.field("status").is_some() && !self.note.status.is_retired();
+        match (name, place) {
+            (SUPERSEDED_BY, Place::Prose) => true,
+            (SUPERSEDED_BY, Place::Opening) => is_in_force && count(remark) > FEW_WORDS,
+            (SUPERSEDED_BY, Place::Metadata) => ends_a_remark(),
+            (SUPERSEDES, Place::Prose) => {
+                let next = remark
+                    .split_whitespace()
+                    .next()
+                    .filter(|it| it.starts_with(char::is_alphabetic));
+                next.is_some_and(|it| !is_among(&squash(it), "and in entirely completely fully"))
             }
-            Place::Prose => name == SUPERSEDED_BY,
+            _ => false,
         }
     }
 
@@ -324,13 +341,16 @@ fn clause_breaks(text: &str) -> impl Iterator<Item = (usize, char)> {
         let end = at + mark.len_utf8();
         let rest = &text[end..];
         let is_break = match mark {
-            ';' | ',' | '(' | '—' | '–' | '|' | '。' | '→' | '·' => true,
+            ';' | ',' | '(' | '—' | '|' | '。' | '→' | '·' => true,
+            '–' => rest.starts_with(' '),
             '.' | '!' | '?' => rest
                 .trim_start_matches(['*', '_'])
                 .starts_with(char::is_whitespace),
             '\n' => {
                 let line = rest.trim_start_matches([' ', '\t', '>']);
+                let is_indented = rest.starts_with("  ") && line.starts_with(char::is_alphabetic);
                 !(line.is_empty()
+                    || is_indented
                     || line.starts_with(char::is_lowercase)
                     || line.starts_with("ADR"))
             }

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::Reader;
 use super::passages::labelled;
+use super::status::stated;
 use super::text::one_line;
 use super::topic::Topic;
 use crate::notes::{Form, Passage, Role};
@@ -183,7 +184,8 @@ impl Reader<'_> {
         // "Chosen option:" is a part of its sentence.
         let label = labelled(&words).filter(|_| !words.to_lowercase().contains("option"));
         let words = without_emphasis(label.map_or(&words, |(_, rest)| rest));
-        let is_aside = opens_with(&words, ASIDES);
+        let is_status = !words.contains(' ') && stated(&words).is_some();
+        let is_aside = is_status || opens_with(&words, ASIDES);
         (words.contains(char::is_alphabetic) && !is_aside && !is_date(&words)).then_some(words)
     }
 
@@ -213,30 +215,34 @@ impl Reader<'_> {
 
     /// `We take option B` is given that option's name.
     fn with_option_named(&self, mut decision: String) -> String {
-        let mut passages = self.note.passages.iter();
-        let chosen = passages.find(|it| {
-            (it.topic, it.form, it.role) == (Topic::Options, Form::Heading, Role::Decision)
+        let chosen = self
+            .note
+            .passages
+            .iter()
+            .filter(|it| (it.topic, it.role) == (Topic::Options, Role::Decision));
+        let named = chosen.take(2).find_map(|option| {
+            let words = without_emphasis(&self.note.words(option));
+            let (label, name) = words.split_once([':', '.', ')', '-', '–', '—'])?;
+            let letter = label
+                .split_whitespace()
+                .next_back()
+                .filter(|it| it.len() == 1)?;
+            let name = first_sentence(name.trim())
+                .trim_end_matches("(chosen)")
+                .trim_end_matches(['.', ' ']);
+            let letter = format!(" {letter}");
+            let mut ends = decision
+                .match_indices(&letter)
+                .map(|(at, it)| at + it.len());
+            let end = ends.find(|&end| !decision[end..].starts_with(char::is_alphanumeric))?;
+            let is_named = decision.contains(name)
+                || decision[end..]
+                    .trim_start()
+                    .starts_with([':', '-', '–', '—', '(']);
+            (!is_named && name.len() < MAX_CHARACTERS / 2).then(|| (end, format!(" ({name})")))
         });
-        let heading = chosen.map_or(String::new(), |it| without_emphasis(&self.note.words(it)));
-        let Some((label, name)) = heading.split_once([':', '-', '–', '—']) else {
-            return decision;
-        };
-        let (label, name) = (label.trim(), name.trim());
-        let end = decision
-            .to_ascii_lowercase()
-            .find(&label.to_ascii_lowercase())
-            .map(|at| at + label.len());
-        let is_unnamed = |&end: &usize| {
-            !decision[end..]
-                .trim_start()
-                .starts_with([':', '-', '–', '—', '('])
-                && !decision[end..].starts_with(char::is_alphanumeric)
-        };
-        if let Some(end) = end
-            .filter(is_unnamed)
-            .filter(|_| Topic::of(label) == Topic::Options && !decision.contains(name))
-        {
-            decision.insert_str(end, &format!(" ({name})"));
+        if let Some((end, name)) = named {
+            decision.insert_str(end, &name);
         }
         decision
     }

@@ -163,6 +163,29 @@ fn a_rule_in_a_series_holds_at_a_past_revision() {
 }
 
 #[test]
+fn a_slip_in_a_header_hides_no_rule() {
+    let project = with_pages(
+        &["design/0001-a.md"],
+        "---\ninvariants:\n  - forbid_import: [os\n---\n# A",
+    );
+    assert_eq!(project.json("check")["findings"][0]["code"], "invalid_note");
+}
+
+#[test]
+fn a_proposal_does_not_take_the_number_of_a_decision() {
+    let project = with_pages(&["docs/adr/0001-a.md", "docs/rfcs/0001-b.md"], RECORD);
+    for (name, path) in [
+        ("ADR-1", "docs/adr/0001-a.md"),
+        ("RFC-1", "docs/rfcs/0001-b.md"),
+    ] {
+        assert_eq!(
+            project.json(&format!("note append {name} More."))["path"],
+            path
+        );
+    }
+}
+
+#[test]
 fn untidy_records_fail_no_check() {
     let project = Project::committed(&format!(
         "{CODE}//- /docs/adr/0001-a.md

@@ -83,6 +83,18 @@ fn only_a_whole_replacement_retires_a_record() {
             "accepted supersedes superseded",
         ),
         (
+            "# A\n\n## Status\n\nAccepted\n\nA later record added two more fields to this. Superseded by [B](0002-b.md).",
+            "accepted amended_by accepted",
+        ),
+        (
+            "# A\n\nStatus: Accepted — Steps 1–3 superseded by ADR-2",
+            "accepted amended_by accepted",
+        ),
+        (
+            "# A\n\n## Consequences\n\n- Supersedes [B](0002-b.md)\n  Stage C.",
+            "accepted amends accepted",
+        ),
+        (
             "# A\n\n## Supersedes\n\n- [B](0002-b.md)",
             "accepted supersedes superseded",
         ),
@@ -260,6 +272,10 @@ fn a_summary_says_what_was_decided_and_why() {
         (
             "# A\n\n## Contexte\n\nY est lent.\n\n## 2. Décision\n\nUtiliser X.",
             "Utiliser X.",
+        ),
+        (
+            "# A\n\n## Alternatives\n\n- **A. Poll.** Slow.\n- **B. Push.** Fast.\n\n## Decision\n\n**Adopt B.**",
+            "Adopt B (Push).",
         ),
         (
             "# A\n\n## Optionen\n\n### Option A: X\n\n### Option B: Y\n\n## Entscheidung\n\nWir wählen Option B.",
