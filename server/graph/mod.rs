@@ -28,5 +28,5 @@ pub(crate) use model::{Confidence, Dependency, Edge, EdgeKind, FileId, SymbolId}
 pub(crate) use modules::is_manifest;
 pub(crate) use source::{Changes, FactsLoader, Manifests, SourceFile};
 pub(crate) use symbol::Symbol;
-pub(crate) use symbol::prefer;
+pub(crate) use symbol::{is_test_path, prefer};
 pub(crate) use unread::{Cause, Gap, Unread};

@@ -176,7 +176,7 @@ where
     }
 }
 
-fn is_test_path(path: &str, language: Language) -> bool {
+pub(crate) fn is_test_path(path: &str, language: Language) -> bool {
     let tests = &language.dialect().tests;
     (tests.usual_paths && is_usual_test_path(path)) || tests.paths.matches(path)
 }

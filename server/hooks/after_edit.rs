@@ -1,5 +1,4 @@
-//! After an edit: the drift and the violations that the edited files did not have at HEAD, each
-//! once in a conversation.
+//! After an edit: the findings that the edited files add to those of HEAD, each once in a conversation.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -40,7 +39,15 @@ pub(crate) fn report(
             "Precedent: new findings after this edit",
             findings.iter().map(reminders::finding),
         );
-        page.line(include_str!("texts/after-edit.txt").trim_end());
+        if findings.iter().any(|it| it.code == Code::Violation) {
+            page.line("Mend each violation.");
+        }
+        if findings
+            .iter()
+            .any(|it| it.code == Code::NeedsReview && it.anchor.is_some())
+        {
+            page.line(include_str!("texts/after-edit.txt").trim_end());
+        }
     }
     reminders::add(
         &mut page,

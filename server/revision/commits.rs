@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::FileVersion;
-use super::definitions::DefinitionIndex;
+use super::definitions::Sightings;
 use super::timeline::TimelineCache;
 use crate::files::{BlobChange, BlobId, Change, CommitId, Git, SOURCE_LIMIT, Side, Text};
 use crate::store::{Key, MemoryCache, Store};
@@ -33,7 +33,8 @@ pub(crate) struct CommitCache {
     pub(super) files: MemoryCache<(CommitId, Arc<str>), Option<Arc<FileVersion>>, 1024>,
     changes: MemoryCache<(CommitId, CommitId), Arc<[BlobChange]>, 20_000>,
     renames: MemoryCache<(CommitId, CommitId), Arc<[Change]>, 64>,
-    pub(super) definitions: DefinitionIndex,
+    /// By blob.
+    pub(super) sightings: MemoryCache<BlobId, Sightings, 50_000>,
     pub(super) timelines: TimelineCache,
 }
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use anyhow::Result;
-use parking_lot::RwLock;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Commits;
 use crate::files::{BlobId, ReadError, SOURCE_LIMIT};
@@ -17,8 +17,6 @@ pub(super) const MAX_FILES: usize = 12;
 const MAX_PARTS: usize = 64;
 /// A longer line was not written by hand.
 const MAX_LINE: usize = 1000;
-/// The index starts afresh at this many files, so that memory stays flat.
-const MAX_INDEXED: usize = 200_000;
 
 /// How much the text around a name looks like its definition.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,35 +27,33 @@ enum Evidence {
     Certain,
 }
 
-/// The names that each blob seen so far seems to define, sorted.
-#[derive(Default)]
-pub(super) struct DefinitionIndex(RwLock<FxHashMap<BlobId, Names>>);
+/// A line that seems to define a name.
+#[derive(Clone, Copy)]
+struct Sighting {
+    name: Name,
+    evidence: Evidence,
+    line_hash: u32,
+}
 
-type Names = Arc<[(Name, Evidence)]>;
+/// Sorted by name, the best evidence first.
+#[derive(Clone, Default)]
+pub(super) struct Sightings(Arc<[Sighting]>);
 
-/// Some old source files, with the names that each seems to define.
-pub(crate) struct ScannedFiles(Vec<(Arc<str>, Names)>);
+/// Some old source files, with what each seems to define.
+pub(crate) struct ScannedFiles(Vec<(Arc<str>, Sightings)>);
 
 impl Commits {
     pub(super) fn scan(&self, mut files: Vec<(Arc<str>, BlobId)>) -> Result<ScannedFiles> {
         files.retain(|(path, _)| Language::may_claim(path));
         let mut seen = FxHashSet::default();
         files.retain(|(path, _)| seen.insert(path.clone()));
-        let index = &self.cache.definitions.0;
         let scan = |(path, blob): (Arc<str>, BlobId)| {
-            if let Some(names) = index.read().get(&blob) {
-                return Ok((path, names.clone()));
-            }
-            let names = match self.git.blob_of(&path, &blob, SOURCE_LIMIT) {
-                Err(ReadError::TooLarge { .. }) => Names::default(),
-                bytes => defined_names(&String::from_utf8_lossy(&bytes?)),
+            let read = || match self.git.blob_of(&path, &blob, SOURCE_LIMIT) {
+                Err(ReadError::TooLarge { .. }) => Ok(Sightings::default()),
+                bytes => bytes.map(|it| Sightings::of(&String::from_utf8_lossy(&it))),
             };
-            let mut index = index.write();
-            if index.len() >= MAX_INDEXED {
-                index.clear();
-            }
-            index.insert(blob, names.clone());
-            Ok((path, names))
+            let sightings = self.cache.sightings.try_get_or(blob.clone(), read)?;
+            Ok((path, sightings))
         };
         Ok(ScannedFiles(
             files.into_iter().map(scan).collect::<Result<_>>()?,
@@ -70,18 +66,28 @@ impl Commits {
         files: Vec<(Arc<str>, BlobId)>,
         name: &str,
     ) -> Result<Vec<Arc<str>>> {
-        Ok(self.scan(files)?.defining(name))
+        Ok(self.scan(files)?.defining(name, |_, _| true))
     }
 }
 
 impl ScannedFiles {
-    pub(super) fn defining(&self, name: &str) -> Vec<Arc<str>> {
-        // Ruby's `valid?` is scanned as `valid`.
-        let name = Name::of(name.trim_end_matches(['?', '!']).trim_start_matches('#'));
-        let evidence =
-            |names: &Names| Some(names[names.binary_search_by_key(&name, |it| it.0).ok()?].1);
+    /// The wanted files that most look like the definition of `name`.
+    pub(super) fn defining(
+        &self,
+        name: &str,
+        is_wanted: impl Fn(&Arc<str>, &Sightings) -> bool,
+    ) -> Vec<Arc<str>> {
+        let key = key_of(name);
         let mut files: Vec<_> = (self.0.iter())
-            .filter_map(|(path, names)| Some((path, evidence(names)?)))
+            .filter_map(|(path, all)| {
+                Some((
+                    path,
+                    all.named(key)
+                        .first()
+                        .filter(|_| is_wanted(path, all))?
+                        .evidence,
+                ))
+            })
             .collect();
         files.sort_by_key(|&(_, evidence)| Reverse(evidence));
         let certain = files.partition_point(|it| it.1 == Evidence::Certain);
@@ -90,28 +96,92 @@ impl ScannedFiles {
     }
 }
 
-fn defined_names(text: &str) -> Names {
-    let is_word = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
-    let mut names = Vec::new();
-    for line in text.lines().filter(|line| line.len() <= MAX_LINE) {
-        let line = line.trim();
-        let assignment = line.find('=').unwrap_or(line.len());
-        let (mut at, mut previous) = (0, "");
-        for piece in line.split_inclusive(|it| !is_word(it)) {
-            let word = piece.trim_end_matches(|it| !is_word(it));
-            if !word.is_empty() {
-                let (before, after) = (&line[..at], &line[at + word.len()..]);
-                let found = evidence(previous, before, after, at > assignment);
-                names.extend(found.map(|it| (Name::of(word), it)));
-                // In `def self.name`, the keyword is one word further back.
-                previous = if word == "self" { previous } else { word };
+impl Sightings {
+    pub(super) fn of(text: &str) -> Self {
+        let is_word = |it: u8| it.is_ascii_alphanumeric() || matches!(it, b'_' | b'$' | 0x80..);
+        let mut found = Vec::new();
+        for line in lines_outside_functions(text) {
+            let (bytes, mut at, mut previous, mut is_assigned) = (line.as_bytes(), 0, "", false);
+            while let Some(&byte) = bytes.get(at) {
+                let length = bytes[at..].iter().take_while(|&&it| is_word(it)).count();
+                if length > 0 {
+                    let (before, word, after) =
+                        (&line[..at], &line[at..at + length], &line[at + length..]);
+                    found.extend(
+                        evidence(previous, before, after, is_assigned).map(|evidence| Sighting {
+                            name: Name::of(word),
+                            line_hash: xxh3_64(bytes) as u32,
+                            evidence,
+                        }),
+                    );
+                    // In `def self.name`, the keyword is one word further back.
+                    previous = if word == "self" { previous } else { word };
+                }
+                is_assigned |= byte == b'=';
+                at += length.max(1);
             }
-            at += piece.len();
         }
+        found.sort_unstable_by_key(|it| (it.name, Reverse(it.evidence)));
+        Self(found.into())
     }
-    names.sort_unstable_by_key(|&(name, evidence)| (name, Reverse(evidence)));
-    names.dedup_by_key(|it| it.0);
-    names.into()
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        !self.named(key_of(name)).is_empty()
+    }
+
+    /// Whether `other` has every line in which this file seems to define `name`.
+    pub(super) fn are_all_in(&self, other: &Self, name: &str) -> bool {
+        let (own, theirs) = (self.named(key_of(name)), other.named(key_of(name)));
+        own.iter()
+            .all(|own| theirs.iter().any(|it| it.line_hash == own.line_hash))
+    }
+
+    fn named(&self, name: Name) -> &[Sighting] {
+        let from = &self.0[self.0.partition_point(|it| it.name < name)..];
+        &from[..from.iter().take_while(|it| it.name == name).count()]
+    }
+}
+
+/// The scan leaves out the marks of Ruby's `valid?` and JavaScript's `#secret`.
+fn key_of(name: &str) -> Name {
+    Name::of(name.trim_end_matches(['?', '!']).trim_start_matches('#'))
+}
+
+/// The trimmed lines that may define something that a note can name. Indentation shows where the body
+/// of a function ends.
+fn lines_outside_functions(text: &str) -> impl Iterator<Item = &str> {
+    let (mut function_indent, mut previous) = (None, "");
+    text.lines().filter_map(move |whole| {
+        let line = whole.trim_ascii();
+        if line.is_empty() || line.len() > MAX_LINE || is_comment(line) {
+            return None;
+        }
+        let indent = whole.len() - whole.trim_ascii_start().len();
+        let starts = |words: &[&str]| words.iter().any(|it| line.starts_with(it));
+        let is_type = || {
+            line.split(' ')
+                .take(4)
+                .any(|it| matches!(it, "class" | "record" | "object"))
+        };
+        let is_inside = function_indent.is_some_and(|outer| indent > outer || starts(&[")", "#"]));
+        let is_function = starts(&["def ", "async def ", "function ", "async function "]);
+        if is_inside && !starts(&["class "]) {
+            return is_function.then_some(line);
+        }
+        let header = if line == "{" { previous } else { line };
+        let opens_body = is_function || (line.ends_with('{') && header.contains(')') && !is_type());
+        (function_indent, previous) = (
+            opens_body.then_some(indent),
+            if is_type() { "" } else { line },
+        );
+        Some(line)
+    })
+}
+
+fn is_comment(line: &str) -> bool {
+    ["// ", "/// ", "# ", "* ", "/*"]
+        .iter()
+        .any(|start| line.starts_with(start))
 }
 
 /// `None` if the word between `before` and `after` cannot be the name of a definition.
@@ -148,14 +218,17 @@ fn evidence(previous: &str, before: &str, after: &str, is_assigned: bool) -> Opt
     // A Rust `impl` or a Go method names the type that it adds to, and Go then the method.
     let is_extension = before.starts_with("impl")
         || (before.starts_with("func (") && before.matches('(').count() == 1);
-    let after = after.trim_start();
+    // A formatter puts spaces around the `=` of an assignment, but not that of a named argument.
+    let is_named_argument =
+        || after.starts_with('=') && (before.contains('(') || after.ends_with(','));
+    let next = after.trim_ascii_start();
     if is_extension || (is_keyword && before.ends_with([' ', '\t', '*', '.'])) {
         Some(Evidence::Certain)
-    } else if is_assigned || before.ends_with('.') || previous == "new" {
+    } else if is_assigned || before.ends_with('.') || previous == "new" || is_named_argument() {
         None
-    } else if after.starts_with('=') || (after.starts_with('(') && !after.ends_with([';', ')'])) {
+    } else if next.starts_with('=') || (next.starts_with('(') && !after.ends_with([';', ')'])) {
         Some(Evidence::Likely)
     } else {
-        after.starts_with(['(', ':', ';']).then_some(Evidence::Weak)
+        next.starts_with(['(', ':', ';']).then_some(Evidence::Weak)
     }
 }

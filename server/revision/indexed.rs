@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::definitions::ScannedFiles;
+use super::search::Scans;
 use super::{Commits, DiskChanges, Location, SymbolParts};
 use crate::files::{Change, CommitId, Config, Disk, Git, Ignores, Side, Source};
 use crate::graph::Graph;
 use crate::notes::NoteSet;
-use crate::store::{MemoryCache, Store};
+use crate::store::Store;
 
 pub(crate) struct IndexedRevision {
     pub graph: Graph,
@@ -23,8 +23,7 @@ pub(crate) struct IndexedRevision {
     /// `None` outside a git repository.
     pub commits: Option<Commits>,
     pub store: Arc<Store>,
-    /// For each commit, its source files that this revision does not have as they were.
-    pub scans: MemoryCache<CommitId, Arc<ScannedFiles>>,
+    pub scans: Scans,
 }
 
 /// The state of the disk and of git, which stays the same while only buffers change.

@@ -7,17 +7,15 @@ use regex::{NoExpand, Regex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::definitions::MAX_FILES;
 use super::{CodeVersion, Commits, Extent, FileVersion, IndexedRevision, Location};
-use crate::files::{BlobId, CommitId, ReadError, SOURCE_LIMIT, Text};
-use crate::graph::{Address, FileId, Symbol};
+use crate::files::{BlobId, Change, CommitId, ReadError, SOURCE_LIMIT, Text, paths};
 use crate::store::content_hash;
 use crate::syntax::{Language, extract};
 
 #[derive(Clone)]
 pub(crate) struct Revision {
     /// It has the facts of the files that are still as they were, and the way to git.
-    indexed: Arc<IndexedRevision>,
+    pub(super) indexed: Arc<IndexedRevision>,
     content: Content,
 }
 
@@ -115,44 +113,6 @@ impl Revision {
         )
     }
 
-    /// Hands `choose` the symbols that `address` names here. Their ids belong to no graph.
-    pub(crate) fn find<T>(
-        &self,
-        address: Address<'_>,
-        choose: impl FnOnce(Vec<Symbol<'_>>) -> T,
-    ) -> Result<T> {
-        let mut paths = match address.path.filter(|path| self.may_have(path)) {
-            Some(path) => vec![path.into()],
-            None => self.files_defining(address.last_name())?,
-        };
-        paths.retain(|path| address.allows(path));
-        let mut files = Vec::new();
-        for path in paths {
-            files.extend(
-                self.file(&path)?
-                    .and_then(|file| Some((path, file.facts.clone()?))),
-            );
-        }
-        let symbols = (0..).zip(&files);
-        let symbols =
-            symbols.flat_map(|(id, (path, facts))| Symbol::all_in(FileId(id), path, facts));
-        Ok(choose(address.select(symbols.collect())))
-    }
-
-    /// The symbol that `address` names, if there is only one.
-    pub(crate) fn find_one(&self, address: Address<'_>) -> Result<Option<CodeVersion>> {
-        let only = |symbols: Vec<Symbol<'_>>| match &Symbol::by_overloads(symbols)[..] {
-            [group] => Some(Location::of_symbol(
-                group[0].path.into(),
-                group[0].qualified_name(),
-            )),
-            _ => None,
-        };
-        let question = || format!("one {:?} {}", address.path, address.name);
-        let location = self.remember(question, || self.find(address, only))?;
-        location.map_or(Ok(None), |it| self.code(&it, Extent::Whole))
-    }
-
     /// The files at or under a path, sorted.
     pub(crate) fn files_under(&self, path: &str) -> Result<Vec<Arc<str>>> {
         let mut files = match &self.content {
@@ -164,41 +124,14 @@ impl Revision {
             }
             Content::Blob(_) | Content::Empty => Vec::new(),
         };
-        files.retain(|file| path.is_empty() || crate::files::paths::is_within(file, path));
+        files.retain(|file| path.is_empty() || paths::is_within(file, path));
         files.sort_unstable();
-        Ok(files)
-    }
-
-    /// The files that may define `name`, sorted. A commit has no index, so today's graph speaks for
-    /// the files that are as they were, and a scan of their text for the others.
-    pub(crate) fn files_defining(&self, name: &str) -> Result<Vec<Arc<str>>> {
-        let graph = &self.indexed.graph;
-        let mut files: Vec<_> = (graph.named(name).into_iter())
-            .map(|it| graph.source_file(it.file).path.clone())
-            .collect();
-        files.dedup();
-        if let Some(commit) = self.commit() {
-            files.truncate(MAX_FILES);
-            let scan = || {
-                self.commits()?
-                    .scan(self.replaced_files(commit)?)
-                    .map(Arc::new)
-            };
-            files.extend(
-                self.indexed
-                    .scans
-                    .try_get_or(commit.clone(), scan)?
-                    .defining(name),
-            );
-        }
-        files.sort_unstable();
-        files.dedup();
         Ok(files)
     }
 
     /// Where a file of this revision is in the indexed one, if git can follow it there.
     pub(crate) fn renamed(&self, path: &Arc<str>) -> Result<Option<Arc<str>>> {
-        let follow = |changes: &[crate::files::Change], path: Arc<str>| {
+        let follow = |changes: &[Change], path: Arc<str>| {
             let mut renames = changes.iter().filter_map(|it| it.rename());
             renames
                 .find(|it| *it.0 == path)
@@ -261,11 +194,11 @@ impl Revision {
         Self { indexed, content }
     }
 
-    fn commits(&self) -> Result<&Commits> {
+    pub(super) fn commits(&self) -> Result<&Commits> {
         self.indexed.require_commits()
     }
 
-    fn bytes(&self, path: &str) -> Result<Option<(Option<BlobId>, Vec<u8>)>> {
+    pub(super) fn bytes(&self, path: &str) -> Result<Option<(Option<BlobId>, Vec<u8>)>> {
         let IndexedRevision { source, notes, .. } = &*self.indexed;
         let read = match &self.content {
             Content::Indexed if source.contains(path) || notes.is_note_path(path) => {
@@ -286,25 +219,5 @@ impl Revision {
             (Err(error), Some(commit)) => bail!("{path} in {}: {error}", commit.short()),
             (Err(error), None) => bail!("{path}: {error}"),
         }
-    }
-
-    /// The files of `commit` that the indexed revision does not have as they were.
-    fn replaced_files(&self, commit: &CommitId) -> Result<Vec<(Arc<str>, BlobId)>> {
-        let (indexed, commits) = (&self.indexed, self.commits()?);
-        let head = indexed.head().context("there is no commit")?;
-        let committed = commits.git.blob_changes(commit, head)?.into_iter();
-        let mut files: Vec<_> = committed
-            .filter_map(|it| Some((it.path, it.old?)))
-            .collect();
-        let uncommitted = indexed.changes_since(Some(head))?.into_iter();
-        for path in uncommitted.filter_map(|it| it.old) {
-            if Language::may_claim(&path)
-                && let Some((Some(blob), _)) = self.bytes(&path)?
-            {
-                files.push((path, blob));
-            }
-        }
-        files.retain(|(path, _)| !indexed.is_excluded(path));
-        Ok(files)
     }
 }

@@ -13,6 +13,7 @@ mod diff;
 mod disk_changes;
 mod indexed;
 mod lazy;
+mod search;
 mod timeline;
 
 pub(crate) use code::{CodeVersion, Extent, FileVersion, Fingerprints, Location, SymbolParts};
@@ -21,4 +22,5 @@ pub(crate) use diff::{ChangeKind, Diff, FileChange, OldSymbol, SymbolChange};
 pub(crate) use disk_changes::DiskChanges;
 pub(crate) use indexed::{Checkout, IndexedRevision};
 pub(crate) use lazy::Revision;
+pub(crate) use search::Effort;
 pub(crate) use timeline::{FileEdit, Timeline};

@@ -154,18 +154,26 @@ impl Anchors {
             prefer(&mut same_name, |it| Some(it.path) == path.as_deref());
         }
         only(same_name).or_else(|| {
-            let mut same_shape = self.same_shape_anywhere(old);
+            let mut same_shape = self.same_shape_anywhere(entry, old);
             same_shape.retain(is_new);
             prefer(&mut same_shape, |it| name.ends_with(it.name()));
             only(same_shape)
         })
     }
 
-    fn same_shape_anywhere(&self, old: &CodeVersion) -> Vec<Symbol<'_>> {
+    fn same_shape_anywhere(&self, entry: &Entry, old: &CodeVersion) -> Vec<Symbol<'_>> {
         let graph = &self.current.graph;
         let family = Language::of_path(&old.location.path).map(Language::family);
+        // To load every file's facts is too much for a dead name in old prose.
+        let touched = self.uncommitted.touched().unwrap_or_default();
+        let is_touched = |path: &str| {
+            touched
+                .binary_search_by(|it| (**it.path()).cmp(path))
+                .is_ok()
+        };
         let files: Vec<_> = graph
             .files()
+            .filter(|&it| !entry.in_prose() || is_touched(graph.path(it)))
             .filter(|&it| Some(graph.source_file(it).language.family()) == family)
             .collect();
         let same_shape = files

@@ -4,6 +4,7 @@ use super::Anchors;
 use crate::govern::baselines::Baseline;
 use crate::govern::catalog::Entry;
 use crate::govern::{Anchor, Resolution, Target};
+use crate::graph::Address;
 
 /// The most candidates that are looked for in the note's commit; each costs a read of its file.
 const MAX_CHECKED: usize = 8;
@@ -42,7 +43,7 @@ impl Anchors {
         Some(anchor)
     }
 
-    /// How many of a mention's candidates were where they are at its baseline, up to two. It spares
+    /// How many of a mention's candidates seem to have been where they are at its baseline, up to two. It spares
     /// most common names a search of history. `None` if there is no baseline.
     pub(super) fn older_candidates(&self, anchor: &Anchor) -> Option<usize> {
         if anchor.note.is_external() || !self.current.graph.is_complete() {
@@ -59,12 +60,8 @@ impl Anchors {
         }
         let (revision, _) = self.baselines.written_in(&anchor.entry, anchor.kind).ok()?;
         revision.commit()?;
-        let was_there = |it: &&Target| {
-            matches!(
-                revision.code(&it.location(), anchor.kind.extent()),
-                Ok(Some(_))
-            )
-        };
+        let name = Address::parse(anchor.key()).last_name();
+        let was_there = |it: &&Target| revision.may_define(&it.path, name);
         Some(
             anchor
                 .targets

@@ -11,8 +11,8 @@ use super::history::NoteEdit;
 use super::{Baselines, NoteChange};
 use crate::govern::catalog::{Entry, PathPattern};
 use crate::govern::{Anchor, AnchorKind, Target};
-use crate::graph::Address;
-use crate::revision::{CodeVersion, Location, Revision};
+use crate::graph::{Address, Symbol};
+use crate::revision::{CodeVersion, Effort, Location, Revision};
 
 /// An anchor whose baseline is wanted.
 #[derive(Clone)]
@@ -66,6 +66,13 @@ impl<'a> Watched<'a> {
         self.spellings
             .last()
             .expect("it starts with today's spelling")
+    }
+
+    pub(super) fn effort(&self, key: &str) -> Effort {
+        match self.entry.in_prose() && !key.to_lowercase().contains("test") {
+            true => Effort::Quick,
+            false => Effort::Thorough,
+        }
     }
 
     pub(super) fn is_path(&self) -> bool {
@@ -291,14 +298,16 @@ impl Baselines {
             path: Some(&location.path),
             ..address
         };
-        let is_among = |found: Vec<crate::graph::Symbol<'_>>| {
+        let is_among = |found: Vec<Symbol<'_>>| {
             found
                 .iter()
                 .any(|it| Some(it.qualified_name()) == location.name)
         };
         let question = || format!("names {key} {location:?}");
         Ok(address.allows(&location.path)
-            && revision.remember(question, || revision.find(within_file, is_among))?)
+            && revision.remember(question, || {
+                revision.find(within_file, Effort::Thorough, is_among)
+            })?)
     }
 }
 

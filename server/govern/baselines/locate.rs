@@ -130,15 +130,17 @@ impl Baselines {
             format!("named {:?}", (key, entry.in_prose(), narrowing))
         };
         let search = || {
-            revision.find(Address::parse(key), |symbols| {
-                match &entry.candidates(symbols)[..] {
+            revision.find(
+                Address::parse(key),
+                watched.effort(key),
+                |symbols| match &entry.candidates(symbols)[..] {
                     [group] => Some(Location::of_symbol(
                         group[0].path.into(),
                         group[0].qualified_name(),
                     )),
                     _ => None,
-                }
-            })
+                },
+            )
         };
         let location = revision.remember(question, search)?;
         location.map_or(Ok(None), |it| revision.code(&it, extent))
@@ -160,7 +162,9 @@ impl Baselines {
                         .next()
                         .is_none())
                 }
-                false => revision.find(Address::parse(key), |found| found.is_empty()),
+                false => revision.find(Address::parse(key), watched.effort(key), |found| {
+                    found.is_empty()
+                }),
             },
         )
     }

@@ -9,9 +9,9 @@ use super::DriftCheck;
 use crate::files::paths::parent;
 use crate::govern::baselines::Baseline;
 use crate::govern::{Anchor, AnchorKind, Target};
-use crate::graph::Symbol;
+use crate::graph::{Address, Symbol};
 use crate::revision::SymbolParts;
-use crate::revision::{CodeVersion, Extent, Location, Revision};
+use crate::revision::{CodeVersion, Effort, Extent, Location, Revision};
 use crate::syntax::{Definition, FileFacts, Language, Modifiers};
 
 impl DriftCheck {
@@ -132,7 +132,7 @@ fn parts_in(revision: &Revision, anchor: &Anchor, name: &str) -> Result<Vec<Code
     let today: BTreeSet<_> = anchor.targets.iter().map(|it| it.path.clone()).collect();
     let find = || {
         let mut files = today.clone();
-        files.extend(revision.files_defining(name.rsplit('.').next().unwrap_or(name))?);
+        files.extend(revision.files_defining(Address { path: None, name }, Effort::Thorough)?);
         let mut parts = Vec::new();
         for path in files {
             let facts = revision.file(&path)?.and_then(|it| it.facts.clone());
