@@ -86,6 +86,39 @@ fn moving_a_file_into_lfs_is_no_change() {
     assert_eq!(findings(&project, ""), [""; 0]);
 }
 
+#[test]
+fn a_record_of_the_form_on_disk_stays_valid() {
+    // The first release wrote this, with the LFS content present and `$Id$` expanded.
+    let record = "precedent-review 1
+
+data/m.bin\tdata/m.bin\t-\t8e4c7c1b99dbfd50e7a95185\t8e4c7c1b99dbfd50e7a95185\t1\tfa61e1ef71c9908c0926776a4aa3504b3a27f159\t-
+
+data/q.txt\tdata/q.txt\t-\t0cbe40241eb6e77c71bc3ba5\t0cbe40241eb6e77c71bc3ba5\t1\t055c8729cdcc372500a08db659c045e16c4409fb\t-
+";
+    let project = Project::committed(&format!(
+        "//- /.gitattributes
+*.bin filter=lfs
+*.txt ident
+//- /data/m.bin
+{POINTER}//- /data/q.txt
+$Id$
+//- /docs/decisions/0001-d.md
+---
+drift: warning
+applies_to: [data/m.bin, data/q.txt]
+---
+# Data
+//- /.precedent/reviewed/docs/decisions/0001-d.md.review
+{record}"
+    ));
+    let clone = project.cloned("--depth 1");
+    assert_eq!(findings(&clone, ""), [""; 0]);
+    clone.write("data/m.bin", CONTENT);
+    assert_eq!(findings(&clone, ""), [""; 0]);
+    clone.write("data/m.bin", "other\n");
+    assert_eq!(findings(&clone, ""), ["needs_review data/m.bin"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn no_filter_or_hook_of_the_repository_runs() {
