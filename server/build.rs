@@ -1,9 +1,9 @@
 //! Derives the extractor's version from its source, so that a cache never outlives the code that
-//! filled it.
+//! filled it. Also copies the queries, with an empty file for each that a folder leaves out.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
-use std::{fs, io};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
@@ -15,6 +15,19 @@ fn main() -> io::Result<()> {
         "cargo::rustc-env=EXTRACTOR_VERSION={:016x}",
         hasher.finish()
     );
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    for folder in fs::read_dir("queries")? {
+        let folder = folder?.path();
+        fs::create_dir_all(out.join(&folder))?;
+        for file in ["facts.scm", "format.scm", "dialect.toml"].map(|name| folder.join(name)) {
+            let text = if file.exists() {
+                fs::read(&file)?
+            } else {
+                Vec::new()
+            };
+            fs::write(out.join(file), text)?;
+        }
+    }
     Ok(())
 }
 

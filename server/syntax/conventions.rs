@@ -40,6 +40,7 @@ pub(crate) enum ModuleSystem {
     Go,
     Ruby,
     Swift,
+    Pub,
     /// A specifier, if there is any, is a path beside the file or on a search path.
     Paths,
 }

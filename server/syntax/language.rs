@@ -57,8 +57,8 @@ pub(super) struct Sources {
 }
 
 macro_rules! query {
-    ($folder:literal, $file:literal) => {
-        include_str!(concat!("../../queries/", $folder, "/", $file))
+    ($file:literal, $($folder:literal),*) => {
+        concat!($(include_str!(concat!(env!("OUT_DIR"), "/queries/", $folder, "/", $file))),*)
     };
 }
 
@@ -95,9 +95,9 @@ macro_rules! languages {
 
             pub(super) fn sources(self) -> Sources {
                 match self { $(Self::$variant => Sources {
-                    facts: concat!($(query!($first, "facts.scm"),)? query!($folder, "facts.scm")),
-                    format: query!($folder, "format.scm"),
-                    dialect: concat!($(query!($first, "dialect.toml"),)? query!($folder, "dialect.toml")),
+                    facts: query!("facts.scm", $($first,)? $folder),
+                    format: query!("format.scm", $($first,)? $folder),
+                    dialect: query!("dialect.toml", $($first,)? $folder),
                 }),* }
             }
         }
@@ -105,7 +105,7 @@ macro_rules! languages {
 }
 
 // The name, the file extensions, the family, the grammar and the folder of queries. With `after`, the
-// `facts.scm` and `dialect.toml` of a second folder come first.
+// files of a second folder come first.
 languages! {
     Python: "python", "py" | "pyi", Python, tree_sitter_python::LANGUAGE, "python";
     JavaScript: "javascript", "js" | "jsx" | "mjs" | "cjs", JavaScript, tree_sitter_javascript::LANGUAGE, "typescript" after "javascript";
@@ -128,4 +128,6 @@ languages! {
     Astro: "astro", "astro", JavaScript, tree_sitter_typescript::LANGUAGE_TSX, "typescript" after "astro";
     Angular: "angular", "component.html", JavaScript, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript" after "angular";
     Erb: "erb", "erb", Ruby, tree_sitter_ruby::LANGUAGE, "ruby" after "erb";
+    Dart: "dart", "dart", Dart, tree_sitter_dart::LANGUAGE, "dart";
+    Scala: "scala", "scala" | "sc", Java, tree_sitter_scala::LANGUAGE, "scala";
 }

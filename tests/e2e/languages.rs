@@ -32,7 +32,7 @@ macro_rules! languages {
 
 languages!(
     python, javascript, typescript, rust, go, java, kotlin, csharp, swift, c, cpp, ruby, php,
-    shell, vue, svelte, astro, angular, erb
+    shell, vue, svelte, astro, angular, erb, dart, scala
 );
 
 struct Case<'a> {

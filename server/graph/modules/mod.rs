@@ -4,6 +4,7 @@
 
 mod bundlers;
 mod cargo;
+mod dart;
 mod go;
 mod javascript;
 mod packages;
@@ -23,8 +24,10 @@ use crate::syntax::{Language, ModuleSystem, Name};
 /// Whether a change to this file can change how imports resolve.
 pub(crate) fn is_manifest(path: &str) -> bool {
     let name = paths::file_name(path);
-    matches!(name, "package.json" | "Cargo.toml" | "go.mod")
-        || bundlers::is_config(name)
+    matches!(
+        name,
+        "package.json" | "Cargo.toml" | "go.mod" | "pubspec.yaml"
+    ) || bundlers::is_config(name)
         || (name.ends_with(".json") && (name.contains("tsconfig") || name.starts_with("jsconfig")))
 }
 
@@ -45,6 +48,7 @@ pub(crate) struct Layout {
     packages: OnceLock<packages::Packages>,
     tsconfigs: DashMap<Arc<str>, Arc<tsconfig::Aliases>, FxBuildHasher>,
     apps: OnceLock<Vec<bundlers::App>>,
+    dart_packages: OnceLock<Vec<dart::Package>>,
     crates: OnceLock<Vec<cargo::Crate>>,
     rust_modules: rust::ModuleTree,
     go_modules: OnceLock<Vec<go::Module>>,
@@ -62,6 +66,7 @@ impl Layout {
             packages,
             tsconfigs,
             apps: OnceLock::new(),
+            dart_packages: OnceLock::new(),
             crates,
             rust_modules: rust::ModuleTree::default(),
             go_modules,
@@ -100,6 +105,7 @@ impl Layout {
                 .locate_included(folder, &format!("{}.rb", specifier.trim_end_matches(".rb")))
                 .map(Location::File),
             ModuleSystem::Swift => self.swift_module(specifier),
+            ModuleSystem::Pub => self.locate_dart(folder, specifier).map(Location::File),
             ModuleSystem::Paths => self
                 .locate_included(folder, specifier.trim_start_matches('/'))
                 .map(Location::File),
@@ -115,6 +121,7 @@ impl Layout {
             ModuleSystem::Python => specifier.starts_with('.'),
             ModuleSystem::Node => self.is_own_script(folder, specifier),
             ModuleSystem::Go => self.is_in_go_module(specifier),
+            ModuleSystem::Pub => self.dart_path(folder, specifier).is_some(),
             // These find a name without its import, or look for it on a path that is not known.
             ModuleSystem::Cargo
             | ModuleSystem::Ruby
@@ -131,7 +138,9 @@ impl Layout {
             ModuleSystem::Cargo => self.crate_names(file),
             ModuleSystem::Go => self.go_import_path(file).into_iter().collect(),
             ModuleSystem::Swift => self.path(file).split('/').map(str::to_owned).collect(),
-            ModuleSystem::Python | ModuleSystem::Ruby | ModuleSystem::Paths => Vec::new(),
+            ModuleSystem::Python | ModuleSystem::Ruby | ModuleSystem::Pub | ModuleSystem::Paths => {
+                Vec::new()
+            }
         }
     }
 

@@ -137,7 +137,10 @@ impl Lowering<'_> {
                     .into_iter()
                     .map(|arm| this.visit_branch(arm))
                     .collect();
-                this.join(&arms, Term::Union)
+                match found.has(Slot::OnSubject) {
+                    true => subject,
+                    false => this.join(&arms, Term::Union),
+                }
             },
         )
     }

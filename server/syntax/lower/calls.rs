@@ -99,6 +99,9 @@ impl Lowering<'_> {
                 let object = self.visit(object);
                 self.member_of(object, name)
             }
+            (None, Some(name)) if found.has(Slot::OnSubject) => {
+                self.member_of(self.context.subject, name)
+            }
             (None, Some(name)) => self.identifier(name, self.dialect.scoping.calls_skip_variables),
             _ if self.dialect.scoping.bare_calls => self.push(Term::Super(self.context.scope)),
             _ => self.wrap(expected, Term::TypeOf),

@@ -1,8 +1,8 @@
 //! Lowers imports and exports. An import is a name for a path, and a path is a term.
 
-use super::Lowering;
 use super::definitions::Outline;
 use super::tags::{Match, Role, Slot};
+use super::{Lowering, Nodes};
 use crate::syntax::tree::NodeId;
 use crate::syntax::{
     Import, ImportKind, Kind, Literal, NameId, Scope, Span, Term, TermId, Usage, with_stack,
@@ -48,12 +48,14 @@ impl Lowering<'_> {
             found.role,
             Role::Import | Role::ImportDefault | Role::ImportRoot | Role::ImportWildcard
         );
-        let path = match found.role {
-            Role::Export => found.get(Slot::Name),
-            _ if is_rule => found.get(Slot::Path),
-            _ => Some(found.node),
+        let path: Nodes = match found.role {
+            Role::Export => found.all(Slot::Name).collect(),
+            _ if is_rule => found.all(Slot::Path).collect(),
+            _ => Nodes::from_slice(&[found.node]),
         };
-        let last_word = path.and_then(|path| self.follow(path, &mut statement));
+        let last_word = path
+            .into_iter()
+            .fold(None, |_, part| self.follow(part, &mut statement));
 
         let items = self.items(found);
         if found.role == Role::ImportRoot {

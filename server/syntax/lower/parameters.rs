@@ -52,8 +52,15 @@ impl Lowering<'_> {
                 .all(Slot::Parameters)
                 .flat_map(|list| self.tree.named_children(list)),
         );
-        nodes.retain(|node| self.role(*node) != Role::Ignore);
-        nodes
+        let mut parameters = Nodes::new();
+        for node in nodes.into_iter().map(|it| self.matched(it)) {
+            match node.role {
+                Role::Ignore => {}
+                Role::List if node.has(Slot::Optional) => parameters.extend(self.items(&node)),
+                _ => parameters.push(node.node),
+            }
+        }
+        parameters
     }
 
     /// Binds the receiver, where it is written as a parameter, and takes it off the list.
@@ -181,6 +188,10 @@ impl Lowering<'_> {
             found.has(Slot::Variadic) || self.tree.is_preceded_by(found.node, "vararg");
         let is_optional = found.has(Slot::Optional)
             || found.has(Slot::Value)
+            || (self
+                .matched(self.tree.node(found.node).parent)
+                .has(Slot::Optional)
+                && !self.tree.is_preceded_by(found.node, "required"))
             || self.tree.is_followed_by(found.node, "=");
         // A default hints at the type, but a function there says nothing of which one is called.
         let is_object = matches!(

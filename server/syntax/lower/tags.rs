@@ -164,9 +164,11 @@ pub(crate) enum Slot {
     Rooted,
     /// An import that other files can import in turn.
     Exported,
-    /// An import that declares a child module.
+    /// An import that declares a child module, or a package inside the one above it.
     Submodule,
     TypeOnly,
+    /// A call of a member of the value around it, or a cascade of those, which gives that value.
+    OnSubject,
     /// A module that must be awaited.
     Promised,
     /// A method, parameter or variable that is `const`.
@@ -323,6 +325,7 @@ fn slot(name: &str) -> Option<Slot> {
         "rooted" => Slot::Rooted,
         "exported" => Slot::Exported,
         "submodule" => Slot::Submodule,
+        "on_subject" => Slot::OnSubject,
         "promised" => Slot::Promised,
         "read_only" => Slot::ReadOnly,
         "type_only" => Slot::TypeOnly,

@@ -87,6 +87,7 @@ impl Lowering<'_> {
         for body in found.all(Slot::Body) {
             self.within(context, |this| this.children(body));
         }
+        self.within(context, |this| this.visit_items(found));
         self.close_frame();
         let bases: Terms = std::mem::replace(&mut self.bases, outer_bases);
         if let Some(index) = extension {
@@ -126,11 +127,10 @@ impl Lowering<'_> {
         let Some(path) = found.get(Slot::Name) else {
             return;
         };
-        let parts: Vec<&str> = self
-            .tree
-            .words(path)
-            .map(|word| self.tree.text(word))
-            .collect();
+        let outer = self.facts.text(self.facts.package).to_owned();
+        let outer = Some(&*outer).filter(|it| !it.is_empty() && found.has(Slot::Submodule));
+        let words = self.tree.words(path).map(|word| self.tree.text(word));
+        let parts: Vec<&str> = outer.into_iter().chain(words).collect();
         self.facts.package = self.intern(&parts.join("."));
     }
 }

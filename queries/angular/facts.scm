@@ -1,1 +1,0 @@
-; A template holds only expressions, which the TypeScript queries read.

@@ -1,1 +1,0 @@
-; A template holds plain Ruby.
