@@ -121,7 +121,6 @@ fn imports_alike(old: &FileFacts, new: &FileFacts) -> bool {
             .collect()
     };
     // In Rust and where there are namespaces, a name anywhere in the code may be an import too.
-    let needs_imports =
-        old.language != Language::Rust && !old.language.dialect().scoping.namespaces;
-    needs_imports && written(old) == written(new)
+    let scoping = &old.language.dialect().scoping;
+    scoping.path_keywords.is_empty() && !scoping.namespaces && written(old) == written(new)
 }

@@ -12,7 +12,7 @@ use crate::govern::{Anchor, AnchorKind, Target};
 use crate::graph::{Address, Symbol};
 use crate::revision::SymbolParts;
 use crate::revision::{CodeVersion, Effort, Extent, Location, Revision};
-use crate::syntax::{Definition, FileFacts, Language, Modifiers};
+use crate::syntax::{Definition, FileFacts, Modifiers};
 
 impl DriftCheck {
     /// The parts of an anchor's baseline that are nowhere now. Its first target answers for them.
@@ -88,7 +88,7 @@ impl DriftCheck {
             parts = parts_in(revision, anchor, &lead.qualified_name()).unwrap_or_default();
             // Further away, what has the name may be something else; but headers live apart.
             let is_near = |path: &str| {
-                lead.facts.language.family() == Language::C
+                lead.facts.language.dialect().scoping.headers
                     || anchor
                         .targets
                         .iter()
@@ -118,7 +118,7 @@ impl DriftCheck {
                 .modifiers
                 .has(Modifiers::DECLARATION)
         };
-        language.family() == Language::C
+        language.dialect().scoping.headers
             && anchor
                 .targets
                 .iter()
@@ -151,7 +151,7 @@ fn parts_in(revision: &Revision, anchor: &Anchor, name: &str) -> Result<Vec<Code
 fn adds_to(facts: &FileFacts, name: &str) -> bool {
     let is_part = |it: &Definition| match it.kind.is_type() {
         true => facts.has_parts(it),
-        false => facts.language.family() == Language::C && !it.modifiers.has(Modifiers::PRIVATE),
+        false => facts.language.dialect().scoping.headers && !it.modifiers.has(Modifiers::PRIVATE),
     };
     SymbolParts::named(facts, name).is_some_and(|parts| {
         parts
