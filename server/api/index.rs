@@ -47,8 +47,13 @@ impl Question for Index {
 
 impl IndexSize {
     pub(super) fn of(snapshot: &Snapshot) -> Self {
-        let graph = snapshot.graph();
-        let files = || graph.files().map(|file| graph.source_file(file));
+        let graph = snapshot.source_graph();
+        let files = || {
+            graph
+                .files()
+                .map(|file| graph.source_file(file))
+                .filter(|it| !it.language.is_data())
+        };
         let summaries = || files().filter_map(|file| file.summary.as_deref());
         let mut languages = BTreeMap::new();
         files().for_each(|file| *languages.entry(file.language.name()).or_default() += 1);

@@ -28,7 +28,7 @@ pub(super) fn run(request: Export, start: &Path) -> Result<ExitCode> {
     super::prefer_small_pages();
     with_snapshot(start, Reading::Keep, false, |snapshot| {
         match request.what {
-            What::Calls => api::export_calls::write_rows(snapshot.graph(), print)?,
+            What::Calls => api::export_calls::write_rows(snapshot.source_graph(), print)?,
             What::Graph(graph) => print(&graph.text(snapshot)?)?,
         }
         Ok(ExitCode::SUCCESS)

@@ -26,7 +26,9 @@ impl<'a> Address<'a> {
     fn parse_with(written: &'a str, is_file: impl Fn(&str) -> bool) -> Self {
         let written = written.trim().trim_matches('`');
         let is_path = |text: &str| {
-            Language::of_path(text).is_some()
+            Language::of_path(text)
+                .or(Language::of_data(text))
+                .is_some()
                 || (text.contains('/') && !text.contains(' '))
                 || is_file(text)
         };
@@ -116,6 +118,9 @@ impl Graph {
         let mut files: Vec<FileId> = match (exact, address.line()) {
             (Some(file), _) => vec![file],
             (None, Some(_)) => self.files().collect(),
+            (None, None) if address.path.and_then(Language::of_data).is_some() => {
+                self.files().collect()
+            }
             (None, None) => (address.endings())
                 .flat_map(|name| self.files_defining(Key::name(Name::of(name))))
                 .collect(),

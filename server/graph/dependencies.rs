@@ -40,7 +40,7 @@ impl Graph {
                 .into_iter()
                 .filter_map(|(target, span)| dependency(target, span, false)),
         );
-        if self.layout().has_auto_imports(file) {
+        if self.has_auto_imports(file) {
             let mut seen = FxHashSet::default();
             let names = facts
                 .references
@@ -62,6 +62,16 @@ impl Graph {
         found.sort_by_key(|it| it.span);
         found.dedup();
         found
+    }
+
+    /// Whether any name in a file may be an import, by a framework's convention.
+    pub(crate) fn has_auto_imports(&self, file: FileId) -> bool {
+        self.source_file(file)
+            .language
+            .dialect()
+            .scoping
+            .explicit_exports
+            && self.layout().has_auto_imports(file)
     }
 
     /// The wanted files that import any of `files`, which are sorted. Each is resolved once.

@@ -106,6 +106,16 @@ impl Revision {
         }
     }
 
+    /// [`Self::file`], but a data file that no note looks into is compared as text, and never parsed.
+    pub(crate) fn file_to_compare(&self, path: &str) -> Result<Option<Arc<FileVersion>>> {
+        if Language::of_data(path).is_none() || self.indexed.graph.file(path).is_some() {
+            return self.file(path);
+        }
+        Ok(self
+            .bytes(path)?
+            .map(|(_, bytes)| Arc::new(FileVersion::of_bytes(&bytes))))
+    }
+
     pub(crate) fn code(&self, location: &Location, extent: Extent) -> Result<Option<CodeVersion>> {
         self.remember(
             || format!("code {extent:?} {location:?}"),
@@ -182,7 +192,11 @@ impl Revision {
                 None => self
                     .indexed
                     .store
-                    .facts(Language::of_file(path, &text)?, &hash, &text)
+                    .facts(
+                        Language::of_data(path).or(Language::of_file(path, &text))?,
+                        &hash,
+                        &text,
+                    )
                     .ok(),
             }
         };

@@ -314,7 +314,7 @@ impl Language {
     pub(crate) fn dialect(self) -> &'static Dialect {
         static DIALECTS: [OnceLock<Dialect>; Language::ALL.len()] =
             [const { OnceLock::new() }; Language::ALL.len()];
-        DIALECTS[self as usize].get_or_init(|| {
+        DIALECTS[self.index()].get_or_init(|| {
             toml::from_str(self.sources().dialect).expect("a test reads every dialect")
         })
     }

@@ -90,10 +90,12 @@ pub(crate) enum Kind {
     Test,
     /// A group of tests named by a string, as in `describe("cart", ...)`.
     Suite,
+    /// A key, table, resource or message in a data file.
+    Key,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Kind; 16] = [
+    pub(crate) const ALL: [Kind; 17] = [
         Self::Function,
         Self::Method,
         Self::Constructor,
@@ -110,6 +112,7 @@ impl Kind {
         Self::Macro,
         Self::Test,
         Self::Suite,
+        Self::Key,
     ];
 
     pub(crate) fn is_function(self) -> bool {
@@ -144,6 +147,7 @@ impl Kind {
             Self::Macro => "macro",
             Self::Test => "test",
             Self::Suite => "suite",
+            Self::Key => "key",
         }
     }
 }

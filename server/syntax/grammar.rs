@@ -27,7 +27,7 @@ impl Grammar {
     pub(crate) fn of(language: Language) -> &'static Grammar {
         static GRAMMARS: [OnceLock<Grammar>; Language::ALL.len()] =
             [const { OnceLock::new() }; Language::ALL.len()];
-        GRAMMARS[language as usize]
+        GRAMMARS[language.index()]
             .get_or_init(|| Self::compile(language).expect("a test compiles every query"))
     }
 
@@ -75,7 +75,7 @@ mod tests {
     /// A rule that languages share may name nodes that only one of their grammars has.
     #[test]
     fn tree_sitter_accepts_every_query() {
-        for &language in Language::ALL {
+        for &language in Language::ALL.iter().filter(|it| it.try_grammar().is_some()) {
             assert_eq!(Grammar::compile(language).err(), None, "{language:?}");
             let Dialect {
                 imports,
@@ -100,9 +100,9 @@ mod tests {
                 let Ok(text) = std::fs::read_to_string(folder.join(name)) else {
                     continue;
                 };
-                let users = Language::ALL
-                    .iter()
-                    .filter(|it| it.sources().facts.contains(&text) || it.sources().format == text);
+                let users = Language::ALL.iter().filter(|it| {
+                    it.sources().facts.contains(&text) || it.sources().format.contains(&text)
+                });
                 let errors: Vec<_> = users
                     .map(|it| tree_sitter::Query::new(&it.grammar(), &text).err())
                     .collect();

@@ -1,8 +1,9 @@
 //! The supported languages. Each is one row here, and one folder of `queries/`.
 //!
-//! Code elsewhere never names a language. It asks the language's [`Dialect`](super::Dialect).
+//! Code elsewhere cannot name a language. It asks the language's [`Dialect`](super::Dialect).
 
 use serde::{Deserialize, Serialize};
+use tree_sitter_language::LanguageFn;
 
 /// The programs that a `#!` line may name, without a version, and an extension of their language.
 const INTERPRETERS: [(&str, &str); 6] = [
@@ -14,7 +15,16 @@ const INTERPRETERS: [(&str, &str); 6] = [
     ("sh bash dash ash ksh", "sh"),
 ];
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Language(Row);
+
 impl Language {
+    /// Its position in [`Self::ALL`].
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// The language of a file. `text` counts only for a name without an extension, and may end
     /// after the first line.
     pub(crate) fn of_file(path: &str, text: &str) -> Option<Self> {
@@ -34,7 +44,24 @@ impl Language {
         )
     }
 
+    /// The language of a source file.
     pub fn of_path(path: &str) -> Option<Self> {
+        Self::of_ending(path).filter(|it| !it.is_data())
+    }
+
+    pub(crate) fn of_data(path: &str) -> Option<Self> {
+        Self::of_ending(path).filter(|it| it.is_data())
+    }
+
+    pub(crate) fn is_data(self) -> bool {
+        self.family().0 == Row::Json
+    }
+
+    pub fn grammar(self) -> tree_sitter::Language {
+        self.try_grammar().expect("only data can lack a grammar")
+    }
+
+    fn of_ending(path: &str) -> Option<Self> {
         let (stem, extension) = path.rsplit_once('.')?;
         Self::of_extension(extension).or_else(|| Self::of_extension(&path[stem.rfind('.')? + 1..]))
     }
@@ -67,34 +94,36 @@ macro_rules! languages {
         $folder:literal $(after $first:literal)?;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "lowercase")]
-        pub enum Language { $($variant),* }
+        enum Row { $($variant),* }
 
         impl Language {
-            pub(crate) const ALL: &[Language] = &[$(Self::$variant),*];
+            pub(crate) const ALL: &[Language] = &[$(Self(Row::$variant)),*];
 
             fn of_extension(extension: &str) -> Option<Self> {
                 match extension {
-                    $($extensions => Some(Self::$variant),)*
+                    $($extensions => Some(Self(Row::$variant)),)*
                     _ => None,
                 }
             }
 
             /// The language's usual name in lower case, which is also its tag on a Markdown fence.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
+                match self.0 { $(Row::$variant => $name),* }
             }
 
             /// Languages of one family call each other directly.
             pub(crate) fn family(self) -> Language {
-                match self { $(Self::$variant => Self::$family),* }
+                match self.0 { $(Row::$variant => Self(Row::$family)),* }
             }
 
-            pub fn grammar(self) -> tree_sitter::Language {
-                match self { $(Self::$variant => $grammar.into()),* }
+            /// `None` for SQL, whose dialects no one grammar reads.
+            pub(crate) fn try_grammar(self) -> Option<tree_sitter::Language> {
+                let grammar: Option<LanguageFn> = match self.0 { $(Row::$variant => $grammar.into()),* };
+                grammar.map(Into::into)
             }
 
             pub(super) fn sources(self) -> Sources {
-                match self { $(Self::$variant => Sources {
+                match self.0 { $(Row::$variant => Sources {
                     facts: query!("facts.scm", $($first,)? $folder),
                     format: query!("format.scm", $($first,)? $folder),
                     dialect: query!("dialect.toml", $($first,)? $folder),
@@ -130,4 +159,11 @@ languages! {
     Erb: "erb", "erb", Ruby, tree_sitter_ruby::LANGUAGE, "ruby" after "erb";
     Dart: "dart", "dart", Dart, tree_sitter_dart::LANGUAGE, "dart";
     Scala: "scala", "scala" | "sc", Java, tree_sitter_scala::LANGUAGE, "scala";
+    // Data has definitions but no calls, and is read only when it is needed.
+    Json: "json", "json" | "jsonc", Json, tree_sitter_json::LANGUAGE, "data" after "json";
+    Yaml: "yaml", "yaml" | "yml", Json, tree_sitter_yaml::LANGUAGE, "data" after "yaml";
+    Toml: "toml", "toml", Json, tree_sitter_toml_ng::LANGUAGE, "data" after "toml";
+    Terraform: "terraform", "tf" | "tfvars" | "hcl", Json, tree_sitter_hcl::LANGUAGE, "data" after "terraform";
+    Protobuf: "protobuf", "proto", Json, tree_sitter_proto::LANGUAGE, "data" after "protobuf";
+    Sql: "sql", "sql", Json, None, "data";
 }

@@ -118,6 +118,23 @@ pub(crate) fn letters(text: &str) -> String {
     LAYOUT.replace_all(text, "$1").replace("\"\"", "")
 }
 
+/// The first line, and the others without the indentation that they share.
+pub(crate) fn dedented(text: &str) -> String {
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let rest = || text.trim_end().lines().skip(1);
+    let shared = rest()
+        .filter(|it| !it.trim().is_empty())
+        .map(indent)
+        .min()
+        .unwrap_or(0);
+    let lines = rest().map(|line| &line[shared.min(indent(line))..]);
+    text.lines()
+        .take(1)
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
 pub(crate) fn anagram(text: &str) -> String {
     let mut letters: Vec<char> = text.chars().collect();
     letters.sort_unstable();

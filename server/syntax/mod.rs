@@ -23,6 +23,7 @@ mod paths;
 mod query;
 mod repair;
 mod span;
+mod sql;
 mod summary;
 mod term;
 mod tokens;

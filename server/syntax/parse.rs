@@ -12,7 +12,7 @@ use super::flatten::flatten;
 use super::grammar::Grammar;
 use super::markup::Regions;
 use super::tree::Tree;
-use super::{FileFacts, Language, lower, repair};
+use super::{FileFacts, Fingerprint, Language, lower, repair, sql};
 
 pub(crate) const MAX_SOURCE_BYTES: usize = 4 << 20;
 pub(crate) const MAX_DEPTH: usize = 2_000;
@@ -24,6 +24,7 @@ pub(crate) enum SyntaxError {
     TooLarge,
     TooDeep,
     TooSlow,
+    NoGrammar,
 }
 
 impl fmt::Display for SyntaxError {
@@ -31,6 +32,7 @@ impl fmt::Display for SyntaxError {
         out.write_str(match self {
             Self::TooLarge => "larger than the limit of 4 MiB",
             Self::TooDeep => "syntax is nested deeper than the limit of 2,000",
+            Self::NoGrammar => "its language has no syntax tree",
             Self::TooSlow => "parsing took longer than the limit of 5 s",
         })
     }
@@ -39,6 +41,9 @@ impl fmt::Display for SyntaxError {
 impl std::error::Error for SyntaxError {}
 
 pub(crate) fn extract(language: Language, text: &str) -> Result<FileFacts, SyntaxError> {
+    if language.try_grammar().is_none() {
+        return Ok(sql::extract(language, text));
+    }
     let regions = Regions::of(language, text);
     let code = regions.as_ref().map_or(text, |it| &it.code);
     let tree = parse(language, &repaired(language, code)?, None)?;
@@ -46,6 +51,10 @@ pub(crate) fn extract(language: Language, text: &str) -> Result<FileFacts, Synta
     drop(tree);
     let mut facts = lower::lower(language, &Tree::new(&flat, code));
     regions.inspect(|it| it.complete(&mut facts, text));
+    // What a parser skips, such as a template's syntax, may depend on its layout.
+    if language.is_data() && facts.syntax_errors > 0 {
+        facts.fingerprint = Fingerprint::of_plain_text(text);
+    }
     Ok(facts)
 }
 
@@ -61,6 +70,7 @@ pub(super) fn parse(
     text: &[u8],
     old: Option<&tree_sitter::Tree>,
 ) -> Result<tree_sitter::Tree, SyntaxError> {
+    language.try_grammar().ok_or(SyntaxError::NoGrammar)?;
     let deadline = Instant::now() + MAX_PARSE_TIME;
     let mut steps = 0_u32;
     let is_late = |_: &ParseState| {

@@ -40,6 +40,10 @@ impl Summary {
 
 fn defined_keys(facts: &FileFacts) -> Vec<Key> {
     let mut keys = Vec::with_capacity(facts.definitions.len() * 2);
+    // A key is found only through its file, so that it never rivals a name in code.
+    if facts.language.is_data() {
+        return keys;
+    }
     let has_namespaces = facts.language.dialect().scoping.namespaces;
     if has_namespaces {
         declare_namespaces(Name::ROOT, facts.text(facts.package), &mut keys);

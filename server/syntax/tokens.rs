@@ -52,6 +52,8 @@ pub(crate) enum Mark {
     Verbatim,
     /// Text whose white space does not count.
     Words,
+    /// Lines whose shared indentation does not count.
+    Lines,
     /// A string whose white space does not count.
     Docstring,
     /// Text whose white space does not even part words.
@@ -80,6 +82,7 @@ impl Capture for Mark {
             "code" => Self::Code,
             "unquoted" => Self::Unquoted,
             "words" => Self::Words,
+            "lines" => Self::Lines,
             "verbatim" => Self::Verbatim,
             "docstring" => Self::Docstring,
             "letters" => Self::Letters,
@@ -213,6 +216,7 @@ impl Writer<'_> {
             () if self.has(node, Mark::Docstring) => self.words(&literals::docstring(text)),
             () if self.has(node, Mark::Verbatim) => self.token(text),
             () if self.has(node, Mark::Words) => self.words(text),
+            () if self.has(node, Mark::Lines) => self.token(&literals::dedented(text)),
             () if self.has(node, Mark::Letters) => self.token(&literals::letters(text)),
             () if self.has(node, Mark::Unquoted) => self.token(text.trim_matches(['"', '\''])),
             () if self.has(node, Mark::Number) => self.token(&literals::number(text, false)),

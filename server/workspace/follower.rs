@@ -75,7 +75,7 @@ impl Follower {
             git_index: Stamp::UNKNOWN,
             must_scan: true,
             unpublished: Vec::new(),
-            is_indexed: snapshot.graph().is_complete(),
+            is_indexed: snapshot.source_graph().is_complete(),
             scan_time: Duration::ZERO,
         };
         follower.unwalked_notes.follow(snapshot.notes());

@@ -7,6 +7,7 @@
 mod buffer;
 mod comparison;
 mod context;
+mod data_files;
 mod derived;
 mod document;
 pub(crate) mod editor_socket;

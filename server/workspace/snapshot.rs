@@ -24,7 +24,11 @@ pub(crate) struct Snapshot {
     pub(super) context: Arc<WorkspaceContext>,
     pub(super) checkout: Checkout,
     source: Arc<dyn Source>,
-    graph: Graph,
+    /// The source files, and the data files that the snapshot before this one needed.
+    inherited: Graph,
+    graph: OnceLock<Graph>,
+    /// The data files that a question needs.
+    pub(super) asked_data: Vec<Arc<str>>,
     notes: OnceLock<NoteSet>,
     indexed: OnceLock<Arc<IndexedRevision>>,
     governance: OnceLock<Governance>,
@@ -109,7 +113,13 @@ impl Snapshot {
     }
 
     pub(crate) fn graph(&self) -> &Graph {
-        &self.graph
+        self.graph
+            .get_or_init(|| self.with_needed_data(&self.inherited))
+    }
+
+    /// The graph for a question about source files alone, for which no note need be read.
+    pub(crate) fn source_graph(&self) -> &Graph {
+        self.graph.get().unwrap_or(&self.inherited)
     }
 
     pub(crate) fn notes(&self) -> &NoteSet {
@@ -140,7 +150,7 @@ impl Snapshot {
             });
             let half_typed = self.unsaved().filter(|path| self.is_half_typed(path));
             Arc::new(IndexedRevision {
-                graph: self.graph.clone(),
+                graph: self.graph().clone(),
                 notes: self.notes().clone(),
                 source: self.source.clone(),
                 checkout: self.checkout.clone(),
@@ -237,7 +247,9 @@ impl Snapshot {
             }
         }
         Self {
-            graph: Graph::new(files, manifests(&source), context.clone()),
+            inherited: Graph::new(files, manifests(&source), context.clone()),
+            graph: OnceLock::new(),
+            asked_data: Vec::new(),
             checkout: scanner.checkout(),
             notes: OnceLock::new(),
             indexed: OnceLock::new(),
@@ -262,17 +274,16 @@ impl Snapshot {
     ) -> Self {
         let changed: Vec<_> = versions.iter().map(|(path, _)| path.clone()).collect();
         let mut skipped = self.skipped.clone();
-        let mut changes = Changes::default();
+        let (graph, mut changes) = (self.source_graph(), Changes::default());
         for (path, version) in versions {
             if let Version::Skipped(reason) = &version {
                 Arc::make_mut(&mut skipped).insert(path.clone(), reason.clone());
             } else if skipped.contains_key(&path) {
                 Arc::make_mut(&mut skipped).remove(&path);
             }
-            let old = self
-                .graph
-                .file(&path)
-                .map(|file| self.graph.source_file(file));
+            let old = graph.file(&path).map(|file| graph.source_file(file));
+            let data = old.and_then(|_| self.read_data(&*source, &path));
+            let version = data.map_or(version, Version::Code);
             match version {
                 Version::Code(file)
                     if old.is_some_and(|old| old.hash == file.hash && old.summary.is_some()) => {}
@@ -293,11 +304,13 @@ impl Snapshot {
         let notes = notes.map(|notes| notes.updated(&*source, changed.iter().map(|path| &**path)));
         Self {
             context: self.context.clone(),
-            graph: if is_same {
-                self.graph.clone()
+            inherited: if is_same {
+                graph.clone()
             } else {
-                self.graph.update(changes)
+                graph.update(changes)
             },
+            graph: OnceLock::new(),
+            asked_data: Vec::new(),
             notes: notes.map_or_else(OnceLock::new, OnceLock::from),
             buffers: self.buffers.clone(),
             indexed: OnceLock::new(),

@@ -24,7 +24,8 @@ macro_rules! languages {
         fn every_language_has_cases() {
             let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/queries"));
             for folder in folders.unwrap().map(|it| it.unwrap().file_name()) {
-                assert!([$(stringify!($language)),*].contains(&folder.to_str().unwrap()), "{folder:?}");
+                let name = folder.to_str().unwrap();
+                assert!([$(stringify!($language)),*].contains(&name) || crate::data::FOLDERS.contains(&name), "{name}");
             }
         }
     };

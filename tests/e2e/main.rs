@@ -4,6 +4,7 @@ mod agents;
 mod cache;
 mod cli;
 mod context;
+mod data;
 mod discovery;
 mod git;
 mod govern;

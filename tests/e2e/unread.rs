@@ -158,3 +158,42 @@ fn a_script_is_known_by_its_first_line() {
     project.write("bin/compiled", [0x7f, b'E', b'L', b'F', 0]);
     assert_eq!(project.json("status")["skipped"], serde_json::json!([]));
 }
+
+#[test]
+fn rules_read_components_and_what_a_framework_imports() {
+    let project = Project::new(
+        "//- /nuxt.config.ts\nexport default {};\n//- /utils/db.ts\nexport function query() {}\n",
+    );
+    let rules = [
+        ("forbid_import: utils/**", 1),
+        ("forbid_pattern: query($A)", 1),
+        ("forbid_pattern: query()", 0),
+    ];
+    project.write("pages/List.vue", "<template><p>é</p></template>\n");
+    project.write(
+        "docs/decisions/apart.md",
+        note("applies_to: ['pages/**']", rules[0].0),
+    );
+    project.git("init -q");
+    project.commit("Rule");
+    project.write(
+        "pages/List.vue",
+        "<template><p>é{{ query(1) }}é</p></template>\n",
+    );
+    assert_eq!(project.run("check --base HEAD").code, 1);
+    for (rule, code) in rules {
+        project.write(
+            "docs/decisions/apart.md",
+            note("applies_to: ['pages/**']", rule),
+        );
+        assert_eq!(project.run("check").code, code, "{rule}");
+    }
+    project.write(
+        "docs/decisions/apart.md",
+        note("applies_to: ['pages/**']", rules[1].0),
+    );
+    let waived =
+        "<template>\n<!-- precedent: allow apart a count -->\n<p>{{ query(1) }}</p></template>\n";
+    project.write("pages/List.vue", waived);
+    assert_eq!(project.run("check").code, 0);
+}

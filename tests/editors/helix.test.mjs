@@ -32,7 +32,7 @@ after(() => {
 test("every language of the configuration finds the server", () => {
   const languages = readFileSync(path.join(repository, "editors/helix/languages.toml"), "utf8");
   const names = [...languages.matchAll(/^name = "(.*)"/gm)].map(([, name]) => name);
-  assert.equal(names.length, 17);
+  assert.equal(names.length, 34);
   for (const name of names) {
     assert.match(example.run("hx", "--health", name), /✓.* precedent: /, name);
   }

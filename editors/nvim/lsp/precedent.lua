@@ -24,6 +24,9 @@ return {
   filetypes = {
     'c', 'cpp', 'cs', 'go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'markdown', 'php',
     'python', 'ruby', 'rust', 'swift', 'typescript', 'typescriptreact',
+    'astro', 'bash', 'dart', 'eruby', 'html', 'htmlangular', 'scala', 'sh', 'svelte', 'vue',
+    'hcl', 'json', 'jsonc', 'proto', 'sql', 'terraform', 'terraform-vars', 'toml', 'yaml',
+    'yaml.docker-compose',
     'asciidoc', 'mdx', 'rst',
   },
   root_dir = function(bufnr, on_dir)

@@ -121,7 +121,10 @@ fn is_keyword(language: Language, name: &str) -> bool {
         "fn", "for", "func", "function", "if", "impl", "import", "in", "lambda", "let", "loop",
         "not", "pass", "return", "static", "struct", "switch", "trait", "try", "var", "while",
     ];
-    RESERVED_IF_KNOWN.contains(&name) && language.grammar().id_for_node_kind(name, false) != 0
+    RESERVED_IF_KNOWN.contains(&name)
+        && language
+            .try_grammar()
+            .is_some_and(|it| it.id_for_node_kind(name, false) != 0)
 }
 
 /// A unified diff of one file that `git apply` takes.

@@ -159,6 +159,8 @@ impl Subject {
     fn ask(self, snapshot: &Snapshot, show: Show, extent: Extent) -> Result<SymbolAnswer> {
         let past = self.at.as_deref().map(|it| snapshot.at(it)).transpose()?;
         let snapshot = past.as_ref().unwrap_or(snapshot);
+        let with_data = snapshot.with_data_for(&self.symbol);
+        let snapshot = with_data.as_ref().unwrap_or(snapshot);
         let candidates = match show {
             Show::Search => Vec::new(),
             Show::Overview => lookup::candidates(snapshot, &self.symbol),

@@ -71,6 +71,7 @@ impl DiffCheck<'_> {
                 view.current
                     .graph
                     .file(path)
+                    .filter(|&it| !view.current.graph.has_auto_imports(it))
                     .map(|it| view.current.graph.facts(it).clone())
             };
             facts(before)

@@ -61,7 +61,7 @@ impl Resolver<'_> {
 
     pub(super) fn auto_imported(&mut self, from: FileId, name: Name, want: Want) -> Option<Value> {
         let (graph, layout) = (self.graph, self.graph.layout());
-        if !self.dialect.scoping.explicit_exports || !layout.has_auto_imports(from) {
+        if !graph.has_auto_imports(from) {
             return None;
         }
         let mut files = self.files_defining(Key::name(name));

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{FileId, Graph, Symbol};
-use crate::files::Source;
+use crate::files::{ReadError, Source};
 use crate::syntax::{Import, Key, Language, Name, Span, Term, words};
 
 /// One place that was not read.
@@ -124,7 +124,7 @@ impl Unread<'_> {
         asked: impl IntoIterator<Item = (&'n str, Language)>,
     ) -> Vec<Gap> {
         let mut names = Names::default();
-        for (name, language) in asked {
+        for (name, language) in asked.into_iter().filter(|it| !it.1.is_data()) {
             let languages = names.entry(name).or_default();
             if !languages.contains(&language) {
                 languages.push(language);
@@ -155,9 +155,17 @@ impl Unread<'_> {
 
     /// The first use of a name in a file that was not read; all of it if its text cannot be had.
     fn narrowed(self, gap: Gap, names: &Names) -> Option<Gap> {
-        let Ok(text) = self.source.read(&gap.path) else {
-            let is_called = |it: &Language| can_call(&gap.path, *it);
-            return names.values().flatten().any(is_called).then_some(gap);
+        let text = match self.source.read(&gap.path) {
+            Ok(text) => text,
+            // It only has the extension of source, as a video's `.ts` does.
+            Err(ReadError::Binary) => return None,
+            Err(_) => {
+                return names
+                    .values()
+                    .flatten()
+                    .any(|&it| can_call(&gap.path, it))
+                    .then_some(gap);
+            }
         };
         let span = first_use(&gap.path, &text, names)?;
         let line = 1 + text[..span.range().start].matches('\n').count() as u32;

@@ -169,7 +169,7 @@ impl Diff {
     /// A file that is there but cannot be read is taken to differ.
     fn compare(&self, old_path: Option<Arc<str>>, path: Arc<str>) -> Option<FileChange> {
         let read = |revision: &Revision, path: &str| -> Option<Option<Arc<FileVersion>>> {
-            Some(revision.file(path).transpose()?.ok())
+            Some(revision.file_to_compare(path).transpose()?.ok())
         };
         let old = old_path.as_ref().and_then(|it| read(&self.old, it));
         let new = read(&self.new.revision(), &path);

@@ -10,6 +10,7 @@ mod extents;
 mod functions;
 mod generics;
 mod imports;
+mod keys;
 mod moves;
 mod narrowing;
 mod output;
@@ -35,7 +36,9 @@ use self::tags::{Match, Role, Slot};
 use super::grammar::Grammar;
 use super::tokens::Tokens;
 use super::tree::{NodeId, Tree};
-use super::{Dialect, FileFacts, Language, List, Name, NameId, Scope, Term, TermId, with_stack};
+use super::{
+    Dialect, FileFacts, Kind, Language, List, Name, NameId, Scope, Term, TermId, with_stack,
+};
 
 type Nodes = SmallVec<[NodeId; 8]>;
 type Terms = SmallVec<[TermId; 8]>;
@@ -194,6 +197,7 @@ impl<'a> Lowering<'a> {
             }
             Role::Block if self.is_template(found.node) => self.define_template(found.node),
             Role::Block => return self.block(found, expected),
+            Role::Definition(Kind::Key) => self.define_key(found),
             Role::Definition(kind) => return self.definition(found, kind),
             Role::Match => return self.match_on(found),
             Role::Arm => return self.arm(found),

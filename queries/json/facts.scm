@@ -1,0 +1,1 @@
+(pair key: (_) @name value: (_) @body) @definition.key

@@ -1,0 +1,2 @@
+(string) @verbatim
+(number) @number

@@ -1,0 +1,3 @@
+(string) @string
+(empty_statement) @ignore
+(import) @unordered

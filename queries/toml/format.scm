@@ -1,0 +1,3 @@
+((string) @string @raw @_ (#match? @_ "^'"))
+(string) @string
+(quoted_key) @unquoted
