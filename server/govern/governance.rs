@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::anchors::{AnchorCache, Anchors};
-use super::catalog::{Catalog, CatalogCache};
+use super::catalog::{Catalog, CatalogCache, Entry};
 use super::drift::DriftCheck;
 use super::rules::{PatternCache, Rules};
 use super::{Code, Finding, Fix, Place, Severity, Target, record_path};
@@ -198,7 +198,7 @@ impl Governance {
     pub(super) fn note_findings(
         &self,
         note: &Arc<Note>,
-        is_wanted: &dyn Fn(&str) -> bool,
+        is_wanted: &dyn Fn(&Entry) -> bool,
     ) -> Vec<Finding> {
         cancel::check();
         let unreadable = note.problems.iter().map(|problem| {

@@ -102,7 +102,7 @@ impl IndexedRevision {
     pub(crate) fn markers_added_since(&self, base: &CommitId) -> Result<Vec<String>> {
         let git = &self.require_commits()?.git;
         let changes = self.checkout.changes.since(git, Some(base))?;
-        let added = changes.iter().filter(|it| it.old != it.new);
+        let added = changes.iter().filter(|it| it.alters_listing());
         let mut markers: Vec<_> = added
             .filter_map(|it| Some(Ignores::marker_in(it.new.as_deref()?)?.to_owned()))
             .collect();

@@ -32,6 +32,16 @@ impl Change {
             .expect("a change has a path")
     }
 
+    /// The old path and the new, of those that it has.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.old.iter().chain(&self.new)
+    }
+
+    /// Whether the file was added, deleted or moved.
+    pub(crate) fn alters_listing(&self) -> bool {
+        self.old != self.new
+    }
+
     /// The old and the new path, if they differ.
     pub(crate) fn rename(&self) -> Option<(&Arc<str>, &Arc<str>)> {
         self.old

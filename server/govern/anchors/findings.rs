@@ -15,13 +15,13 @@ impl Anchors {
     pub(in crate::govern) fn anchor_findings(
         &self,
         note: &Note,
-        is_wanted: &dyn Fn(&str) -> bool,
+        is_wanted: &dyn Fn(&Entry) -> bool,
     ) -> Vec<Finding> {
         // A shared note is written for many repositories, each of which has only some of its code.
         let entries = self
             .catalog
             .of_note(note)
-            .filter(|&id| !note.is_external() && is_wanted(&self.catalog.entries[id].key));
+            .filter(|&id| !note.is_external() && is_wanted(&self.catalog.entries[id]));
         let mut findings: Vec<_> = entries.filter_map(|id| self.anchor_finding(id)).collect();
         for written in note.all_applies_to().filter(|it| it.value.starts_with('!')) {
             if let Some(error) = PathPattern::new(&written.value[1..]).error() {

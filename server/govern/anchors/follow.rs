@@ -290,7 +290,7 @@ impl Anchors {
                     .touched()
                     .ok()?
                     .iter()
-                    .filter(|it| it.old != it.new);
+                    .filter(|it| it.alters_listing());
                 only(
                     added
                         .filter_map(|it| it.new.clone())

@@ -201,7 +201,7 @@ impl NoteHistories {
             );
             let left = changes
                 .into_iter()
-                .filter(|it| it.old != it.new)
+                .filter(|it| it.alters_listing())
                 .filter_map(|it| it.old);
             let removed = left
                 .filter(|it| is_page(it))

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::paths;
 use crate::graph::{Address, Graph};
 use crate::revision::{CodeVersion, Extent, Location, Revision, SymbolParts};
-use crate::syntax::{FileFacts, Import, ImportKind, Scope, Term};
+use crate::syntax::{FileFacts, Import, ImportKind, Language, Scope, Term};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Imports {
@@ -184,7 +184,7 @@ fn origin_of(import: &Import, facts: &FileFacts, importer: &str) -> String {
         written = paths::normalize(&paths::child(folder, &written)).unwrap_or(written);
         if let Some((stem, _)) = written
             .rsplit_once('.')
-            .filter(|_| crate::syntax::Language::of_path(&written).is_some())
+            .filter(|_| Language::of_path(&written).is_some())
         {
             written.truncate(stem.len());
         }

@@ -95,10 +95,9 @@ impl Baselines {
     /// makes this cheap.
     fn follow_spellings(&self, watched: &mut Watched<'_>) -> Result<(Revision, usize)> {
         let note = &watched.entry.note;
-        for edit in self.histories.edits(note)?.iter() {
-            let change = self.histories.change(note, edit)?;
-            let Some(earlier) = self.spelling_before(watched, change, &edit.before, &edit.after)?
-            else {
+        let edits = self.histories.edits(note)?;
+        for (at, edit) in edits.iter().enumerate() {
+            let Some(earlier) = self.spelling_before_edit(watched, edit, &edits[at + 1..])? else {
                 return Ok((edit.after.clone(), edit.position));
             };
             if earlier != watched.key() {
@@ -155,9 +154,7 @@ impl Baselines {
         let note = &watched.entry.note;
         for (at, edit) in edits.iter().enumerate() {
             let change = self.histories.change(note, edit)?;
-            let Some(earlier) =
-                self.spelling_before(&watched, change, &edit.before, &edit.after)?
-            else {
+            let Some(earlier) = self.spelling_before_edit(&watched, edit, &edits[at + 1..])? else {
                 return self.first_code(&watched, edit);
             };
             let mut then = watched.clone();
@@ -221,6 +218,34 @@ impl Baselines {
         let sides = [(&own.location, revision), (&code.location, other)];
         Ok(self.dependencies.differ(target, sides)?
             || self.other_parts_differ(target, revision, other)?)
+    }
+
+    /// Like [`Self::spelling_before`]. A declared anchor that was only missing for a while, as under a
+    /// broken header, does not start again.
+    fn spelling_before_edit(
+        &self,
+        watched: &Watched<'_>,
+        edit: &NoteEdit,
+        earlier: &[NoteEdit],
+    ) -> Result<Option<String>> {
+        let (note, key) = (&watched.entry.note, watched.key());
+        let change = self.histories.change(note, edit)?;
+        let spelling = self.spelling_before(watched, change, &edit.before, &edit.after)?;
+        if spelling.is_none() && !change.is_creation && !watched.entry.in_prose() {
+            for edit in earlier {
+                let Ok(change) = self.histories.change(note, edit) else {
+                    break;
+                };
+                if change
+                    .dropped
+                    .iter()
+                    .any(|it| it.key == key && !it.in_prose)
+                {
+                    return Ok(Some(key.to_owned()));
+                }
+            }
+        }
+        Ok(spelling)
     }
 
     /// How the anchor was spelt before a change to its note; `None` if it starts with that change.

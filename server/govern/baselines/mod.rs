@@ -2,6 +2,8 @@
 //! was when someone last looked at it, which `law.rs` finds in history.
 
 mod dependencies;
+mod dependency_lines;
+mod dependency_search;
 mod history;
 mod imports;
 mod law;
@@ -12,7 +14,8 @@ mod records;
 
 use std::sync::Arc;
 
-pub(super) use self::dependencies::{Dependencies, DependencyChanges, dependents};
+pub(super) use self::dependencies::{Dependencies, DependencyChanges};
+pub(super) use self::dependency_search::dependents;
 pub(super) use self::history::NoteHistories;
 use self::law::{Start, Watched};
 pub(super) use self::note_change::NoteChange;
@@ -21,8 +24,9 @@ pub(crate) use self::record::{RECORDS_FOLDER, record_path};
 pub(super) use self::records::Records;
 use super::catalog::{Catalog, Entry};
 use super::{Anchor, AnchorKind, Target};
+use crate::files::SOURCE_LIMIT;
 use crate::files::paths::file_name;
-use crate::revision::{CodeVersion, IndexedRevision, Location, Revision};
+use crate::revision::{CodeVersion, FileVersion, IndexedRevision, Location, Revision};
 use crate::store::MemoryCache;
 use crate::syntax::FINGERPRINT_SCHEME;
 
@@ -174,13 +178,8 @@ impl Baselines {
             Some(again.ok()??.fingerprints.matches(new.fingerprints))
         };
         let has_same_bytes = || {
-            let bytes = self
-                .current
-                .source
-                .bytes(&target.path, crate::files::SOURCE_LIMIT);
-            bytes.is_ok_and(|it| {
-                crate::revision::FileVersion::of_bytes(&it).fingerprint == old.fingerprints.exact
-            })
+            let bytes = self.current.source.bytes(&target.path, SOURCE_LIMIT);
+            bytes.is_ok_and(|it| FileVersion::of_bytes(&it).fingerprint == old.fingerprints.exact)
         };
         today.is_same_code(old, &new, extent)
             || (target.name.is_none() && (has_same_text() == Some(true) || has_same_bytes()))

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::dependencies::{DEFINITION_LINE, IMPORT_LINE};
 use crate::files::BlobId;
 use crate::notes::Note;
 use crate::revision::{CodeVersion, Fingerprints, Location};
@@ -16,6 +15,9 @@ use crate::syntax::FINGERPRINT_SCHEME;
 
 /// The folder of review records.
 pub(crate) const RECORDS_FOLDER: &str = ".precedent/reviewed";
+/// What follows an anchor in the record's lines for its dependencies.
+pub(super) const DEFINITION_LINE: &str = " +uses";
+pub(super) const IMPORT_LINE: &str = " +imports";
 const FORMAT: &str = "precedent-review";
 const VERSION: u32 = 1;
 

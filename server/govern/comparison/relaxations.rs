@@ -9,7 +9,7 @@ use super::DiffCheck;
 use crate::files::Change;
 use crate::govern::drift::Alteration;
 use crate::govern::rules::{Waiver, split_by_age};
-use crate::govern::{Anchor, Governance, RECORDS_FOLDER, Review, record_path};
+use crate::govern::{Anchor, AnchorKind, Governance, RECORDS_FOLDER, Review, record_path};
 use crate::notes::Note;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -206,11 +206,11 @@ impl DiffCheck<'_> {
         };
         let left = touched
             .iter()
-            .filter(|it| it.old != it.new && has(then, &it.old) && !has(now, &it.new));
+            .filter(|it| it.alters_listing() && has(then, &it.old) && !has(now, &it.new));
         let mut lost = base.drift.deleted_files(then);
         lost.extend(
             left.filter_map(|it| it.old.clone())
-                .filter(|_| then.kind == crate::govern::AnchorKind::Scope),
+                .filter(|_| then.kind == AnchorKind::Scope),
         );
         let still = self.new.drift.deleted_files(now);
         lost.retain(|path| !still.contains(path) && !self.new.current.source.contains(path));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::DiffCheck;
+use crate::files::Change;
 use crate::govern::catalog::is_about_calls;
 use crate::govern::rules::{split_by_age, waive};
 use crate::govern::{Code, Finding, Governance, Relaxation};
@@ -36,8 +37,7 @@ impl DiffCheck<'_> {
             .diff
             .touched()?
             .iter()
-            .flat_map(|it| [&it.old, &it.new])
-            .flatten()
+            .flat_map(Change::paths)
             .filter(|it| !after.current.notes.is_note_path(it))
             .cloned()
             .collect();

@@ -1,5 +1,9 @@
 //! The ways in which one version of the notes asks for less than another.
 
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::DiffCheck;
 use crate::govern::baselines::NoteChange;
 use crate::govern::catalog::PathPattern;
@@ -24,7 +28,7 @@ impl DiffCheck<'_> {
                     found.filter(|it| before.get(&it.key).is_none())
                 };
                 let histories = &self.new.anchors.baselines.histories;
-                let was_here = |new: &&std::sync::Arc<Note>| {
+                let was_here = |new: &&Arc<Note>| {
                     before.get(&new.key).is_none()
                         && histories
                             .former_paths(new)
@@ -87,7 +91,7 @@ impl DiffCheck<'_> {
             base.current.source.list(),
         );
         let touched = self.diff.touched().unwrap_or_default();
-        let moves: rustc_hash::FxHashMap<_, _> = touched
+        let moves: FxHashMap<_, _> = touched
             .iter()
             .filter_map(|it| Some((it.old.as_ref()?, it.new.as_ref())))
             .collect();
@@ -147,7 +151,7 @@ fn weakenings(old: &Note, new: &Note, respellings: &[(String, String)]) -> Vec<S
             respellings,
         ));
     }
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     ways.retain(|way| seen.insert(way.clone()));
     ways
 }

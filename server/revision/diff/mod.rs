@@ -73,6 +73,18 @@ pub(crate) struct OldSymbol {
     pub line: u32,
 }
 
+impl FileChange {
+    /// Whether the file still defines and imports the same names.
+    pub(crate) fn is_within_bodies(&self) -> bool {
+        self.kind == ChangeKind::Modified
+            && !self.top_level_changed
+            && self
+                .symbols
+                .iter()
+                .all(|it| it.kind == ChangeKind::Modified)
+    }
+}
+
 impl Diff {
     /// `old` is a commit, or the empty revision.
     pub(crate) fn new(old: Revision, new: Arc<IndexedRevision>) -> Self {

@@ -69,6 +69,11 @@ fn no_edit_of_the_note_alone_is_a_look() {
         check(&project, &[DRIFTED]);
     }
     let text = project.read(NOTE);
+    project.replace(NOTE, "validate]", "validate");
+    project.commit("Break the header");
+    project.write(NOTE, &text);
+    project.commit("Mend it");
+    check(&project, &[DRIFTED]);
     project.remove(NOTE);
     project.commit("Delete");
     project.write(NOTE, &text);
