@@ -22,7 +22,7 @@ const REACH: usize = 300;
 
 /// Words that limit a statement to a part of a note, and the same in other languages.
 const PARTIAL: &str = "part parts partly partial partially mostly largely only except section sections \
-    portion clause paragraph item point aspect aspects option phase teilweise partiellement partie parcialmente parte \
+    portion clause paragraph item point aspect aspects teilweise partiellement partie parcialmente parte \
     parzialmente gedeeltelijk delvis частично";
 /// The same, in scripts that put no blanks between words.
 const PARTIAL_SIGNS: &[&str] = &["§", "一部", "部分", "일부"];

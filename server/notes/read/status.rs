@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Reader;
-use super::markup::{plain, without_comment};
+use super::markup::{Inline, pieces, without_comment};
 use super::relations::{is_filler, speaks_of_a_part, without_history};
 use super::topic::Topic;
 use crate::files::paths::file_name;
@@ -39,7 +39,7 @@ impl Reader<'_> {
             Format::Log4brains => Status::Proposed,
             _ => Status::Accepted,
         };
-        let stated = stated(&plain(self.markup, &written.value));
+        let stated = self.stated_in(&written.value);
         self.note.status = stated.map_or(unknown, |it| it.status);
         // A template's `{accepted | superseded by ADR-5}` names no successor.
         if !written.value.starts_with('{') {
@@ -93,7 +93,7 @@ impl Reader<'_> {
         }
         let mut found = None;
         for (opens_block, line) in lines {
-            let Some(stated) = stated(&plain(self.markup, line)) else {
+            let Some(stated) = self.stated_in(line) else {
                 continue;
             };
             let is_first = found.is_none() && opens_block;
@@ -103,6 +103,15 @@ impl Reader<'_> {
             }
         }
         found
+    }
+
+    /// The words of a link to the successor are its title, and say nothing of this note.
+    fn stated_in(&self, line: &str) -> Option<Stated> {
+        let is_later_link = |(piece, inline): &(&str, Inline)| {
+            matches!(inline, Inline::Link { .. }) && !line.starts_with(piece)
+        };
+        let links = pieces(self.markup, line).filter(is_later_link).take(3);
+        stated(&self.plain(&links.fold(line.to_owned(), |line, (link, _)| line.replace(link, ""))))
     }
 
     /// Whether a line that stands after others is about the whole note.
@@ -119,7 +128,7 @@ impl Reader<'_> {
             .iter()
             .filter(|it| !it.is_item);
         let notice = blocks.next().and_then(|block| {
-            let stated = stated(&self.plain(&self.text.all[block.range.clone()]))?;
+            let stated = self.stated_in(&self.text.all[block.range.clone()])?;
             self.is_whole(&stated, block.range.clone())
                 .then_some(stated.status)
         });

@@ -239,7 +239,8 @@ impl Reader<'_> {
                 || decision[end..]
                     .trim_start()
                     .starts_with([':', '-', '–', '—', '(']);
-            (!is_named && name.len() < MAX_CHARACTERS / 2).then(|| (end, format!(" ({name})")))
+            (!is_named && end < MAX_CHARACTERS / 4 && name.len() < MAX_CHARACTERS / 2)
+                .then(|| (end, format!(" ({name})")))
         });
         if let Some((end, name)) = named {
             decision.insert_str(end, &name);

@@ -172,6 +172,10 @@ fn a_status_is_found_in_any_place_and_language() {
         ("# A\n\n## Status\n\nWork in progress", "proposed"),
         ("# A\n\n## Status: Rejected", "rejected"),
         (
+            "# A\n\nStatus: Superseded by [Use only X](https://example.com)",
+            "superseded",
+        ),
+        (
             "# A\n\n## Status\n\n- [ ] Proposed\n- [x] Deprecated\n- [ ] Accepted",
             "deprecated",
         ),
