@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::graph::{Confidence, Edge, EdgeKind, FileId, Symbol, SymbolId};
 use crate::revision::IndexedRevision;
-use crate::syntax::{Kind, Modifiers, Scope, Visibility};
+use crate::syntax::{Kind, Modifiers, Scope, Span, Visibility};
 
 /// The files with code that may rest on one of the `changed` symbols.
 pub(in crate::govern) fn dependents(
@@ -81,21 +81,23 @@ pub(super) fn dependencies_of(current: &IndexedRevision, own: Vec<SymbolId>) -> 
     found
 }
 
-/// A value outside any function that is no object's own state, and holds no function.
+/// A value that is written outside any function, and holds no function.
 fn is_constant(current: &IndexedRevision, symbol: Symbol<'_>) -> bool {
     let (definition, facts) = (symbol.definition, symbol.facts);
     let is_shouted = !symbol.name().contains(char::is_lowercase);
-    let is_const = || {
+    let has_initial_value = || {
         let text = current.source.read(symbol.path).unwrap_or_default();
-        definition
-            .span
-            .slice(&text)
-            .split_whitespace()
-            .any(|word| word == "const")
+        let rest = Span {
+            start: definition.name_span.end,
+            ..definition.span
+        };
+        rest.slice(&text).contains('=')
     };
     let is_value = match symbol.kind() {
         Kind::Variable | Kind::Variant => true,
-        Kind::Field => is_shouted || definition.modifiers.has(Modifiers::STATIC) || is_const(),
+        Kind::Field => {
+            is_shouted || definition.modifiers.has(Modifiers::STATIC) || has_initial_value()
+        }
         Kind::Macro => is_shouted,
         _ => false,
     };

@@ -133,7 +133,8 @@ impl Baselines {
                 return Ok(Start::Recorded(key));
             }
         }
-        let start = self.walk(watched.clone(), &edits)?;
+        let start = (self.walk(watched.clone(), &edits))
+            .or_else(|error| self.same_at_every_edit(watched, &edits).ok_or(error))?;
         match start {
             // Most lost mentions are only prose, so their code is followed once it is known to exist.
             Start::Code(code, _) if watched.seen.is_none() => {
@@ -148,6 +149,23 @@ impl Baselines {
             }
             start => Ok(start),
         }
+    }
+
+    /// A partial clone lacks the old texts of a note. If the code was the same at each of its edits, it
+    /// does not matter which of them was the last look.
+    fn same_at_every_edit(&self, watched: &Watched<'_>, edits: &[NoteEdit]) -> Option<Start> {
+        let (first, later) = edits.split_last()?;
+        self.histories
+            .change(&watched.entry.note, first)
+            .ok()
+            .filter(|it| it.is_creation)?;
+        let code = self.locate(watched, &first.after).ok()??;
+        let committed = later.iter().filter(|it| it.step.is_some());
+        let mut differences =
+            committed.map(|edit| self.differs(watched, &edit.after, &code, &first.after));
+        differences
+            .all(|it| matches!(it, Ok(false)))
+            .then(|| Start::Code(code.clone(), first.after.clone()))
     }
 
     fn walk(&self, mut watched: Watched<'_>, edits: &[NoteEdit]) -> Result<Start> {

@@ -155,6 +155,31 @@ fn an_import_may_follow_its_code_but_not_switch_to_other_code() {
 }
 
 #[test]
+fn the_initial_value_of_a_field_is_a_constant() {
+    for (path, code) in [
+        (
+            "a.py",
+            "class A:\n    most = 3\n    def validate(self): return self.most",
+        ),
+        (
+            "a.ts",
+            "class A { private readonly most = 3; validate() { return this.most; } }",
+        ),
+        (
+            "A.java",
+            "class A { final int most = 3; int validate() { return most; } }",
+        ),
+    ] {
+        let project = governed(&format!("//- /{path}\n{code}"), "symbols: [validate]", "");
+        project.replace(path, "3", "4");
+        assert!(
+            messages(&project, "check").contains("the constant `A.most`"),
+            "{path}"
+        );
+    }
+}
+
+#[test]
 fn changing_a_constant_along_with_the_words_is_a_look() {
     let project = governed(SPLIT, "symbols: [validate]", "Only RSA.");
     project.replace("app/config.py", "RS256", "ES256");

@@ -256,3 +256,15 @@ fn a_file_added_to_a_confirmed_scope_drifts_from_its_first_commit() {
         ["hint unconfirmed src/new.py:1"]
     );
 }
+
+#[test]
+fn a_partial_clone_needs_no_old_note_for_code_that_never_changed() {
+    let project = governed(AUTH, "symbols: [validate]", PROSE);
+    project.replace(NOTE, "Two.", "A wholly new sentence.");
+    project.commit("Edit");
+    project.git("config uploadpack.allowFilter true");
+    project.git("clone -q --filter=blob:none --no-local . ../partial");
+    assert_eq!(findings(&project, "-C ../partial check"), [""; 0]);
+    project.replace("../partial/src/auth.py", "=0", "=9");
+    assert_eq!(findings(&project, "-C ../partial check"), [DRIFTED]);
+}
