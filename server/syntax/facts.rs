@@ -293,6 +293,8 @@ pub(crate) struct Reference {
     pub span: Span,
     /// In a branch, loop or closure, so that its function can run without reaching it.
     pub is_conditional: bool,
+    /// A call of a local variable that was taken from the member of its name.
+    pub is_destructured: bool,
     /// The name or member; for a call, the call.
     pub term: TermId,
 }

@@ -116,6 +116,10 @@ impl Resolver<'_> {
             is_keyword || self.dialect.members.factory.has(facts.name(reference.name));
         for choice in callee.choices() {
             match directly_named(choice) {
+                // What is called is the variable's copy of the field.
+                Some(named) if reference.is_destructured && !self.is_code(named.symbols[0]) => {
+                    outcome.add(named.symbols[0], EdgeKind::References, true)
+                }
                 Some(named) => self.add_called(named, call, &mut outcome),
                 None if is_constructing => self.add_constructed(choice, call, &mut outcome),
                 None => {}

@@ -135,6 +135,7 @@ impl Lowering<'_> {
         }
         let name = self.name_of(word);
         self.refer_as(Usage::Call, name, self.tree.span(word), callee);
+        self.facts.references.last_mut()?.is_destructured = !is_named;
         Some(self.facts.references.len() - 1)
     }
 

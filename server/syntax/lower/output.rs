@@ -86,6 +86,7 @@ impl Lowering<'_> {
             name,
             span,
             is_conditional,
+            is_destructured: false,
             term,
         });
     }
