@@ -39,7 +39,8 @@ def main() -> int:
     parser.add_argument("tool", type=Path, help="the precedent binary")
     parser.add_argument("corpora", type=Path, help="the folder that keeps the corpora")
     args = parser.parse_args()
-    fetch = [sys.executable, HERE.parent / "corpora.py", HERE.parent / "manifests/dev.toml", args.corpora]
+    bench = HERE.parent
+    fetch: list[str | Path] = [sys.executable, bench / "corpora.py", bench / "manifests/dev.toml", args.corpora]
     subprocess.run([*fetch, *FLOORS], check=True)
     failures = [name for name in FLOORS if not holds(name, args.tool.resolve(), args.corpora / name)]
     return 1 if failures else 0
