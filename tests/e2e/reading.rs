@@ -37,7 +37,7 @@ class Store:
 //- /other.py
 def close():
     pass
-//- /compose.yaml
+//- /services.conf
 services: {}
 //- /.gitignore
 .env
@@ -249,7 +249,7 @@ fn notes_and_plain_files_are_read_too() {
     let project = Project::new(STORE);
     assert!(
         project
-            .text("read compose.yaml")
+            .text("read services.conf")
             .contains("1\tservices: {}")
     );
     assert!(
@@ -276,7 +276,7 @@ fn a_wrong_target_says_what_would_be_right() {
         "../x.py",
         "store.py:90-99",
         "store.py --section A",
-        "compose.yaml --mode map",
+        "services.conf --mode map",
     ];
     let errors = lines.map(|line| project.error(&format!("read {line}")));
     expect![[r#"
@@ -288,7 +288,7 @@ fn a_wrong_target_says_what_would_be_right() {
         error: ../x.py: leads outside the workspace's files
         error: store.py: that range has no lines; the file has lines 1-27
         error: store.py is not a note, so it has no sections or contract; mode map outlines code
-        error: compose.yaml is not indexed source code, so it can only be read in full
+        error: services.conf is not indexed source code, so it can only be read in full
     "#]]
     .assert_eq(&errors.concat());
 }
