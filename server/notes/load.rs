@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::cache;
 use super::discover::{self, Settings};
 use super::layout::{DECISIONS_FOLDER, FileRole, Layout, NOTES_FOLDER};
 use super::model::{Note, Problem};
@@ -15,6 +16,7 @@ use super::series::Samples;
 use super::set::NoteSet;
 use super::shape::{Likeness, likeness};
 use crate::files::{Disk, NOTE_LIMIT, ReadError, Source, Text};
+use crate::store::Store;
 
 /// Folders that hold notes even where git ignores them.
 pub(crate) const KEPT_FOLDERS: &[&str] = &[
@@ -37,6 +39,21 @@ impl NoteSet {
     /// Finds and reads every note. One that cannot be read is there too, with its problem.
     pub fn load(source: &dyn Source, settings: &Settings) -> Self {
         Self::default().reloaded(source, settings)
+    }
+
+    /// Like `load`, but parses only the notes that `store` does not have as they are.
+    pub(crate) fn load_through(store: &Store, source: &dyn Source, settings: &Settings) -> Self {
+        let mut stored = None;
+        let set = Self::read(source, settings, |layout| {
+            let files = cache::read(store, layout);
+            stored
+                .insert(Self::new(layout.clone(), files, Arc::default()))
+                .clone()
+        });
+        if !stored.is_some_and(|it| it.is_same(&set)) {
+            cache::write(store, set.layout(), &set.files);
+        }
+        set
     }
 
     /// The set after these files were written, created or deleted. Other paths may be among them.
@@ -83,14 +100,22 @@ impl NoteSet {
     /// Reads every file again, but parses only those that differ. No watcher covers the folders
     /// outside the workspace, so this is how their changes are seen.
     pub fn reloaded(&self, source: &dyn Source, settings: &Settings) -> Self {
+        Self::read(source, settings, |layout| match layout == self.layout() {
+            true => self.clone(),
+            false => Self::default(),
+        })
+    }
+
+    /// `earlier` gives the notes that were last read under a layout.
+    fn read(
+        source: &dyn Source,
+        settings: &Settings,
+        earlier: impl FnOnce(&Layout) -> Self,
+    ) -> Self {
         let files = source.list();
         let mut samples = Samples::new();
         let layout = discover::layout(source, &files, settings, &mut samples);
-        let earlier = if layout == *self.layout() {
-            self.clone()
-        } else {
-            Self::default()
-        };
+        let earlier = earlier(&layout);
         let paths = note_paths(source, &files, &layout);
         let read = paths.into_par_iter().filter_map(|path| {
             let notes = earlier.read_file(source, &layout, &path)?;

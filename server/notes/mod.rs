@@ -1,6 +1,7 @@
 //! The note model, the readers of each format, and edits.
 
 mod anti_patterns;
+mod cache;
 mod discover;
 pub(crate) mod edit;
 mod folders;

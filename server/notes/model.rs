@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::names::Handles;
 use super::paths::collection_of;
@@ -19,7 +19,7 @@ use crate::files::paths::file_name;
 use crate::syntax::{Name, Span};
 
 /// A value with the place where it is written: the text itself, without quotes or brackets.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Located<T = String> {
     pub value: T,
     pub span: Span,
@@ -27,7 +27,7 @@ pub struct Located<T = String> {
 }
 
 /// A decision, incident, pattern or other record.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {
     /// Unique in a set, unlike the id: the path, or `path#ID` where a file holds many notes.
     pub key: String,
@@ -84,7 +84,7 @@ pub struct Note {
 }
 
 /// A heading, a paragraph or list item, a block of code, or a row of a table.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Passage {
     pub span: Span,
     pub form: Form,
@@ -92,7 +92,7 @@ pub struct Passage {
     pub(super) topic: Topic,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Heading,
     Prose,
@@ -101,7 +101,7 @@ pub enum Form {
 }
 
 /// The part that a passage plays in its note.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     Title,
     /// The decision or the summary, and what is said of the chosen option.
@@ -116,14 +116,14 @@ pub enum Role {
 }
 
 /// Something in the prose that may name code. One that resolves to nothing is only prose.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mention {
     pub kind: MentionKind,
     /// A symbol without its arguments, or a path without its fragment.
     pub target: Located,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MentionKind {
     /// A code span that looks like code: `validate()`, `AuthService`, `max_size`, `a.py#f`.
     Symbol,
@@ -132,7 +132,7 @@ pub enum MentionKind {
 }
 
 /// A sentence that must stay true, with any rules that let the engine check it.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invariant {
     pub text: Located,
     pub severity: Severity,
@@ -143,7 +143,7 @@ pub struct Invariant {
     pub symbols: Vec<Located>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
     pub kind: RuleKind,
     /// Where the rule's key is written.
@@ -152,7 +152,7 @@ pub struct Rule {
     pub values: Vec<Located>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RuleKind {
     ForbidImport,
@@ -162,7 +162,7 @@ pub enum RuleKind {
 }
 
 /// A typed link to another note.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Relation {
     /// In lower snake case; a plain link is `mentions`.
     pub name: String,
@@ -172,7 +172,7 @@ pub struct Relation {
 }
 
 /// A heading with all that stands under it, subsections included.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
     pub heading: Located,
     pub level: u8,
@@ -182,15 +182,16 @@ pub struct Section {
     pub body: Span,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     pub key: Located,
+    #[serde(with = "super::cache::json_text")]
     pub value: serde_json::Value,
     pub value_span: Span,
 }
 
 /// Why a note, or a part of it, cannot be read.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
     pub span: Span,
     pub line: u32,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use serde::{Deserialize, Serialize};
 
 use super::folders::named_folder;
 use super::layout::package_of;
@@ -12,11 +12,11 @@ use crate::syntax::Name;
 
 /// What a note is filed under. It is worked out once, when the note is read, so that filing all
 /// notes anew after an edit is quick.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Handles {
     pub key: Name,
     /// Its id and aliases.
-    pub names: SmallVec<[Name; 3]>,
+    pub names: Vec<Name>,
     pub title: Name,
 }
 

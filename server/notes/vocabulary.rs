@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Declares an enum with the word that we write for each variant, and the others that we read.
 macro_rules! words {
@@ -10,7 +10,7 @@ macro_rules! words {
         $($(#[$attribute:meta])* $variant:ident = $word:literal $(| $synonym:literal)*,)+
     }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub enum $name {
             $($(#[$attribute])* #[serde(rename = $word)] $variant,)+
         }

@@ -123,8 +123,9 @@ impl Snapshot {
     }
 
     pub(crate) fn notes(&self) -> &NoteSet {
-        self.notes
-            .get_or_init(|| NoteSet::load(&*self.source, &self.note_settings()))
+        self.notes.get_or_init(|| {
+            NoteSet::load_through(self.store(), &*self.source, &self.note_settings())
+        })
     }
 
     /// Which notes govern which code, and what is wrong.

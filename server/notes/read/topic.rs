@@ -1,12 +1,14 @@
 //! What a heading says that its section is about, in the languages that teams write records in.
 
+use serde::{Deserialize, Serialize};
+
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::text::squash;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::notes) enum Topic {
     Status,
     Decision,
