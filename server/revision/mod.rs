@@ -23,4 +23,4 @@ pub(crate) use disk_changes::DiskChanges;
 pub(crate) use indexed::{Checkout, IndexedRevision};
 pub(crate) use lazy::Revision;
 pub(crate) use search::Effort;
-pub(crate) use timeline::{FileEdit, Timeline};
+pub(crate) use timeline::{Timeline, TimelineEdit};

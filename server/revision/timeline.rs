@@ -17,11 +17,11 @@ pub(crate) struct Timeline {
     /// How many steps history has.
     length: usize,
     /// The edits of each file, oldest first.
-    pub files: FxHashMap<Arc<str>, Vec<FileEdit>>,
+    pub files: FxHashMap<Arc<str>, Vec<TimelineEdit>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct FileEdit {
+pub(crate) struct TimelineEdit {
     /// The place of `step` in history, counted from its start.
     pub position: usize,
     pub step: Step,
@@ -74,7 +74,7 @@ impl Commits {
                     .files
                     .entry(change.path)
                     .or_default()
-                    .push(FileEdit {
+                    .push(TimelineEdit {
                         position: timeline.length + at,
                         step: steps[at].clone(),
                         old: change.old,

@@ -10,7 +10,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::dependency_search::dependencies_of;
-use super::imports::{Imports, definition_of};
+use super::imports::{UsedImports, definition_of};
 use crate::govern::Target;
 use crate::graph::{Address, Symbol, SymbolId};
 use crate::revision::{CodeVersion, Extent, IndexedRevision, Location, Revision, SymbolParts};
@@ -18,11 +18,10 @@ use crate::store::MemoryCache;
 
 pub(in crate::govern) struct Dependencies {
     pub(super) current: Arc<IndexedRevision>,
-    by_symbol: MemoryCache<SymbolId, Arc<[Dependency]>>,
+    by_symbol: MemoryCache<SymbolId, Arc<[ConstantOrHelper]>>,
 }
 
-/// A constant or a helper.
-pub(super) struct Dependency {
+pub(super) struct ConstantOrHelper {
     pub location: Location,
     is_helper: bool,
 }
@@ -36,7 +35,7 @@ pub(in crate::govern) struct DependencyChanges {
 }
 
 /// A symbol in one revision, with a way to read each file around it.
-pub(super) struct Side<'a> {
+pub(super) struct SymbolInRevision<'a> {
     pub symbol: &'a Location,
     pub revision_of: &'a dyn Fn(&str) -> Result<Revision>,
 }
@@ -92,11 +91,11 @@ impl Dependencies {
         let [(then, old), (now, new)] = sides;
         self.compare_sides(
             target,
-            &Side {
+            &SymbolInRevision {
                 symbol: then,
                 revision_of: &|_| Ok(old.clone()),
             },
-            &Side {
+            &SymbolInRevision {
                 symbol: now,
                 revision_of: &|_| Ok(new.clone()),
             },
@@ -106,8 +105,8 @@ impl Dependencies {
     pub(super) fn compare_sides(
         &self,
         target: &Target,
-        then: &Side<'_>,
-        now: &Side<'_>,
+        then: &SymbolInRevision<'_>,
+        now: &SymbolInRevision<'_>,
     ) -> DependencyChanges {
         let mut changes = DependencyChanges::default();
         let mut add = |compared: Result<Vec<String>>| match compared {
@@ -133,9 +132,12 @@ impl Dependencies {
         changes
     }
 
-    fn changed_imports(&self, users: [(&Side<'_>, &Location); 2]) -> Result<Vec<String>> {
-        let read = |(side, user): (&Side<'_>, &Location)| {
-            Imports::of(&(side.revision_of)(&user.path)?, user)
+    fn changed_imports(
+        &self,
+        users: [(&SymbolInRevision<'_>, &Location); 2],
+    ) -> Result<Vec<String>> {
+        let read = |(side, user): (&SymbolInRevision<'_>, &Location)| {
+            UsedImports::of(&(side.revision_of)(&user.path)?, user)
         };
         let (old, new) = (read(users[0])?, read(users[1])?);
         let mut changed = Vec::new();
@@ -168,7 +170,7 @@ impl Dependencies {
     /// A dependency on one side: in its place, beside the symbol, or wherever its name is.
     pub(super) fn find(
         &self,
-        side: &Side<'_>,
+        side: &SymbolInRevision<'_>,
         target: &Target,
         today: &Location,
     ) -> Result<Option<CodeVersion>> {
@@ -192,7 +194,7 @@ impl Dependencies {
         Ok(moved.filter(|it| !self.current.has(&it.location)))
     }
 
-    pub(super) fn of(&self, target: &Target) -> Arc<[Dependency]> {
+    pub(super) fn of(&self, target: &Target) -> Arc<[ConstantOrHelper]> {
         let Some((lead, name)) = target.symbol.zip(target.name.as_deref()) else {
             return Arc::default();
         };
@@ -206,7 +208,7 @@ impl Dependencies {
             );
             let mut found: Vec<_> = found
                 .into_iter()
-                .map(|it| Dependency::of(graph.symbol(it)))
+                .map(|it| ConstantOrHelper::of(graph.symbol(it)))
                 .collect();
             let mut seen = FxHashSet::default();
             found.retain(|it| seen.insert(it.location.clone()));
@@ -215,7 +217,7 @@ impl Dependencies {
     }
 }
 
-impl Dependency {
+impl ConstantOrHelper {
     fn of(symbol: Symbol<'_>) -> Self {
         Self {
             location: Location::of_symbol(symbol.path.into(), symbol.qualified_name()),

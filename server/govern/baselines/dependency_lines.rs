@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::dependencies::{Side, import_label};
-use super::imports::{Imports, definition_of};
+use super::dependencies::{SymbolInRevision, import_label};
+use super::imports::{UsedImports, definition_of};
 use super::record::{DEFINITION_LINE, IMPORT_LINE};
 use super::{Dependencies, DependencyChanges, Line, Record};
 use crate::govern::Target;
@@ -27,11 +27,11 @@ impl Dependencies {
                 Some(blob) if *path == *code.location.path => Ok(today.of_blob(blob)),
                 _ => commit(),
             };
-            let then = Side {
+            let then = SymbolInRevision {
                 symbol: &code.location,
                 revision_of: &revision_of,
             };
-            let now = Side {
+            let now = SymbolInRevision {
                 symbol: &location,
                 revision_of: &|_| Ok(today.clone()),
             };
@@ -116,7 +116,7 @@ impl Dependencies {
         location: &Location,
         revision: &Revision,
     ) -> Vec<Line> {
-        let side = Side {
+        let side = SymbolInRevision {
             symbol: location,
             revision_of: &|_| Ok(revision.clone()),
         };
@@ -129,7 +129,7 @@ impl Dependencies {
             .map(|it| (&it.location, it.location.name.as_deref()));
         let mut lines = Vec::new();
         for (user, user_name) in [(location, None)].into_iter().chain(users) {
-            let imports = Imports::of(revision, user).unwrap_or_default();
+            let imports = UsedImports::of(revision, user).unwrap_or_default();
             for (name, origin) in imports.with_wildcards_resolved(&self.current.graph) {
                 let definition = definition_of(revision, user, &name, Some(&origin))
                     .ok()
@@ -170,6 +170,6 @@ impl Dependencies {
             .iter()
             .find(|it| it.location.name.as_deref() == Some(user));
         let user = user.map_or_else(|| target.location(), |it| it.location.clone());
-        Imports::of(&self.current.revision(), &user).is_ok_and(|it| it.uses(name))
+        UsedImports::of(&self.current.revision(), &user).is_ok_and(|it| it.uses(name))
     }
 }

@@ -9,7 +9,7 @@ use super::{NoteChange, RECORDS_FOLDER};
 use crate::files::{BlobId, Step, paths};
 use crate::govern::catalog::{Catalog, folder_of};
 use crate::notes::{Note, is_page};
-use crate::revision::{FileEdit, IndexedRevision, Revision, Timeline};
+use crate::revision::{IndexedRevision, Revision, Timeline, TimelineEdit};
 use crate::store::{MemoryCache, try_once};
 use crate::syntax::Fingerprint;
 
@@ -228,8 +228,8 @@ impl NoteHistories {
     fn earlier_page(
         &self,
         path: &Arc<str>,
-        edit: &FileEdit,
-        earlier: &[FileEdit],
+        edit: &TimelineEdit,
+        earlier: &[TimelineEdit],
     ) -> Result<Option<Page>> {
         let (commits, Step { commit, parent, .. }) = (self.current.require_commits()?, &edit.step);
         let Some((parent, blob)) = parent.as_ref().zip(edit.new.as_ref()) else {
@@ -262,7 +262,7 @@ impl NoteHistories {
         path: &Arc<str>,
         text: &str,
         mut removed: Vec<Page>,
-        earlier: &[FileEdit],
+        earlier: &[TimelineEdit],
     ) -> Result<Option<Page>> {
         removed.extend(
             earlier

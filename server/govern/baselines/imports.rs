@@ -14,14 +14,14 @@ use crate::revision::{CodeVersion, Extent, Location, Revision, SymbolParts};
 use crate::syntax::{FileFacts, Import, ImportKind, Language, Scope, Term};
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Imports {
+pub(super) struct UsedImports {
     /// The names that the symbol uses, each with its origin if it is imported by name.
     names: BTreeMap<String, Option<String>>,
     /// The origins of the imports that bring in every name of a module.
     wildcards: BTreeSet<String>,
 }
 
-impl Imports {
+impl UsedImports {
     pub(super) fn of(revision: &Revision, symbol: &Location) -> Result<Self> {
         revision.remember(
             || format!("imports {symbol:?}"),

@@ -157,16 +157,20 @@ fn weakenings(old: &Note, new: &Note, respellings: &[(String, String)]) -> Vec<S
 }
 
 /// Paths and symbols.
-type Anchors<'a> = (&'a [Located], &'a [Located]);
+type WrittenAnchors<'a> = (&'a [Located], &'a [Located]);
 
-fn anchors_of<'a>(invariant: &'a Invariant, note: &'a Note) -> Anchors<'a> {
+fn anchors_of<'a>(invariant: &'a Invariant, note: &'a Note) -> WrittenAnchors<'a> {
     match invariant.applies_to.is_empty() && invariant.symbols.is_empty() {
         true => (&note.applies_to, &note.symbols),
         false => (&invariant.applies_to, &invariant.symbols),
     }
 }
 
-fn narrowings(old: Anchors, new: Anchors, respellings: &[(String, String)]) -> Vec<String> {
+fn narrowings(
+    old: WrittenAnchors,
+    new: WrittenAnchors,
+    respellings: &[(String, String)],
+) -> Vec<String> {
     let dropped = missing(old.0, new.0)
         .filter(|it| !it.starts_with('!'))
         .chain(missing(old.1, new.1));

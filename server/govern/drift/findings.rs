@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::DriftCheck;
-use super::review::Outcome;
+use super::review::TargetState;
 use crate::govern::baselines::{Baseline, NoteChange, Record, record_path};
 use crate::govern::{Anchor, AnchorKind, Code, Finding, Place, Review, Severity, Target};
 use crate::notes::Note;
@@ -100,11 +100,11 @@ impl DriftCheck {
         {
             return None;
         }
-        let mut outcome = self.compare(anchor, target);
+        let mut state = self.compare(anchor, target);
         // A record of an earlier release, or of an earlier day, may not cover all that the anchor does.
-        let is_beyond_record = outcome.review <= Review::Unconfirmed
-            && (outcome.dependencies.unknown.is_some()
-                || matches!(outcome.baseline, Baseline::Unknown(_)))
+        let is_beyond_record = state.review <= Review::Unconfirmed
+            && (state.dependencies.unknown.is_some()
+                || matches!(state.baseline, Baseline::Unknown(_)))
             && self
                 .baselines()
                 .records
@@ -112,17 +112,17 @@ impl DriftCheck {
                 .lines_of(anchor.key())
                 .next()
                 .is_some()
-            && (anchor.kind == AnchorKind::Scope || outcome.baseline.code().is_some());
-        if outcome.review == Review::Current && !is_beyond_record {
+            && (anchor.kind == AnchorKind::Scope || state.baseline.code().is_some());
+        if state.review == Review::Current && !is_beyond_record {
             return None;
         }
         if let Some(Alteration::Changed(dependencies)) = alteration
-            && outcome.review == Review::Unconfirmed
+            && state.review == Review::Unconfirmed
         {
-            (outcome.review, outcome.has_changed) = (Review::NeedsReview, dependencies.is_empty());
-            outcome.dependencies.changed = dependencies;
+            (state.review, state.has_changed) = (Review::NeedsReview, dependencies.is_empty());
+            state.dependencies.changed = dependencies;
         }
-        let (code, severity) = match (outcome.review, self.severity_since(anchor, diff)?) {
+        let (code, severity) = match (state.review, self.severity_since(anchor, diff)?) {
             (Review::NeedsReview, severity) => (Code::NeedsReview, severity),
             (_, Severity::Warning) if !is_beyond_record => (Code::Unconfirmed, Severity::Warning),
             _ => (Code::Unconfirmed, Severity::Hint),
@@ -130,7 +130,7 @@ impl DriftCheck {
         let finding = Finding::new(
             code,
             severity,
-            target.place(message(anchor, target, &outcome)),
+            target.place(message(anchor, target, &state)),
         );
         Some(Finding {
             symbol: target.name.clone(),
@@ -236,17 +236,17 @@ impl DriftCheck {
     }
 }
 
-fn message(anchor: &Anchor, target: &Target, outcome: &Outcome) -> String {
+fn message(anchor: &Anchor, target: &Target, state: &TargetState) -> String {
     let (note, subject) = (&anchor.note, subject(anchor, target));
     let (label, title) = (note.label(), &note.title.value);
-    let since = match (&outcome.baseline, &outcome.dependencies.unknown) {
+    let since = match (&state.baseline, &state.dependencies.unknown) {
         (Baseline::Damaged(how), _) => {
             return format!("the review record of {label}, {}, {how}", record_path(note));
         }
-        (Baseline::Unknown(why), _) if outcome.review != Review::NeedsReview => {
+        (Baseline::Unknown(why), _) if state.review != Review::NeedsReview => {
             return format!("{label} was never confirmed for {subject}, and {why}");
         }
-        (_, Some(why)) if outcome.review != Review::NeedsReview => {
+        (_, Some(why)) if state.review != Review::NeedsReview => {
             return format!("{label} was never confirmed for what {subject} rests on, and {why}");
         }
         (Baseline::New, _) => {
@@ -255,14 +255,14 @@ fn message(anchor: &Anchor, target: &Target, outcome: &Outcome) -> String {
         (Baseline::Committed(..), _) => format!("since {label} was written: {title}"),
         _ => format!("since {label} was reviewed: {title}"),
     };
-    let changed = &outcome.dependencies.changed;
+    let changed = &state.dependencies.changed;
     let dependencies = match &changed[..] {
         [] => return format!("{subject} has changed {since}"),
         [only] => only.clone(),
         [first, second] => format!("{first} and {second}"),
         [first, second, rest @ ..] => format!("{first}, {second} and {} more", rest.len()),
     };
-    match outcome.has_changed {
+    match state.has_changed {
         true => format!("{subject} has changed, along with {dependencies}, {since}"),
         false => format!("{subject} rests on {dependencies}, which changed {since}"),
     }

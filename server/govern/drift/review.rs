@@ -8,7 +8,7 @@ use crate::govern::{Anchor, AnchorKind, Code, Finding, Governing, Review, Target
 use crate::notes::Note;
 
 /// How one target of an anchor compares with its baseline.
-pub(super) struct Outcome {
+pub(super) struct TargetState {
     pub review: Review,
     pub baseline: Baseline,
     /// Whether its own code differs.
@@ -82,7 +82,7 @@ impl DriftCheck {
         anchors.filter(|it| it.drift_severity().is_some()).collect()
     }
 
-    pub(super) fn compare(&self, anchor: &Anchor, target: &Target) -> Outcome {
+    pub(super) fn compare(&self, anchor: &Anchor, target: &Target) -> TargetState {
         let baseline = self.baselines().of(anchor, target);
         let differs = match baseline.code() {
             Some(old) => !self.baselines().is_unchanged(old, target, anchor.kind),
@@ -102,7 +102,7 @@ impl DriftCheck {
             Baseline::Committed(..) if dependencies.unknown.is_some() => Review::Unconfirmed,
             _ => Review::Current,
         };
-        Outcome {
+        TargetState {
             review,
             baseline,
             has_changed,

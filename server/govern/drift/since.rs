@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::DriftCheck;
-use super::review::Outcome;
+use super::review::TargetState;
 use crate::govern::baselines::Baseline;
 use crate::govern::{Anchor, AnchorKind, Review, Target};
 use crate::graph::Address;
@@ -71,8 +71,8 @@ impl DriftCheck {
         let baseline = anchor
             .drift_severity()
             .map(|_| self.compare(&anchor, target));
-        if let Some(outcome) = baseline.as_ref().filter(|it| !it.has_changed)
-            && let Some(since) = self.since_dependency(&anchor, target, outcome)
+        if let Some(state) = baseline.as_ref().filter(|it| !it.has_changed)
+            && let Some(since) = self.since_dependency(&anchor, target, state)
         {
             return Ok(since);
         }
@@ -104,10 +104,10 @@ impl DriftCheck {
         &self,
         anchor: &Anchor,
         target: &Target,
-        outcome: &Outcome,
+        state: &TargetState,
     ) -> Option<SinceReview> {
-        let first = outcome.dependencies.changed.first()?;
-        let (graph, old) = (&self.current.graph, outcome.baseline.code()?);
+        let first = state.dependencies.changed.first()?;
+        let (graph, old) = (&self.current.graph, state.baseline.code()?);
         let Some(location) = self.baselines().dependencies.labelled(target, first) else {
             let file = Location::of_file(old.location.path.clone());
             let old = CodeVersion {
@@ -124,7 +124,7 @@ impl DriftCheck {
             }
             _ => self
                 .baselines()
-                .revision_of(&anchor.entry, &outcome.baseline)
+                .revision_of(&anchor.entry, &state.baseline)
                 .ok()?,
         };
         let address = Address {
