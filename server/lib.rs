@@ -14,6 +14,7 @@ mod govern;
 mod graph;
 mod hooks;
 mod impact;
+mod links;
 mod lsp;
 mod mcp;
 mod notes;

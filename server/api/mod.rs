@@ -21,6 +21,7 @@ pub(crate) mod spec;
 pub(crate) mod sql;
 pub(crate) mod status;
 pub(crate) mod symbol;
+pub(crate) mod why;
 
 mod excerpt;
 mod page;

@@ -9,6 +9,7 @@ use crate::api;
 pub(super) fn commands() -> Vec<Entry> {
     vec![
         question::<api::review::Review>("review"),
+        question::<api::why::Why>("why"),
         question::<api::check::Check>("check"),
         question::<api::confirm::Confirm>("confirm"),
         question::<api::symbol::Symbol>("symbol"),

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::govern::{AnchorKind, Review};
+use crate::govern::Review;
+use crate::graph::FileId;
 use crate::graph::reach::{Extent, Reach};
 use crate::graph::site::{Site, TOP_LEVEL};
 use crate::graph::topology::{Network, Node, Topology};
+use crate::links::{Link, Ranker};
 use crate::notes::Note;
 use crate::notes::vocabulary::MENTIONS;
 use crate::workspace::Snapshot;
@@ -41,23 +44,21 @@ pub(crate) struct PlacedNote {
 pub(crate) fn placed_notes(snapshot: &Snapshot, network: &Network) -> Vec<PlacedNote> {
     let (graph, governance) = (network.graph(), snapshot.governance());
     let mut by_key: FxHashMap<String, BTreeMap<Node, bool>> = FxHashMap::default();
-    for file in graph.files() {
-        let path = graph.path(file);
-        for governing in governance
-            .anchors
-            .governing_file(path)
-            .into_iter()
-            .chain(governance.anchors.governing_symbols(path))
-        {
-            let node = governing
-                .symbol
-                .map_or(file.0, |symbol| network.node(symbol));
-            let has_drifted = governance.drift.review_of(&governing) == Review::NeedsReview;
-            *by_key
-                .entry(governing.note.key.clone())
-                .or_default()
-                .entry(node)
-                .or_default() |= has_drifted;
+    let ranker = Ranker::new(snapshot);
+    ranker.prepare();
+    let files: Vec<_> = graph.files().collect();
+    let of_file = |&file: &FileId| (file, ranker.on_file(graph.path(file)));
+    for (file, links) in files.par_iter().map(of_file).collect::<Vec<_>>() {
+        for link in links {
+            let nodes = by_key.entry(link.note.key.clone()).or_default();
+            if link.anchors.is_empty() {
+                nodes.entry(file.0).or_default();
+            }
+            for anchor in &link.anchors {
+                let node = anchor.symbol.map_or(file.0, |it| network.node(it));
+                let has_drifted = governance.drift.review_of(anchor) == Review::NeedsReview;
+                *nodes.entry(node).or_default() |= has_drifted;
+            }
         }
     }
     let place = |note: &Arc<Note>| PlacedNote {
@@ -69,7 +70,7 @@ pub(crate) fn placed_notes(snapshot: &Snapshot, network: &Network) -> Vec<Placed
 
 /// The most central code that lacks something.
 pub(crate) struct Gaps {
-    /// No note names it or its file; a folder's scope is too wide to count.
+    /// No note is about it or its file; a folder's scope is too wide to count.
     pub unnoted: Vec<Node>,
     pub untested: Vec<Node>,
 }
@@ -87,12 +88,11 @@ pub(crate) fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> 
         .filter(|(_, symbol)| symbol.kind().is_function() || symbol.kind().is_type())
         .take(EXPECTED_COVERED)
     {
-        if snapshot
-            .governance()
-            .anchors
-            .governing(symbol.id)
+        let is_far = |it: &Link| it.is_scope() || it.is_indirect() || it.is_through_package();
+        if Ranker::new(snapshot)
+            .on_symbol(symbol.id)
             .iter()
-            .all(|governing| governing.kind == AnchorKind::Scope)
+            .all(is_far)
         {
             gaps.unnoted.push(node);
         }

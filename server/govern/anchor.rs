@@ -19,6 +19,7 @@ pub(crate) enum AnchorKind {
     Citation,
     Mention,
     File,
+    Package,
     Scope,
 }
 
@@ -32,6 +33,8 @@ pub(crate) struct Anchor {
     pub written: Located,
     /// Written in the prose rather than in `symbols` or `applies_to`.
     pub in_prose: bool,
+    /// A mention that is not strong. It can be followed from the note, but governs nothing.
+    pub is_in_passing: bool,
     pub resolution: Resolution,
     /// One for each file that holds a part of it; for an ambiguous anchor, the candidates.
     pub targets: Vec<Target>,
@@ -72,6 +75,8 @@ pub(crate) struct Governing {
     pub kind: AnchorKind,
     /// The anchor's key; for a citation, the words that cite.
     pub anchor: Arc<str>,
+    /// The note only mentions the code, so the link is inferred.
+    pub in_prose: bool,
     /// The file that holds the anchored code.
     pub path: Arc<str>,
     /// The anchored symbol, which may be a type around the one asked about or a symbol that it
@@ -102,6 +107,7 @@ impl Anchor {
     /// The code that the note governs through this anchor.
     pub(crate) fn governed(&self) -> &[Target] {
         match self.resolution {
+            _ if self.is_in_passing => &[],
             Resolution::Ambiguous => &[],
             _ => &self.targets,
         }
@@ -115,7 +121,13 @@ impl Anchor {
     /// What a change in its code raises, if it keeps a baseline and so can be confirmed.
     pub(crate) fn drift_severity(&self) -> Option<Severity> {
         let is_certain = !matches!(self.resolution, Resolution::Shared | Resolution::Ambiguous);
-        self.kind.drift_severity(&self.note).filter(|_| is_certain)
+        let severity = self.kind.drift_severity(&self.note);
+        let severity = severity.filter(|_| is_certain && !self.is_in_passing)?;
+        Some(if self.in_prose {
+            Severity::Info
+        } else {
+            severity
+        })
     }
 }
 
@@ -133,6 +145,7 @@ impl AnchorKind {
             Self::Citation => "citation",
             Self::Mention => "mention",
             Self::File => "file",
+            Self::Package => "package",
             Self::Scope => "scope",
         }
     }
@@ -141,7 +154,9 @@ impl AnchorKind {
     pub(crate) fn drift_severity(self, note: &Note) -> Option<Severity> {
         match (self, note.drift) {
             _ if note.is_external() => None,
-            (Self::Citation, _) | (_, Some(Drift::Off)) => None,
+            (Self::Citation | Self::Package, _) | (_, Some(Drift::Off)) => None,
+            // It is inferred, so it never fails a check.
+            (Self::Mention, _) => Some(Severity::Info),
             (Self::Symbol, None) | (_, Some(Drift::Warning)) => Some(Severity::Warning),
             (Self::Scope, _) => None,
             (_, None | Some(Drift::Info)) => Some(Severity::Info),
@@ -213,6 +228,7 @@ impl Entry {
             kind,
             written: self.written.clone(),
             in_prose: self.in_prose(),
+            is_in_passing: false,
             resolution,
             targets,
             rivals: Vec::new(),

@@ -19,10 +19,13 @@ mod comparison;
 mod drift;
 mod finding;
 mod governance;
+pub(crate) mod packages;
 mod rules;
 
 pub(crate) use anchor::{Anchor, AnchorKind, Governing, Resolution, Review, Target};
+pub(crate) use anchors::{NotAnchors, cited_numbers, is_incidental};
 pub(crate) use baselines::{RECORDS_FOLDER, record_path};
+pub(crate) use catalog::PathPattern;
 pub(crate) use comparison::{DiffCheck, Relaxation, RelaxationKind, Verdict};
 pub(crate) use drift::{Confirmed, SinceReview};
 pub(crate) use finding::{Code, Finding, Fix, Place, Severity};

@@ -12,7 +12,7 @@ use super::links::Links;
 use super::modules::Layout;
 use super::table::Table;
 use super::{Changes, FactsLoader, FileId, Manifests, SourceFile};
-use crate::syntax::{FileFacts, Key, Language};
+use crate::syntax::{FileFacts, Key, Language, Name};
 
 /// Immutable and cheap to clone. Edges are resolved when first asked for, and remembered.
 #[derive(Clone)]
@@ -175,6 +175,17 @@ impl Graph {
 
     pub(super) fn files_using(&self, key: Key) -> FileIds {
         self.0.uses.files(&self.0.files, key)
+    }
+
+    /// How many files use a name, whatever they mean by it.
+    pub(crate) fn count_users(&self, name: Name) -> usize {
+        self.files_using(Key::name(name)).len()
+    }
+
+    /// The files with an import that has the last part of this path.
+    pub(crate) fn files_that_may_import(&self, path: &str) -> impl Iterator<Item = FileId> {
+        let last = Key::path_parts(path).last();
+        last.into_iter().flat_map(|key| self.files_using(key))
     }
 
     pub(super) fn layout(&self) -> &Layout {

@@ -49,13 +49,7 @@ pub(crate) fn report(
             page.line(include_str!("texts/after-edit.txt").trim_end());
         }
     }
-    reminders::add(
-        &mut page,
-        &call.conversation,
-        comparison.old()?,
-        after,
-        &edited,
-    );
+    reminders::add(&mut page, &call.conversation, &comparison, after)?;
     after.save();
     Ok(Verdict::from_text(page.finish()))
 }

@@ -24,7 +24,8 @@ pub(crate) fn judge(
     let (edits, unchecked) = proposed_texts(before, edited_files);
     let edited: Vec<Arc<str>> = edits.keys().cloned().collect();
     let after = before.with_edits(edits);
-    let verdict = Comparison::of_edit(before, &after, &edited).verdict()?;
+    let comparison = Comparison::of_edit(before, &after, &edited);
+    let verdict = comparison.verdict()?;
 
     let blocking: Vec<&Finding> = verdict
         .violations
@@ -57,7 +58,7 @@ pub(crate) fn judge(
         ));
     }
     if call.dialect.informs_before_edits() {
-        reminders::add(&mut page, &call.conversation, before, &after, &edited);
+        reminders::add(&mut page, &call.conversation, &comparison, &after)?;
     }
     Ok(Verdict::from_text(page.finish()))
 }

@@ -1,59 +1,32 @@
 //! The words in which hooks give notes and findings to an agent, and which notes an edit calls for.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
+use anyhow::Result;
 
 use super::conversation::Conversation;
 use crate::api::Page;
 use crate::api::brief::NoteBrief;
 use crate::govern::Finding;
-use crate::graph::Symbol;
-use crate::notes::Kind;
-use crate::workspace::Snapshot;
+use crate::links::Ranker;
+use crate::workspace::{Comparison, Snapshot};
 
 /// Tokens for one reply, which keeps it within the 10,000 characters that Claude Code passes on.
 pub(crate) const BUDGET: usize = 1_500;
 /// The rest wait for the next edit, so that a dozen notes on `src/**` are no wall of text.
 const NOTES_AT_ONCE: usize = 5;
 
-/// Adds the notes on the code that differs between two snapshots, but for those given before.
+/// Adds the notes on the code that an edit changes, but for those given before.
 pub(crate) fn add(
     page: &mut Page,
     conversation: &Conversation,
-    before: &Snapshot,
+    comparison: &Comparison,
     after: &Snapshot,
-    edited: &[Arc<str>],
-) {
-    let on_changed_code = |(this, other): (&Snapshot, &Snapshot)| {
-        let governance = this.governance();
-        let has_incidents = this.notes().iter().any(|note| note.kind == Kind::Incident);
-        // A bug usually returns through a caller of the code that was mended.
-        let on_symbol = |symbol: Symbol<'_>| {
-            let indirect = has_incidents.then(|| governance.anchors.governing_callees(symbol.id));
-            let incidents = indirect
-                .into_iter()
-                .flatten()
-                .filter(|it| it.note.kind == Kind::Incident);
-            governance
-                .anchors
-                .governing(symbol.id)
-                .into_iter()
-                .chain(incidents)
-        };
-        let governing = edited.iter().flat_map(|path| {
-            let touched = symbols_only_in(this, other, path);
-            touched
-                .flat_map(on_symbol)
-                .chain(governance.anchors.governing_file(path))
-        });
-        NoteBrief::all_without_review(this, governing)
-    };
-    let mut notes = NoteBrief::ranked(
-        [(before, after), (after, before)]
-            .map(on_changed_code)
-            .concat(),
-    );
+) -> Result<()> {
+    let changes = comparison.diff.files()?;
+    let mut links = Ranker::hurried(after).on_change(changes, &comparison.diff.old, &[]);
+    links.retain(|it| it.is_strong);
+    let mut notes = NoteBrief::all_without_review(after, &links);
+    notes.extend(NoteBrief::of_removed(comparison, after, changes)?);
+    let mut notes = NoteBrief::ranked(notes);
     notes.retain(|note| facts(note).any(|fact| !conversation.was_told(&fact)));
     let waiting = notes.split_off(notes.len().min(NOTES_AT_ONCE)).len();
     // A hook that runs beside this one may have told it meanwhile.
@@ -63,9 +36,10 @@ pub(crate) fn add(
     if waiting > 0 {
         page.line(format!(
             "{waiting} more apply; `precedent review {}` lists them",
-            edited[0]
+            changes[0].path
         ));
     }
+    Ok(())
 }
 
 /// A note is given again when an invariant applies that did not before.
@@ -76,25 +50,6 @@ fn facts(note: &NoteBrief) -> impl Iterator<Item = String> {
         .map(|it| &it.rule)
         .chain([&note.title]);
     sentences.map(|sentence| format!("{} {} {sentence}", note.path, note.id))
-}
-
-/// The symbols of a file that `other` lacks, or has with other code.
-fn symbols_only_in<'a>(
-    this: &'a Snapshot,
-    other: &Snapshot,
-    path: &str,
-) -> impl Iterator<Item = Symbol<'a>> {
-    let identity = |symbol: Symbol<'_>| (symbol.qualified_name(), symbol.definition.fingerprint);
-    let theirs: FxHashSet<_> = symbols(other, path).map(identity).collect();
-    symbols(this, path).filter(move |&symbol| !theirs.contains(&identity(symbol)))
-}
-
-fn symbols<'a>(snapshot: &'a Snapshot, path: &str) -> impl Iterator<Item = Symbol<'a>> + use<'a> {
-    let graph = snapshot.graph();
-    graph
-        .file(path)
-        .into_iter()
-        .flat_map(|file| graph.symbols(file))
 }
 
 pub(crate) fn finding(finding: &Finding) -> String {

@@ -1,4 +1,4 @@
-//! The commands that run on the server: the two that write, and those that stand in for a client's.
+//! The commands that run on the server: those that write, and those that stand in for a client's.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::errors::{failure, parse};
 use super::protocol::{
-    AnchorParams, ConfirmParams, CreateNoteParams, LocationsParams, Place, command,
+    AnchorParams, ConfirmParams, CreateNoteParams, LocationsParams, Place, SuggestParams, command,
 };
 use super::server::Server;
 use super::view::ClientView;
@@ -27,6 +27,7 @@ impl Server {
             command::CREATE_NOTE => self.create_note(parse(argument)?).await,
             command::OPEN => self.open(parse(argument)?).await.map(|()| Value::Null),
             command::OPEN_DIFF => self.open_diff(parse(argument)?).await.map(|()| Value::Null),
+            command::SUGGEST_ANCHORS => self.suggest_anchors(parse(argument)?).await,
             _ => Err(Error::invalid_params(format!("no command `{name}`"))),
         }
     }
@@ -72,6 +73,42 @@ impl Server {
         let uri = json!(note.uri);
         self.show(note).await?;
         Ok(json!({"uri": uri}))
+    }
+
+    /// Shows what is proposed, and writes it only if the user agrees.
+    async fn suggest_anchors(&self, SuggestParams { uri, note }: SuggestParams) -> Result<Value> {
+        let at = self.require(Some(&uri))?;
+        self.catch_up(&at).await?;
+        let key = note.clone();
+        let suggest =
+            move |view: &ClientView, _: &str| editor::suggested_anchors(&view.snapshot, &key);
+        let anchors = self.ask(at.clone(), suggest).await?;
+        let answer = json!({"anchors": anchors});
+        if anchors.is_empty() {
+            let message = "No anchor is sure enough to propose.";
+            self.client.show_message(MessageType::INFO, message).await;
+            return Ok(answer);
+        }
+        let listed: Vec<_> = anchors
+            .iter()
+            .map(|it| format!("{}: {}", it.key, it.value))
+            .collect();
+        let question = format!("Add these anchors to the note? {}", listed.join("; "));
+        let add = MessageActionItem {
+            title: "Add".to_owned(),
+            properties: Default::default(),
+        };
+        let asked = self
+            .client
+            .show_message_request(MessageType::INFO, question, Some(vec![add]));
+        if asked.await?.is_some() {
+            let accept = move |view: &ClientView, _: &str| {
+                editor::accept_anchors(&view.snapshot, &note, &anchors)
+            };
+            self.ask(at.clone(), accept).await?;
+            self.catch_up(&at).await?;
+        }
+        Ok(answer)
     }
 
     async fn open(&self, params: LocationsParams) -> Result<()> {

@@ -12,7 +12,9 @@ pub(super) mod command {
     pub(crate) const CREATE_NOTE: &str = "precedent.createNote";
     pub(crate) const OPEN: &str = "precedent.open";
     pub(crate) const OPEN_DIFF: &str = "precedent.openDiff";
-    pub(crate) const ON_SERVER: [&str; 4] = [CONFIRM, CREATE_NOTE, OPEN, OPEN_DIFF];
+    pub(crate) const SUGGEST_ANCHORS: &str = "precedent.suggestAnchors";
+    pub(crate) const ON_SERVER: [&str; 5] =
+        [CONFIRM, CREATE_NOTE, OPEN, OPEN_DIFF, SUGGEST_ANCHORS];
 
     // A client may implement these.
     pub(crate) const SHOW_LOCATIONS: &str = "precedent.showLocations";
@@ -27,6 +29,12 @@ pub(super) struct ConfirmParams {
     pub note: Option<String>,
     pub anchor: Option<String>,
     pub reason: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct SuggestParams {
+    pub uri: Uri,
+    pub note: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -88,6 +96,8 @@ pub(super) struct Note {
     pub kind: Kind,
     pub status: NoteStatus,
     pub summary: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     pub uri: Uri,
     pub invariants: Vec<Invariant>,
     pub anchors: Vec<Anchor>,

@@ -149,6 +149,7 @@ fn notes(view: &ClientView, rows: Vec<NoteRow>) -> Vec<Note> {
     let note = |NoteRow {
                     note,
                     status,
+                    reason,
                     anchors,
                 }| Note {
         id: note.label(),
@@ -156,6 +157,7 @@ fn notes(view: &ClientView, rows: Vec<NoteRow>) -> Vec<Note> {
         kind: note.kind,
         status,
         summary: note.summary.clone(),
+        reason,
         uri: view.uri(&note.path),
         invariants: note
             .invariants

@@ -178,6 +178,10 @@ impl ClientView {
                 command::CONFIRM,
                 vec![json!({"uri": uri, "note": note, "anchor": anchor})],
             ),
+            Action::SuggestAnchors(note) => (
+                command::SUGGEST_ANCHORS,
+                vec![json!({"uri": uri, "note": note})],
+            ),
             Action::Diff(at) => (
                 either(command::SHOW_DIFF, command::OPEN_DIFF),
                 vec![json!(self.target(at))],

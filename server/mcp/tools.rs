@@ -6,6 +6,7 @@ use crate::api;
 #[rustfmt::skip] // One line a tool.
 pub(super) const TOOLS: &[Tool] = &[
     tool::<api::review::Review>("review"),
+    tool::<api::why::Why>("why"),
     tool::<api::check::Check>("check"),
     tool::<api::confirm::ConfirmNamed>("confirm"),
     tool::<api::symbol::Symbol>("symbol"),

@@ -41,6 +41,7 @@ fn with_meaning_of(good: &Note, typed: &Note) -> Note {
     // The old places are not those of the new text.
     let unplace = |written: &mut Located| (written.span, written.line) = (Span::default(), 1);
     (note.applies_to.iter_mut().chain(&mut note.symbols)).for_each(unplace);
+    (note.packages.iter_mut().chain(&mut note.not_anchors)).for_each(unplace);
     (note.relations.iter_mut()).for_each(|relation| unplace(&mut relation.target));
     for invariant in &mut note.invariants {
         unplace(&mut invariant.text);

@@ -252,12 +252,7 @@ fn is_kept_up(note: &Note) -> bool {
 }
 
 fn orphan(notes: &NoteSet, note: &Note) -> Option<Lint> {
-    let names_code = note
-        .all_applies_to()
-        .chain(note.all_symbols())
-        .next()
-        .is_some()
-        || !note.mentions.is_empty();
+    let names_code = note.declares_anchors() || !note.mentions.is_empty();
     let is_linked = !note.relations.is_empty() || notes.backlinks(note).next().is_some();
     let is_entrance = note.format == Format::Akatsuki
         && matches!(note.id.as_str(), "AGENTS" | "INDEX" | "README");

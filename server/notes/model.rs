@@ -64,6 +64,10 @@ pub struct Note {
     pub applies_to: Vec<Located>,
     /// `name`, `Class.name` or `path#Class.name`.
     pub symbols: Vec<Located>,
+    /// Outside packages, as code imports them.
+    pub packages: Vec<Located>,
+    /// Names and paths that it does not govern, whatever the evidence.
+    pub not_anchors: Vec<Located>,
     pub mentions: Vec<Mention>,
     pub invariants: Vec<Invariant>,
     /// Every link as written, so one relation may appear twice; `edges` has each once.
@@ -337,6 +341,15 @@ impl Note {
     /// Whether the note lies outside the workspace, and so has no history or review record there.
     pub fn is_external(&self) -> bool {
         super::paths::is_external(&self.path)
+    }
+
+    /// Whether it says itself where it applies, and so is not placed by its words.
+    pub fn declares_anchors(&self) -> bool {
+        let paths = self
+            .all_applies_to()
+            .filter(|it| !it.value.starts_with('!'));
+        let mut anchors = paths.chain(self.all_symbols()).chain(&self.packages);
+        anchors.next().is_some()
     }
 
     /// Every symbol anchor: the note's own, then those of its invariants.

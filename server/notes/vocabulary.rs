@@ -224,6 +224,8 @@ pub(crate) const NOTE_KEYS: &[(&str, &str)] = &[
     ("aliases", "Other names that links may use"),
     ("applies_to", "Files, folders and globs that it governs"),
     ("symbols", "Functions, methods and types that it governs"),
+    ("packages", "Outside packages whose use it governs"),
+    ("not_anchors", "Names and paths that it does not govern"),
     ("enforcement", "The severity of invariants that state none"),
     ("invariants", "Sentences that must stay true, with rules"),
     ("edges", "Typed links to other notes"),

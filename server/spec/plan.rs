@@ -10,8 +10,9 @@ use super::Progress;
 use super::feature::Feature;
 use super::outline::{Heading, Outline};
 use crate::files::{Writer, block, paths};
-use crate::govern::{Governing, Target};
+use crate::govern::Target;
 use crate::graph::SymbolId;
+use crate::links::Ranker;
 use crate::notes::Note;
 use crate::syntax::Language;
 use crate::transaction::Recorded;
@@ -249,49 +250,26 @@ impl Code {
             Self::Symbol(id) => Target::of_symbol(snapshot.graph().symbol(*id)).address(),
         }
     }
+}
 
-    fn governing(&self, snapshot: &Snapshot) -> Vec<Governing> {
-        let governance = snapshot.governance();
-        match self {
-            Self::Symbol(id) => {
-                let members = snapshot.graph().members(*id);
-                members
-                    .into_iter()
-                    .chain([*id])
-                    .flat_map(|id| governance.anchors.governing(id))
-                    .collect()
+/// Blocking notes and recurring incidents first, and otherwise the best.
+fn governing(snapshot: &Snapshot, code: &BTreeSet<Code>) -> Vec<Arc<Note>> {
+    let (listed, mut files, mut symbols) = (snapshot.source().list(), Vec::new(), Vec::new());
+    for code in code {
+        match code {
+            Code::Symbol(id) => {
+                symbols.extend(snapshot.graph().members(*id).into_iter().chain([*id]))
             }
-            Self::Path(path) => {
-                let files = snapshot.source().list();
-                let inside = files
-                    .iter()
-                    .map(|file| &**file)
-                    .filter(|file| paths::is_under(file, path));
-                let of_file = |file| {
-                    [
-                        governance.anchors.governing_symbols(file),
-                        governance.anchors.governing_file(file),
-                    ]
-                    .concat()
-                };
-                inside.chain([path.as_str()]).flat_map(of_file).collect()
+            Code::Path(path) => {
+                let inside = listed.iter().filter(|file| paths::is_under(file, path));
+                files.extend(inside.cloned().chain([path.as_str().into()]));
             }
         }
     }
-}
-
-/// Each note once: blocking ones, recurring incidents, then the closest.
-fn governing(snapshot: &Snapshot, code: &BTreeSet<Code>) -> Vec<Arc<Note>> {
-    let mut all: Vec<Governing> = code
-        .iter()
-        .flat_map(|code| code.governing(snapshot))
-        .collect();
-    all.sort_by_key(|it| (!it.note.is_blocking(), !it.note.is_recurring(), it.kind));
-    let mut seen = BTreeSet::new();
-    all.into_iter()
-        .map(|it| it.note)
-        .filter(|note| seen.insert(note.key.clone()))
-        .collect()
+    let mut all = Ranker::new(snapshot).on_code(&files, &symbols);
+    all.retain(|it| it.is_strong && !it.is_indirect());
+    all.sort_by_key(|it| (!it.note.is_blocking(), !it.note.is_recurring()));
+    all.into_iter().map(|it| it.note).collect()
 }
 
 fn listing(snapshot: &Snapshot, code: &BTreeSet<Code>, notes: &[Arc<Note>]) -> String {

@@ -10,6 +10,7 @@ mod git;
 mod govern;
 mod incremental;
 mod languages;
+mod links;
 mod lsp;
 mod mcp;
 mod notes;

@@ -9,7 +9,7 @@ import type { Server } from "./server";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 const DRIFT_COLOR = new vscode.ThemeColor("list.warningForeground");
-/** Notes come closest first; past these, they are folded so that a long list can be scanned. */
+/** Notes come best first; past these, they are folded so that a long list can be scanned. */
 const NOTES_UNFOLDED = 3;
 
 const KIND_ICONS: Record<string, string> = {
@@ -99,7 +99,11 @@ export class DecisionsView implements vscode.TreeDataProvider<Row>, vscode.Dispo
 function sections({ needsReview, governing }: Decisions, file?: vscode.Uri): Row[] {
   const drifted = needsReview.map((note) => noteRow(note, note.anchors.map(anchorRow), true));
   const current = governing.map((note, rank) => {
-    const children = [...note.invariants.map(invariantRow), ...note.anchors.map(anchorRow)];
+    const children = [
+      ...(note.reason ? [reasonRow(note.reason)] : []),
+      ...note.invariants.map(invariantRow),
+      ...note.anchors.map(anchorRow),
+    ];
     return noteRow(note, children, rank < NOTES_UNFOLDED);
   });
   return [
@@ -125,6 +129,11 @@ function noteRow(note: Note, children: Row[], isUnfolded: boolean): Row {
     children,
     collapsibleState: children.length ? folding : None,
   };
+}
+
+function reasonRow(reason: string): Row {
+  const label = reason.replaceAll("`", "");
+  return { label, tooltip: `Why here: ${label}`, iconPath: new vscode.ThemeIcon("link") };
 }
 
 function invariantRow({ rule, severity }: Invariant): Row {

@@ -32,6 +32,8 @@ export interface Note {
   kind: string;
   status: string;
   summary: string;
+  /** Why an inferred link is shown. */
+  reason?: string;
   uri: string;
   invariants: Invariant[];
   anchors: Anchor[];

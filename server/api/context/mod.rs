@@ -256,11 +256,7 @@ impl Gatherer<'_> {
     }
 
     fn notes(&self, symbols: &[SymbolId]) -> Vec<NoteBrief> {
-        let governing = symbols
-            .iter()
-            .take(NOTED)
-            .flat_map(|&symbol| self.snapshot.governance().anchors.governing(symbol));
-        NoteBrief::all(self.snapshot, governing)
+        NoteBrief::on_symbols(self.snapshot, &symbols[..symbols.len().min(NOTED)])
     }
 
     fn lines(&mut self, file: FileId) -> Lines {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use super::card::heading;
 use super::diagnostics::is_shown;
 use super::drift::Drift;
-use super::hover::governing_definition;
 use super::lenses::{is_counted, note_offers};
+use super::places::on_file_itself;
 use super::subject::{extent, note_at, symbol_at};
 use super::{Action, Offer, Prominence, Query, Suggestion};
 use crate::govern::{Code, Finding, Governing, Resolution, Target};
 use crate::graph::Symbol;
+use crate::links::{Link, Ranker};
 use crate::notes::Note;
 use crate::syntax::Span;
 use crate::workspace::Snapshot;
@@ -56,7 +57,7 @@ pub(crate) fn actions(snapshot: &Snapshot, path: &str, selection: Span) -> Vec<S
         suggestions.extend(for_symbol(snapshot, symbol).into_iter().map(on_request));
         suggestions.push(new_decision(symbol, lines));
     } else {
-        let notes = snapshot.governance().anchors.governing_file(path);
+        let notes = on_file_itself(snapshot, path);
         suggestions.extend(
             open_notes(&notes, Query::FileNotes, 0)
                 .into_iter()
@@ -171,14 +172,18 @@ fn for_note(snapshot: &Snapshot, note: &Arc<Note>, findings: &[Finding]) -> Vec<
         title: format!("Show: {}", offer.title),
         ..offer
     });
-    confirm.into_iter().chain(lenses).collect()
+    let may_suggest = snapshot.notes().governs(note) && !note.declares_anchors() && !note.read_only;
+    let suggest = may_suggest
+        .then(|| Offer::new("Suggest anchors", Action::SuggestAnchors(note.key.clone())));
+    confirm.into_iter().chain(suggest).chain(lenses).collect()
 }
 
 fn for_symbol(snapshot: &Snapshot, symbol: Symbol<'_>) -> Vec<Offer> {
     let (name, offset) = (symbol.qualified_name(), symbol.definition.name_span.start);
-    let notes = governing_definition(snapshot, symbol.id);
+    let notes = Ranker::hurried(snapshot).on_symbol(symbol.id);
     let mut offers: Vec<_> = notes
         .iter()
+        .filter_map(|it| it.anchors.first())
         .filter(|it| !it.indirect)
         .flat_map(|it| repairs(snapshot, it))
         .collect();
@@ -221,7 +226,7 @@ fn repairs(snapshot: &Snapshot, governing: &Governing) -> Vec<Offer> {
         .collect()
 }
 
-fn open_notes(notes: &[Governing], all: Query, offset: u32) -> Vec<Offer> {
+fn open_notes(notes: &[Link], all: Query, offset: u32) -> Vec<Offer> {
     let mut offers: Vec<_> = notes
         .iter()
         .take(SEPARATE_NOTES)

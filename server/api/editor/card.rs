@@ -9,6 +9,7 @@ use pulldown_cmark::{Event, Parser};
 
 use crate::api::counted;
 use crate::api::markdown::{code, escape};
+use crate::links::Link;
 use crate::notes::{Invariant, Kind, Note, Severity, one_line, shorten};
 use crate::workspace::Snapshot;
 
@@ -69,6 +70,17 @@ pub(super) fn card<'n>(
         .filter(|it| !it.is_empty())
         .collect::<Vec<_>>()
         .join("\n\n")
+}
+
+/// What follows a card: the sentence that bears on the code, and why an inferred link is shown.
+pub(super) fn grounds(snapshot: &Snapshot, link: &Link) -> String {
+    let explanation = link.explain(snapshot.graph());
+    let sentence = explanation
+        .sentence
+        .map(|it| format!("\n\n> {}", inline(&it.text)));
+    let is_explained = !link.is_declared && !link.is_indirect();
+    let reason = is_explained.then(|| format!("\n\nWhy here: {}", inline(&explanation.reason)));
+    sentence.into_iter().chain(reason).collect()
 }
 
 fn invariant_list<'n>(invariants: impl IntoIterator<Item = &'n Invariant>) -> String {

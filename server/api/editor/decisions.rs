@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::AnchorRef;
 use super::drift::Drift;
 use super::subject::extent;
 use crate::govern::{Code, Governing, Review};
+use crate::links::{Link, Ranker};
 use crate::notes::{Note, Status};
 use crate::syntax::Span;
 use crate::workspace::Snapshot;
@@ -17,6 +16,8 @@ use crate::workspace::Snapshot;
 pub(crate) struct NoteRow {
     pub note: Arc<Note>,
     pub status: Status,
+    /// Why an inferred link is shown.
+    pub reason: Option<String>,
     pub anchors: Vec<AnchorRow>,
 }
 
@@ -38,24 +39,22 @@ pub(crate) struct Health {
     pub violations: usize,
 }
 
-/// The notes that govern anything in a file, closest first, with their anchors there.
+/// The notes that govern anything in a file, best first, with their anchors there.
 pub(crate) fn governing_notes(snapshot: &Snapshot, path: &str) -> Vec<NoteRow> {
-    let governance = snapshot.governance();
-    let mut all = governance.anchors.governing_symbols(path);
-    all.extend(governance.anchors.governing_file(path));
-    all.sort_by_key(|it| it.kind);
-    let mut rows: Vec<NoteRow> = Vec::new();
-    let mut places = FxHashMap::default();
-    for governing in &all {
-        let at = *places.entry(&governing.note.key).or_insert_with(|| {
-            rows.push(NoteRow::new(snapshot, &governing.note));
-            rows.len() - 1
-        });
-        rows[at]
+    let row = |link: &Link| NoteRow {
+        reason: (!link.is_declared).then(|| link.explain(snapshot.graph()).reason),
+        anchors: link
             .anchors
-            .push(AnchorRow::new(snapshot, path, governing));
-    }
-    rows
+            .iter()
+            .map(|it| AnchorRow::new(snapshot, path, it))
+            .collect(),
+        ..NoteRow::new(snapshot, &link.note)
+    };
+    Ranker::new(snapshot)
+        .on_file(path)
+        .iter()
+        .map(row)
+        .collect()
 }
 
 /// Every note that needs review, with its drifted anchors.
@@ -116,6 +115,7 @@ impl NoteRow {
         Self {
             note: note.clone(),
             status: snapshot.notes().status(note),
+            reason: None,
             anchors: Vec::new(),
         }
     }

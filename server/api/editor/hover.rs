@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::card::{Style, card, link};
+use super::card::{Style, card, grounds, link};
 use super::subject::{Reference, note_at, reference_at, symbol_at};
 use crate::api::counted;
 use crate::api::markdown::{code, fence};
-use crate::govern::{Anchor, AnchorKind, Governing, Resolution, Review, Target};
+use crate::govern::{Anchor, AnchorKind, Resolution, Review, Target};
 use crate::graph::{Symbol, SymbolId};
+use crate::links::{Link, Ranker};
 use crate::notes::Note;
 use crate::notes::vocabulary::NOTE_KEYS;
 use crate::syntax::Span;
@@ -39,91 +40,71 @@ pub(crate) fn hover(snapshot: &Snapshot, path: &str, offset: u32, style: Style) 
 }
 
 fn on_name(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<Hover> {
+    let ranker = if style.shows_drift {
+        Ranker::new(snapshot)
+    } else {
+        Ranker::hurried(snapshot)
+    };
     let defined =
         symbol_at(snapshot, path, offset).filter(|it| it.definition.name_span.touches(offset));
     let (span, markdown) = match defined {
         Some(symbol) => {
-            let show = |notes: &[&Governing]| cards(snapshot, symbol.id, notes, style);
-            let markdown = with_notes_on_definition(snapshot, symbol.id, show);
+            let markdown = cards(
+                snapshot,
+                Some(symbol.id),
+                &ranker.on_symbol(symbol.id),
+                style,
+            );
             (symbol.definition.name_span, markdown)
         }
-        None => on_use(snapshot, path, offset, style)?,
+        None => on_use(snapshot, &ranker, path, offset, style)?,
     };
     (!markdown.is_empty()).then_some(Hover { span, markdown })
 }
 
-pub(super) fn governing_definition(snapshot: &Snapshot, symbol: SymbolId) -> Vec<Governing> {
-    with_notes_on_definition(snapshot, symbol, |notes| {
-        notes.iter().copied().cloned().collect()
-    })
-}
-
-/// The notes on a definition. Those on what it calls say more than one that covers its whole file.
-fn with_notes_on_definition<T>(
+/// The notes on the package that the name at an offset comes from, and those on what it refers to.
+fn on_use(
     snapshot: &Snapshot,
-    symbol: SymbolId,
-    work: impl FnOnce(&[&Governing]) -> T,
-) -> T {
-    let governance = snapshot.governance();
-    let (own, called) = (
-        governance.anchors.on_symbol(symbol),
-        governance.anchors.governing_callees(symbol),
-    );
-    let of_file = governance
-        .anchors
-        .on_file(snapshot.graph().path(symbol.file));
-    let (named, wide) = of_file.split_at(of_file.partition_point(|it| it.kind < AnchorKind::Scope));
-    work(&each_once(&[&own, named, &called, wide], &[]))
-}
-
-/// The notes on what the name at an offset refers to, without those that govern this file too.
-fn on_use(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Option<(Span, String)> {
-    let (graph, governance) = (snapshot.graph(), snapshot.governance());
+    ranker: &Ranker,
+    path: &str,
+    offset: u32,
+    style: Style,
+) -> Option<(Span, String)> {
+    let graph = snapshot.graph();
     let edges = graph.edges_at(graph.file(path)?, offset);
-    let first = edges.first()?;
-    let on_target = |to: SymbolId| {
-        (
-            governance.anchors.on_symbol(to),
-            governance.anchors.on_file(graph.path(to.file)),
-        )
-    };
-    let found: Vec<_> = edges.iter().map(|edge| on_target(edge.to)).collect();
-    let lists: Vec<&[_]> = found
+    let mut links: Vec<_> = edges
         .iter()
-        .flat_map(|(own, of_file)| [&own[..], of_file])
+        .flat_map(|it| ranker.on_use(it.to, path))
         .collect();
-    let notes = each_once(&lists, &governance.anchors.on_file(path));
-    Some((first.span, cards(snapshot, first.to, &notes, style)))
+    let document = snapshot.document(path)?;
+    let (name, chain) = name_at(document.text(), offset as usize)?;
+    links.extend(ranker.on_words(path, chain));
+    let mut seen = FxHashSet::default();
+    links.retain(|it| seen.insert(Arc::as_ptr(&it.note)));
+    let first = edges.first();
+    let markdown = cards(snapshot, first.map(|it| it.to), &links, style);
+    Some((first.map_or(name, |it| it.span), markdown))
 }
 
-/// Joins lists that each have a note once. One that is `known` counts only where it names a symbol.
-fn each_once<'a>(lists: &[&'a [Governing]], known: &[Governing]) -> Vec<&'a Governing> {
-    let address = |it: &Governing| Arc::as_ptr(&it.note);
-    let known: FxHashSet<_> = known.iter().map(address).collect();
-    let mut notes = Vec::with_capacity(lists.iter().map(|list| list.len()).sum());
-    for list in lists {
-        let seen: FxHashSet<_> = notes.iter().copied().map(address).collect();
-        notes.extend(list.iter().filter(|it| {
-            !seen.contains(&address(it)) && (it.symbol.is_some() || !known.contains(&address(it)))
-        }));
-    }
-    notes
+/// The name at an offset, and the text from the start of its chain: `log.info` for its `info`.
+fn name_at(text: &str, offset: usize) -> Option<(Span, &str)> {
+    let is_in_name = |it: char| it.is_alphanumeric() || it == '_';
+    let (before, after) = text.split_at_checked(offset)?;
+    let end = text.len() - after.trim_start_matches(is_in_name).len();
+    let start = before.trim_end_matches(is_in_name).len();
+    let chain = before.trim_end_matches(|it| is_in_name(it) || ".:?!->".contains(it));
+    Some((Span::new(start, end), &text[chain.len()..end]))
 }
 
-fn cards(snapshot: &Snapshot, symbol: SymbolId, notes: &[&Governing], style: Style) -> String {
-    let (first, rest) = notes.split_at(notes.len().min(SPELT_OUT));
-    let card = |it: &&Governing| {
-        let invariants = snapshot
-            .governance()
-            .anchors
-            .invariants_on(it, Some(symbol));
-        card(
-            snapshot,
-            &it.note,
-            invariants,
-            &remarks(snapshot, it, style),
-            style,
-        )
+fn cards(snapshot: &Snapshot, symbol: Option<SymbolId>, links: &[Link], style: Style) -> String {
+    let (first, rest) = links.split_at(links.len().min(SPELT_OUT));
+    let card = |link: &Link| {
+        let invariants = match link.anchors.first() {
+            Some(anchor) => snapshot.governance().anchors.invariants_on(anchor, symbol),
+            None => link.note.invariants.iter().collect(),
+        };
+        let remarks = remarks(snapshot, link, style);
+        card(snapshot, &link.note, invariants, &remarks, style) + &grounds(snapshot, link)
     };
     let mut parts: Vec<_> = first.iter().map(card).collect();
     if !rest.is_empty() {
@@ -133,14 +114,14 @@ fn cards(snapshot: &Snapshot, symbol: SymbolId, notes: &[&Governing], style: Sty
     parts.join(RULE)
 }
 
-fn remarks(snapshot: &Snapshot, governing: &Governing, style: Style) -> Vec<String> {
-    let callee = governing
-        .symbol
-        .filter(|_| governing.indirect)
-        .map(|it| snapshot.graph().symbol(it));
-    let through = callee.map(|it| format!("indirect, through {}", code(&it.qualified_name())));
-    let has_drifted = style.shows_drift
-        && snapshot.governance().drift.review_of(governing) == Review::NeedsReview;
+fn remarks(snapshot: &Snapshot, link: &Link, style: Style) -> Vec<String> {
+    let closest = link.anchors.first();
+    let callee = closest.filter(|it| it.indirect).and_then(|it| it.symbol);
+    let callee = callee.map(|it| snapshot.graph().symbol(it).qualified_name());
+    let through = callee.map(|it| format!("indirect, through {}", code(&it)));
+    let has_drifted = closest.is_some_and(|it| {
+        style.shows_drift && snapshot.governance().drift.review_of(it) == Review::NeedsReview
+    });
     through
         .into_iter()
         .chain(has_drifted.then(|| "**needs review**".to_owned()))
@@ -221,7 +202,7 @@ fn on_anchor(snapshot: &Snapshot, anchor: &Anchor, style: Style) -> Option<Strin
         }
         Resolution::Ambiguous => "Ambiguous; it could be any of these:\n\n".to_owned(),
         Resolution::Moved(now) => format!("Moved to {}.\n\n", code(now)),
-        Resolution::Found if anchor.kind == AnchorKind::Scope => {
+        Resolution::Found if matches!(anchor.kind, AnchorKind::Scope | AnchorKind::Package) => {
             format!("Covers {}:\n\n", counted(anchor.targets.len(), "file"))
         }
         Resolution::Found | Resolution::Shared => String::new(),

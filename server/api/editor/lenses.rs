@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::card::heading;
-use super::places::{backlinks, governed_targets};
+use super::places::{backlinks, governed_targets, on_file_itself};
 use super::subject::symbol_at;
 use super::{Offer, Query};
 use crate::api::{counted, one_line};
@@ -141,12 +141,12 @@ fn governing_lenses(snapshot: &Snapshot, path: &str) -> Vec<Lens> {
         span,
         shows: Shows::Offer(offer),
     };
-    let whole_file = shared_offer(
-        snapshot,
-        &governance.anchors.governing_file(path),
-        Query::FileNotes,
-        0,
-    );
+    let links = on_file_itself(snapshot, path);
+    let notes: Vec<_> = links
+        .iter()
+        .map(|it| (&*it.note, it.anchors.first()))
+        .collect();
+    let whole_file = shared_offer(snapshot, &notes, Query::FileNotes, 0);
     let mut lenses = Vec::from_iter(whole_file.map(|offer| lens(Span::default(), offer)));
     let mut on_symbols = governance.anchors.governing_symbols(path);
     on_symbols.sort_by_key(|it| it.symbol);
@@ -155,6 +155,7 @@ fn governing_lenses(snapshot: &Snapshot, path: &str) -> Vec<Lens> {
             continue;
         };
         let span = snapshot.graph().symbol(symbol).definition.name_span;
+        let notes: Vec<_> = notes.iter().map(|it| (&*it.note, Some(it))).collect();
         let (own, rest) = notes.split_at(notes.len().min(SEPARATE_NOTES - 1));
         let offers =
             [own, rest].map(|notes| shared_offer(snapshot, notes, Query::Notes, span.start));
@@ -166,21 +167,26 @@ fn governing_lenses(snapshot: &Snapshot, path: &str) -> Vec<Lens> {
 /// One offer for some notes: it names the first, and counts the others and their drift.
 fn shared_offer(
     snapshot: &Snapshot,
-    notes: &[Governing],
+    notes: &[(&Note, Option<&Governing>)],
     all: Query,
     offset: u32,
 ) -> Option<Offer> {
-    let (first, others) = notes.split_first()?;
+    let ((first, _), others) = notes.split_first()?;
     let has_drifted = |it: &&Governing| {
         let is_tracked = it.kind.drift_severity(&it.note).is_some();
         is_tracked && snapshot.governance().drift.review_of(it) == Review::NeedsReview
     };
-    let title = short_heading(&first.note);
-    let (title, query) = match (others.len(), notes.iter().filter(has_drifted).count()) {
-        (0, 0) => (title, Query::Note(first.note.key.clone())),
+    let title = short_heading(first);
+    let drifted = notes
+        .iter()
+        .filter_map(|it| it.1)
+        .filter(has_drifted)
+        .count();
+    let (title, query) = match (others.len(), drifted) {
+        (0, 0) => (title, Query::Note(first.key.clone())),
         (0, _) => (
             format!("{title} (needs review)"),
-            Query::Note(first.note.key.clone()),
+            Query::Note(first.key.clone()),
         ),
         (more, 0) => (format!("{title}, and {more} more"), all),
         (more, drifted) => (
@@ -238,8 +244,14 @@ pub(super) fn note_offers(snapshot: &Snapshot, note: &Arc<Note>) -> Vec<Offer> {
             ([], _) => "nothing until it can be read".to_owned(),
             _ => parts.join(" and "),
         };
+        // Where its words place it is not known until every file is ranked.
+        let verb = if note.declares_anchors() || !note.problems.is_empty() {
+            "governs"
+        } else {
+            "names"
+        };
         offers.push(Offer::show(
-            format!("governs {reach}"),
+            format!("{verb} {reach}"),
             Query::Governed,
             offset,
         ));

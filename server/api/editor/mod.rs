@@ -15,6 +15,7 @@ mod new_note;
 mod offer;
 mod places;
 mod subject;
+mod suggest;
 
 pub(crate) use actions::actions;
 pub(crate) use card::Style;
@@ -28,3 +29,4 @@ pub(crate) use new_note::{create_note, first_blank};
 pub(crate) use offer::{Action, Offer, Prominence, Suggestion};
 pub(crate) use places::{Query, definition, places, references};
 pub(crate) use subject::symbol_address;
+pub(crate) use suggest::{accept_anchors, suggested_anchors};

@@ -25,6 +25,8 @@ pub(crate) enum Action {
         anchor: Option<String>,
     },
     Diff(AnchorRef),
+    /// Proposes anchors for the note with this key.
+    SuggestAnchors(String),
     /// Starts a decision anchored to the symbol with this address.
     NewDecision {
         symbol: String,

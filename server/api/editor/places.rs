@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::card::heading;
-use super::hover::governing_definition;
 use super::subject::{Reference, note_at, reference_at, symbol_at};
 use crate::api::site::{Site, doubt};
-use crate::govern::{Governing, Place, Review, Target};
+use crate::govern::{Place, Review, Target};
 use crate::graph::reach::{Extent, Link, Reach, Via};
 use crate::graph::{Graph, SymbolId};
+use crate::links::{self, Ranker};
 use crate::notes::Note;
 use crate::syntax::Span;
 use crate::workspace::Snapshot;
@@ -42,8 +42,8 @@ pub(crate) fn places(snapshot: &Snapshot, path: &str, offset: u32, query: &Query
     let places = match query {
         Query::Callers => symbol().map(|it| callers(graph, it)),
         Query::Tests => symbol().map(|it| tests(graph, it)),
-        Query::Notes => symbol().map(|it| titles(&governing_definition(snapshot, it))),
-        Query::FileNotes => Some(titles(&snapshot.governance().anchors.governing_file(path))),
+        Query::Notes => symbol().map(|it| titles(&Ranker::new(snapshot).on_symbol(it))),
+        Query::FileNotes => Some(titles(&on_file_itself(snapshot, path))),
         Query::Note(key) => snapshot.notes().get(key).map(|it| vec![title(it)]),
         Query::Governed => note().map(|it| governed(snapshot, it, Review::Untracked)),
         Query::Drifted => note().map(|it| governed(snapshot, it, Review::NeedsReview)),
@@ -173,7 +173,18 @@ fn named(graph: &Graph, symbol: SymbolId) -> Place {
     target.place(target.label())
 }
 
-fn titles(notes: &[Governing]) -> Vec<Place> {
+/// The strong links of a file, without those that are only on some symbols in it.
+pub(super) fn on_file_itself(snapshot: &Snapshot, path: &str) -> Vec<links::Link> {
+    let mut links = Ranker::new(snapshot).on_file(path);
+    links.retain_mut(|link| {
+        let is_anchored = !link.anchors.is_empty();
+        link.anchors.retain(|it| it.symbol.is_none());
+        !is_anchored || !link.anchors.is_empty()
+    });
+    links
+}
+
+fn titles(notes: &[links::Link]) -> Vec<Place> {
     notes.iter().map(|it| title(&it.note)).collect()
 }
 

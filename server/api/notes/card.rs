@@ -29,6 +29,10 @@ pub(crate) struct Card {
     enforcement: Severity,
     applies_to: Vec<String>,
     symbols: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    packages: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    not_anchors: Vec<String>,
     /// What the prose names that may be code.
     mentions: Vec<String>,
     invariants: Vec<InvariantCard>,
@@ -96,6 +100,8 @@ impl Card {
             enforcement: note.enforcement,
             applies_to: values(&note.applies_to),
             symbols: values(&note.symbols),
+            packages: values(&note.packages),
+            not_anchors: values(&note.not_anchors),
             mentions: distinct(note.mentions.iter().map(|it| it.target.value.clone())),
             invariants: invariants.collect(),
             edges: distinct(edges),
@@ -132,7 +138,10 @@ impl Card {
     }
 
     pub(crate) fn anchors(&self) -> impl Iterator<Item = &String> {
-        self.symbols.iter().chain(&self.applies_to)
+        self.symbols
+            .iter()
+            .chain(&self.applies_to)
+            .chain(&self.packages)
     }
 }
 

@@ -22,6 +22,6 @@ pub(crate) use log::Log;
 pub(crate) use map::{NoteMap, NotePath, map_note, path_between_notes};
 pub(crate) use read::{NoteReading, names_note, read_note};
 pub(crate) use recall::Recall;
-pub(crate) use record::{NewNote, NoteCommand, Record};
+pub(crate) use record::{NewNote, NoteCommand, Record, add_anchors};
 pub(crate) use seed::Seed;
 pub(crate) use verify::Verify;

@@ -13,6 +13,7 @@ use crate::api::excerpt::{Lines, OMISSION};
 use crate::api::{Answer, Page, some_of, tokens};
 use crate::graph::topology::units;
 use crate::graph::{FileId, Symbol};
+use crate::links::Ranker;
 use crate::syntax::FileFacts;
 use crate::workspace::Snapshot;
 
@@ -53,19 +54,15 @@ impl CodeAnswer {
             }
             answer.range = first..=last.min(count);
         }
-        let governance = snapshot.governance();
-        let mut on_symbols = governance.anchors.governing_symbols(path);
-        on_symbols.retain(|governing| {
-            governing
-                .symbol
-                .is_some_and(|symbol| answer.overlaps(snapshot.graph().symbol(symbol)))
+        let (graph, ranker) = (snapshot.graph(), Ranker::new(snapshot));
+        let mut links = ranker.on_file(path);
+        links.retain_mut(|link| {
+            let is_anchored = !link.anchors.is_empty();
+            (link.anchors)
+                .retain(|it| it.symbol.is_none_or(|it| answer.overlaps(graph.symbol(it))));
+            !is_anchored || !link.anchors.is_empty()
         });
-        answer.notes = NoteBrief::all(
-            snapshot,
-            on_symbols
-                .into_iter()
-                .chain(governance.anchors.governing_file(path)),
-        );
+        answer.notes = NoteBrief::all(snapshot, &links);
         answer.choose(mode, range.is_none())
     }
 
@@ -87,7 +84,7 @@ impl CodeAnswer {
         });
         answer.range = first..=last;
         answer.symbol = Some(main.qualified_name());
-        answer.notes = NoteBrief::all(snapshot, snapshot.governance().anchors.governing(main.id));
+        answer.notes = NoteBrief::on_symbols(snapshot, &[main.id]);
         answer.choose(mode, !main.kind().is_function())
     }
 

@@ -87,11 +87,10 @@ impl Question for Rename {
 
         let family = family(graph, overloads);
         let sites = Sites::find(snapshot, &family, new);
-        let governing = family
-            .iter()
-            .flat_map(|&it| snapshot.governance().anchors.governing(it));
-        let mut notes = NoteBrief::all(snapshot, governing);
-        notes.retain(|note| note.anchor != AnchorKind::Scope || !note.invariants.is_empty());
+        let mut notes = NoteBrief::on_symbols(snapshot, &family);
+        let is_far =
+            |it: &NoteBrief| it.anchor == Some(AnchorKind::Scope) && it.invariants.is_empty();
+        notes.retain(|it| !it.indirect && !is_far(it));
         Ok(RenameAnswer {
             symbol: Site::of_symbol(symbol),
             warnings: warnings(graph, &family, &sites.edits, new),

@@ -11,6 +11,7 @@ use crate::govern::{Code, Finding};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
 use crate::graph::{Cause, Confidence, Graph, Symbol, SymbolId};
 use crate::impact::{self, Fallout, User};
+use crate::links::Ranker;
 use crate::revision::{ChangeKind, FileChange, SymbolChange};
 use crate::syntax::{Kind, Language, Modifiers};
 use crate::test_commands;
@@ -108,23 +109,19 @@ impl Assessment<'_> {
     }
 
     fn find_notes(&mut self) {
-        let governance = self.snapshot.governance();
-        if self.snapshot.notes().is_empty() {
-            return;
-        }
-        let of_files = self
-            .answer
-            .files
-            .par_iter()
-            .flat_map_iter(|file| governance.anchors.governing_file(&file.path));
-        let symbols = || self.symbols.par_iter().with_min_len(8);
-        let of_symbols = symbols().flat_map_iter(|&it| governance.anchors.governing(it));
-        let product = symbols().filter(|&&it| !self.graph.symbol(it).is_test_code());
-        let indirect = product.flat_map_iter(|&it| governance.anchors.governing_callees(it));
-        let mut governing: Vec<_> = of_symbols.chain(of_files).chain(indirect).collect();
-        let drift = self.subject.new_findings.iter();
-        governing.extend(drift.filter_map(|it| governance.drift.governing_of(it)));
-        let mut notes = NoteBrief::all(self.snapshot, governing);
+        let (subject, ranker) = (self.subject, Ranker::new(self.snapshot));
+        let links = match &subject.old {
+            Some(old) => {
+                let (drift, findings) = (&self.snapshot.governance().drift, &subject.new_findings);
+                let drifted: Vec<_> = findings
+                    .iter()
+                    .filter_map(|it| drift.governing_of(it))
+                    .collect();
+                ranker.on_change(&subject.changes, old, &drifted)
+            }
+            None => ranker.on_code(&subject.named.files, &self.symbols),
+        };
+        let mut notes = NoteBrief::all(self.snapshot, &links);
         notes.extend(self.subject.notes_of_removed.iter().cloned());
         self.answer.notes = NoteBrief::ranked(notes);
     }

@@ -65,6 +65,7 @@ pub(crate) struct ReviewAnswer {
     pub risk: Risk,
     /// The waivers, confirmations and weakened notes that the change adds.
     pub relaxations: Vec<Relaxation>,
+    /// The strong links, then the next best.
     pub notes: Vec<NoteBrief>,
     pub findings: Vec<Finding>,
     pub files: Vec<ChangedFile>,

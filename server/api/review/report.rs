@@ -126,7 +126,7 @@ impl ReviewAnswer {
             )
         });
         let (background, notes): (Vec<_>, Vec<_>) =
-            self.notes.iter().partition(|it| it.is_background());
+            (self.notes.iter().filter(|it| it.strong)).partition(|it| it.is_background());
         let notes_of =
             |notes: Vec<&NoteBrief>| notes.into_iter().map(|it| format.note(it)).collect();
         let findings = self.findings.iter().filter(|it| is_news(it));

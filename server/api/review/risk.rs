@@ -138,7 +138,7 @@ impl Reasons {
             (review
                 .notes
                 .iter()
-                .filter(move |it| it.indirect == indirect && wanted(it)))
+                .filter(move |it| it.strong && it.indirect == indirect && wanted(it)))
             .map(|it| it.label.clone())
         };
         let is_single_incident =

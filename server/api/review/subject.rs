@@ -9,8 +9,7 @@ use super::targets::{Targets, named_in_words};
 use crate::api::brief::NoteBrief;
 use crate::files::{Edits, ReadError, SOURCE_LIMIT, paths};
 use crate::govern::{Finding, Relaxation};
-use crate::graph::SymbolId;
-use crate::revision::FileChange;
+use crate::revision::{FileChange, Revision};
 
 use crate::workspace::{Comparison, Snapshot};
 
@@ -19,6 +18,8 @@ pub(super) struct Subject {
     pub title: String,
     /// What differs from the base.
     pub changes: Vec<FileChange>,
+    /// The base, unless the subject is the named code as it stands.
+    pub old: Option<Revision>,
     /// What was named to be reviewed as it stands, changed or not.
     pub named: Targets,
     /// Whether `new_findings` says which findings are new.
@@ -125,8 +126,9 @@ impl Subject {
         let (changes, verdict) = (comparison.diff.files()?.to_vec(), comparison.verdict()?);
         Ok(Self {
             title,
-            notes_of_removed: notes_of_removed(&comparison, after, &changes)?,
+            notes_of_removed: NoteBrief::of_removed(&comparison, after, &changes)?,
             changes,
+            old: Some(comparison.diff.old.clone()),
             named: Targets::default(),
             is_change: false,
             new_findings: verdict.violations,
@@ -158,6 +160,7 @@ impl Subject {
         let mut subject = Self {
             title,
             changes,
+            old: Some(comparison.diff.old.clone()),
             is_change: true,
             ..Self::default()
         };
@@ -172,42 +175,12 @@ impl Subject {
         if scope.is_none() || !subject.changes.is_empty() {
             subject.new_findings = comparison.findings()?;
             subject.relaxations = comparison.relaxations()?;
-            subject.notes_of_removed = notes_of_removed(&comparison, reviewed, &subject.changes)?;
+            subject.notes_of_removed =
+                NoteBrief::of_removed(&comparison, reviewed, &subject.changes)?;
         }
         subject
             .new_findings
             .retain(|it| scope.as_ref().is_none_or(|paths| paths.contains(&it.path)));
         Ok(subject)
     }
-}
-
-fn notes_of_removed(
-    comparison: &Comparison,
-    after: &Snapshot,
-    changes: &[FileChange],
-) -> Result<Vec<NoteBrief>> {
-    let removed = changes
-        .iter()
-        .flat_map(|file| &file.symbols)
-        .filter(|it| it.symbol.is_none());
-    if after.notes().is_empty() || removed.clone().next().is_none() {
-        return Ok(Vec::new());
-    }
-    let before = comparison.old()?;
-    let governing = (removed.filter_map(|it| it.old.as_ref()))
-        .filter_map(|old| {
-            Some(SymbolId {
-                file: before.graph().file(&old.path)?,
-                index: old.index,
-            })
-        })
-        .flat_map(|symbol| before.governance().anchors.governing(symbol))
-        .filter(|it| it.symbol.is_some())
-        .filter(|it| {
-            after
-                .notes()
-                .get(&it.note.key)
-                .is_some_and(|note| after.notes().governs(note))
-        });
-    Ok(NoteBrief::all_without_review(before, governing))
 }

@@ -228,14 +228,7 @@ impl Definition {
                 whole.doc = first_paragraph(symbol.definition.doc.slice(&text));
             }
         }
-        let governing = overloads
-            .iter()
-            .flat_map(|&it| snapshot.governance().anchors.governing(it));
-        let indirect = snapshot
-            .governance()
-            .anchors
-            .governing_callees(overloads[0]);
-        whole.notes = NoteBrief::all(snapshot, governing.chain(indirect));
+        whole.notes = NoteBrief::on_symbols(snapshot, overloads);
         whole
     }
 }

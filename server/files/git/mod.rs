@@ -4,6 +4,7 @@
 //! takes object ids. Paths are relative to the workspace root, which may lie below the top of the
 //! repository.
 
+mod blame;
 mod changes;
 mod fetch;
 mod history;
@@ -112,8 +113,12 @@ impl Git {
 
     /// Whether a shallow clone's history stops at `commit`, which then seems to add every file.
     pub(crate) fn is_shallow_boundary(&self, commit: &CommitId) -> bool {
-        let boundary = fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
-        boundary.lines().any(|line| line == commit.as_str())
+        (self.shallow_boundary().lines()).any(|line| line == commit.as_str())
+    }
+
+    /// The commits at which a shallow clone stops, one to a line.
+    pub(crate) fn shallow_boundary(&self) -> String {
+        fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default()
     }
 
     /// The commits that a merge in progress joins to `HEAD`.

@@ -46,6 +46,14 @@ struct Cited<'a> {
     notes: Lookup<'a>,
 }
 
+/// The numbers of the records that some text cites.
+pub(crate) fn cited_numbers(text: &str) -> impl Iterator<Item = u32> {
+    let citations = CITATION
+        .captures_iter(text)
+        .filter(|it| it.get(1).is_none());
+    citations.filter_map(|it| it[2].parse().ok())
+}
+
 impl Anchors {
     /// The code that cites a note.
     pub(crate) fn citations_of(&self, note: &Note) -> Vec<Citation> {

@@ -60,6 +60,14 @@ impl Anchors {
             Severity::Warning
         };
         match &anchor.resolution {
+            Resolution::Found | Resolution::Ambiguous if anchor.is_in_passing => None,
+            // A decision to use a package often comes before its first use.
+            Resolution::Missing if anchor.kind == AnchorKind::Package => {
+                let message = format!("nothing imports or declares `{}`", entry.key);
+                let finding = entry.finding(Code::BrokenAnchor, Severity::Info, message);
+                Some(finding.with_help("write the package as code imports it"))
+                    .filter(|_| self.current.graph.is_complete())
+            }
             Resolution::Found if !anchor.rivals.is_empty() => Some(rivalled(entry, &anchor)),
             Resolution::Found | Resolution::Shared | Resolution::Pending => None,
             Resolution::Moved(new) => Some(moved(entry, &anchor, new)),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Anchors;
+use super::{Anchors, NotAnchors};
 use crate::govern::catalog::{Entry, EntryId, Form};
 use crate::govern::{Anchor, AnchorKind, Governing, Resolution, Target};
 use crate::graph::{EdgeKind, FileId, SymbolId};
@@ -154,6 +154,7 @@ impl Anchors {
         for (id, may_have_moved) in self.entries_near(&path) {
             let entry = &catalog.entries[id];
             match &entry.form {
+                _ if self.is_in_passing(entry) => {}
                 Form::Path(pattern) if !may_have_moved => {
                     if pattern.matches(&path) && !entry.within.excludes(&path) {
                         let kind = if pattern.is_only(&path) {
@@ -186,6 +187,14 @@ impl Anchors {
                 _ => self.add_anchor(&mut links, entry, self.anchor(id), &path),
             }
         }
+        if !catalog.packages.is_empty() {
+            let has_package = self.packages_in(&path);
+            for entry in catalog.packages.iter().map(|&id| &catalog.entries[id]) {
+                if has_package(&entry.key) && !entry.within.excludes(&path) {
+                    links.add_file(entry, AnchorKind::Package, &path, 0);
+                }
+            }
+        }
         for citation in self
             .citations_in(&path)
             .into_iter()
@@ -200,12 +209,21 @@ impl Anchors {
                 note: citation.note,
                 kind: AnchorKind::Citation,
                 anchor: citation.place.label.into(),
+                in_prose: false,
                 path: path.clone(),
                 symbol: citation.symbol,
                 indirect: false,
                 narrowness: 0,
             });
         }
+        let is_disowned = |it: &Governing| {
+            let is_named_outright = matches!(it.kind, AnchorKind::Symbol | AnchorKind::File);
+            let barred = NotAnchors::of(&it.note).filter(|_| !is_named_outright);
+            barred.is_some_and(|barred| barred.has(&self.current.graph, &path, it.symbol))
+        };
+        links.symbols.retain(|it| !is_disowned(it));
+        links.file.retain(|it| !is_disowned(it));
+        links.tracked.retain(|it| !self.is_disowned(it));
         links.symbols = self.closest_first(links.symbols, |it| it.symbol);
         links.file = self.closest_first(links.file, |_| None);
         links
@@ -340,6 +358,7 @@ impl Entry {
             note: self.note.clone(),
             kind,
             anchor: self.key.clone(),
+            in_prose: self.in_prose(),
             path: path.clone(),
             symbol: None,
             indirect: false,

@@ -7,6 +7,8 @@ mod governing;
 mod invariants;
 mod loose;
 mod lost;
+mod mentions;
+mod not_anchors;
 mod resolve;
 mod rivals;
 
@@ -16,9 +18,12 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use self::citations::Citation;
+pub(crate) use self::citations::cited_numbers;
 use self::follow::Shapes;
 use self::governing::FileAnchors;
 use self::lost::DefiningFile;
+pub(crate) use self::mentions::is_incidental;
+pub(crate) use self::not_anchors::NotAnchors;
 use super::Anchor;
 use super::baselines::Baselines;
 use super::catalog::{Catalog, EntryId};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Anchors;
 use crate::files::paths;
 use crate::govern::catalog::{Entry, EntryId, Form};
-use crate::govern::{Anchor, AnchorKind, Resolution, Target};
+use crate::govern::{Anchor, AnchorKind, Resolution, Target, packages};
 use crate::graph::Symbol;
 use crate::notes::Note;
 
@@ -30,6 +30,7 @@ impl Anchors {
             let entry = &self.catalog.entries[id];
             let anchor = self.as_written(entry)?;
             match anchor.resolution {
+                Resolution::Missing if anchor.kind == AnchorKind::Package => Some(anchor),
                 Resolution::Missing => self.follow(entry, anchor),
                 Resolution::Pending if entry.in_prose() => None,
                 Resolution::Ambiguous | Resolution::Shared if entry.in_prose() => {
@@ -37,7 +38,13 @@ impl Anchors {
                 }
                 _ => Some(anchor),
             }
-            .map(Arc::new)
+            .map(|anchor| {
+                let is_in_passing = self.is_in_passing(entry) || self.is_disowned(&anchor);
+                Arc::new(Anchor {
+                    is_in_passing,
+                    ..anchor
+                })
+            })
         })
     }
 
@@ -62,6 +69,14 @@ impl Anchors {
                 };
                 (kind, kept.cloned().map(Target::of_file).collect())
             }
+            Form::Package => {
+                let files = files();
+                let users = self.files_using_package(entry, &files);
+                (
+                    AnchorKind::Package,
+                    users.cloned().map(Target::of_file).collect(),
+                )
+            }
             Form::FileMention => match &self.mentioned_files(&entry.key)[..] {
                 [] => (AnchorKind::Scope, Vec::new()),
                 [path] => (AnchorKind::Scope, vec![Target::of_file(path.clone())]),
@@ -74,6 +89,45 @@ impl Anchors {
             Resolution::Found
         };
         Some(entry.anchor(kind, resolution, targets))
+    }
+
+    /// The source files that import an entry's package, and the manifests that declare it.
+    fn files_using_package<'a>(
+        &'a self,
+        entry: &'a Entry,
+        files: &'a [Arc<str>],
+    ) -> impl Iterator<Item = &'a Arc<str>> {
+        let (graph, name) = (&self.current.graph, packages::last_name(&entry.key));
+        let spellings = [name.to_owned(), name.replace('-', "_")];
+        let mut sources: Vec<_> = spellings
+            .iter()
+            .flat_map(|it| graph.files_that_may_import(it))
+            .collect();
+        sources.sort_unstable();
+        sources.dedup();
+        let sources = sources.into_iter().map(|it| &graph.source_file(it).path);
+        let manifests = files.iter().filter(|it| packages::is_manifest(it));
+        let all = sources.chain(manifests);
+        all.filter(|path| self.packages_in(path)(&entry.key) && !entry.within.excludes(path))
+    }
+
+    /// Gives a test of whether a file imports or declares a package.
+    pub(super) fn packages_in(&self, path: &str) -> impl Fn(&str) -> bool {
+        let facts = self
+            .current
+            .graph
+            .file(path)
+            .map(|it| self.current.graph.facts(it));
+        let imports = facts.map(|it| (packages::imports(it), it.language));
+        let manifest = packages::is_manifest(path).then(|| self.current.source.read(path).ok());
+        let manifest = manifest.flatten().unwrap_or_default();
+        move |package| {
+            manifest
+                .lines()
+                .any(|line| packages::declares(line, package))
+                || (imports.as_ref())
+                    .is_some_and(|(all, language)| packages::is_imported(all, package, *language))
+        }
     }
 
     /// The file at this path, or else the files whose paths end with it.

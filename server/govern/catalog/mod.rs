@@ -3,6 +3,7 @@
 //! It outlives edits to code, and lets a question about one file skip the notes that cannot concern
 //! it. After an edit to a note, only that note is read again.
 
+mod emphasis;
 mod patterns;
 
 use std::cmp::Reverse;
@@ -14,7 +15,10 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(super) use self::patterns::{PathPattern, PathSet};
+pub(super) use self::emphasis::damping;
+use self::emphasis::emphases;
+pub(crate) use self::patterns::PathPattern;
+pub(super) use self::patterns::PathSet;
 use crate::files::paths;
 use crate::graph::{Address, Symbol, prefer};
 use crate::notes::{Format, Invariant, Located, MentionKind, Note, NoteSet, Rule, RuleKind};
@@ -39,6 +43,7 @@ pub(crate) struct Catalog {
     pub rules: Vec<NoteRule>,
     /// The folders that hold notes; for a note at the root, its path.
     pub folders: BTreeSet<String>,
+    pub packages: Vec<EntryId>,
     pub has_mentions: bool,
     pub has_paths: bool,
     pub has_symbols: bool,
@@ -76,6 +81,7 @@ enum IndexKey {
     /// The name of the file that a symbol is said to be in.
     SymbolFile(Name),
     MentionedFile(Name),
+    Package,
 }
 
 /// One anchor, as written.
@@ -86,6 +92,8 @@ pub(crate) struct Entry {
     pub form: Form,
     /// The `applies_to` beside it, which narrows a name and holds a path's exclusions.
     pub within: Arc<PathSet>,
+    /// For a mention, how much the note makes of it.
+    pub emphasis: f32,
 }
 
 pub(crate) enum Form {
@@ -93,6 +101,7 @@ pub(crate) enum Form {
     SymbolMention,
     Path(Arc<PathPattern>),
     FileMention,
+    Package,
 }
 
 /// One rule, with the code that it applies to.
@@ -250,6 +259,10 @@ impl Catalog {
             self.has_paths |= matches!(key, IndexKey::Base(_) | IndexKey::MentionedFile(_));
             let (index, name) = match *key {
                 IndexKey::Symbol(name) | IndexKey::Mention(name) => (&mut self.by_name, name),
+                IndexKey::Package => {
+                    self.packages.push(start + id);
+                    continue;
+                }
                 IndexKey::Base(name) => (&mut self.by_base, name),
                 IndexKey::SymbolFile(name) | IndexKey::MentionedFile(name) => {
                     (&mut self.by_file_name, name)
@@ -279,10 +292,15 @@ impl NoteEntries {
             keys: Vec::new(),
         };
         let mut taken = FxHashMap::default();
+        let emphases = emphases(note);
         let mut add = |written: &'a Located, form: Form, within: &Arc<PathSet>| {
+            let emphasis = emphases
+                .get(written.value.as_str())
+                .copied()
+                .unwrap_or_default();
             *taken
                 .entry(&written.value)
-                .or_insert_with(|| contents.add_entry(written, form, within))
+                .or_insert_with(|| contents.add_entry(written, form, within, emphasis))
         };
         let own_paths = Arc::new(patterns.set(note, &note.applies_to));
         let own_symbols: SmallVec<_> = (note.symbols.iter())
@@ -326,6 +344,9 @@ impl NoteEntries {
                 });
             }
         }
+        for package in &note.packages {
+            add(package, Form::Package, &own_paths);
+        }
         for mention in &note.mentions {
             let form = match mention.kind {
                 MentionKind::Symbol => Form::SymbolMention,
@@ -336,12 +357,19 @@ impl NoteEntries {
         Self { rules, ..contents }
     }
 
-    fn add_entry(&mut self, written: &Located, form: Form, within: &Arc<PathSet>) -> EntryId {
+    fn add_entry(
+        &mut self,
+        written: &Located,
+        form: Form,
+        within: &Arc<PathSet>,
+        emphasis: f32,
+    ) -> EntryId {
         let id = self.entries.len();
         let mut index_by = |key| self.keys.push((key, id));
         match &form {
             Form::Path(pattern) => index_by(IndexKey::Base(Name::of(pattern.base()))),
             Form::FileMention => index_by(IndexKey::MentionedFile(name_of_file(&written.value))),
+            Form::Package => index_by(IndexKey::Package),
             Form::Symbol | Form::SymbolMention => {
                 let address = Address::parse(&written.value);
                 if let Some(path) = address.path {
@@ -360,6 +388,7 @@ impl NoteEntries {
             key: written.value.as_str().into(),
             form,
             within: within.clone(),
+            emphasis,
         }));
         id
     }

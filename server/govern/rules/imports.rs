@@ -7,9 +7,10 @@ use super::{Flaw, Violation};
 use crate::files::paths;
 use crate::govern::catalog::NoteRule;
 use crate::govern::catalog::PathPattern;
+use crate::govern::packages::is_in_package;
 use crate::graph::{Confidence, Dependency, EdgeKind, FileId, Symbol};
 use crate::notes::{Located, closest};
-use crate::syntax::{Kind, Language, Modifiers, ModuleSystem};
+use crate::syntax::{Kind, Language, Modifiers};
 
 /// The name of an outside package or header can end as a source file does.
 const PACKAGE_ENDINGS: [&str; 7] = [".js", ".mjs", ".cjs", ".h", ".hh", ".hpp", ".hxx"];
@@ -196,34 +197,4 @@ fn statement_line(text: &str, dependency: &Dependency) -> u32 {
         }
     }
     dependency.line
-}
-
-/// Whether a specifier is the package or lies within it, whatever separates its parts.
-fn is_in_package(specifier: &str, package: &str, language: Language) -> bool {
-    // `lodash.get` is a package of its own.
-    let separators: &[char] = match language.dialect().imports.modules == ModuleSystem::Node {
-        true => &['/', ':'],
-        false => &['.', '/', ':', '\\'],
-    };
-    let parts = |text: &'_ str| -> Vec<String> {
-        let parts = text.trim_start_matches("node:").split(separators);
-        parts
-            .filter(|part| !part.is_empty())
-            .map(str::to_owned)
-            .collect()
-    };
-    let matches = |(part, wanted): (&String, &String)| match wanted.split_once('*') {
-        Some((start, end)) => {
-            part.starts_with(start) && part.ends_with(end.trim_start_matches('*'))
-        }
-        // Cargo's `serde-json` is `serde_json` in code.
-        None => part == wanted || (specifier.contains("::") && *part == wanted.replace('-', "_")),
-    };
-    let (written, mut wanted) = (parts(specifier), parts(package));
-    wanted.pop_if(|last| last == "**");
-    let is_relative = specifier.starts_with('.') || package.starts_with(['!', '*', '.']);
-    !is_relative
-        && !wanted.is_empty()
-        && written.len() >= wanted.len()
-        && written.iter().zip(&wanted).all(matches)
 }

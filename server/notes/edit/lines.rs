@@ -184,7 +184,9 @@ impl Draft {
             strings(value)
         };
         let words = texts.iter().map(|text| match squash(key).as_str() {
-            "appliesto" | "files" | "paths" | "symbols" => format!("`{}`", one_line(text)),
+            "appliesto" | "files" | "paths" | "symbols" | "packages" | "notanchors" => {
+                format!("`{}`", one_line(text))
+            }
             "priority" if is_node => {
                 Severity::parse(text).map_or(text.clone(), |it| priority(it).to_owned())
             }

@@ -40,6 +40,8 @@ const KEYS: &[&str] = &[
     "technicalstory",
     "appliesto",
     "symbols",
+    "packages",
+    "notanchors",
     "enforcement",
     "drift",
     "recurrences",
@@ -245,7 +247,7 @@ fn is_remark(key: &str, value: &str) -> bool {
     let value = without_comment(value);
     let is_unlike = |words: &[&str]| closest(value, words.iter().copied()).is_none();
     match squash(key).as_str() {
-        "appliesto" | "symbols" => {
+        "appliesto" | "symbols" | "packages" | "notanchors" => {
             !value.contains('`') && value.split(',').any(|it| it.trim().contains(' '))
         }
         "enforcement" => {

@@ -79,6 +79,11 @@ impl Reader<'_> {
                 let symbols = self.symbols(entry);
                 self.note.symbols.extend(symbols);
             }
+            // A team may use the key for a table of its own.
+            "packages" if node.items().iter().all(|it| it.text().is_some()) => {
+                self.note.packages = self.list(entry);
+            }
+            "notanchors" => self.note.not_anchors = self.symbols(entry),
             "enforcement" => {
                 if let Some(severity) = self.severity(entry) {
                     self.note.enforcement = severity;

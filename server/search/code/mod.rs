@@ -7,4 +7,5 @@ mod terms;
 
 pub(crate) use index::{CodeIndex, Worth};
 pub(crate) use rank::rank;
-pub(crate) use task::Task;
+pub(crate) use task::{STOP_WORDS, Task};
+pub(crate) use terms::{Term, Vocabulary};

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::terms::{Term, Vocabulary};
 use crate::search::words;
 
-const STOP_WORDS: &str = include_str!("stop_words.txt");
+pub(crate) const STOP_WORDS: &str = include_str!("stop_words.txt");
 /// A word this far into the task counts half: a title says more than the discussion under it.
 const HALF_WEIGHT_AT: f32 = 25.0;
 const MOST_WORDS: usize = 300;

@@ -3,6 +3,8 @@
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::graph::topology::units;
@@ -14,6 +16,11 @@ use crate::search::words;
 pub(crate) struct Term(u32);
 
 impl Term {
+    /// The term for exactly this text.
+    pub(crate) fn verbatim(text: &str) -> Term {
+        Term(xxh3_64(text.as_bytes()) as u32)
+    }
+
     /// The term for these words as one identifier, however it is cased or joined.
     pub(crate) fn compound(parts: &[Term]) -> Term {
         let mix = |sum: u32, part: &Term| (sum.rotate_left(7) ^ part.0).wrapping_mul(0x9E37_79B1);
@@ -28,9 +35,14 @@ pub(crate) struct Vocabulary(FxHashMap<u64, Term>);
 impl Vocabulary {
     pub(crate) fn term(&mut self, word: &str) -> Term {
         *self.0.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
-            let word = word.to_lowercase();
-            Term(xxh3_64(Stemmer::create(Algorithm::English).stem(&word).as_bytes()) as u32)
+            // Identifiers leave out the accents that prose has.
+            let plain: String = word.nfd().filter(|&it| !is_combining_mark(it)).collect();
+            Term::verbatim(&Stemmer::create(Algorithm::English).stem(&plain.to_lowercase()))
         })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
     }
 
     /// Appends the term of each part of each identifier, and of each identifier with several.

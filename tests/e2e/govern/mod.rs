@@ -95,5 +95,6 @@ fn notes_on(project: &Project, target: &str) -> Vec<String> {
             it["id"].as_str().unwrap()
         )
     };
-    answer["notes"].as_array().unwrap().iter().map(id).collect()
+    let notes = answer["notes"].as_array().unwrap().iter();
+    notes.filter(|it| it["strong"] == true).map(id).collect()
 }

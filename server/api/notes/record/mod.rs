@@ -1,15 +1,19 @@
-//! `note new|set|append|replace|link|recur`: the ways to write a note.
+//! `note new|set|append|replace|link|recur|suggest`: the ways to write a note.
 
 mod link;
 mod new;
 mod set;
+mod suggest;
 mod tool;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use self::link::link;
 pub(crate) use self::new::NewNote;
 use self::set::SetKey;
+pub(crate) use self::suggest::add_anchors;
+use self::suggest::{Suggest, Suggested};
 pub(crate) use self::tool::Record;
 use crate::api::{Answer, Page, Question};
 use crate::notes::edit::RootCause;
@@ -22,7 +26,21 @@ use crate::workspace::Snapshot;
 #[derive(Debug, clap::Args)]
 pub(crate) struct NoteCommand {
     #[command(subcommand)]
-    change: Change,
+    action: Action,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    #[command(flatten)]
+    Change(Change),
+    Suggest(Suggest),
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub(crate) enum NoteAnswer {
+    Recorded(Recorded),
+    Suggested(Suggested),
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -78,12 +96,34 @@ struct Recurrence {
 }
 
 impl Question for NoteCommand {
-    type Answer = Recorded;
+    type Answer = NoteAnswer;
     const WRITES: bool = true;
 
-    fn answer(self, snapshot: &Snapshot) -> Result<Recorded> {
+    fn answer(self, snapshot: &Snapshot) -> Result<NoteAnswer> {
+        match self.action {
+            Action::Change(change) => change.make(snapshot).map(NoteAnswer::Recorded),
+            Action::Suggest(suggest) => suggest.answer(snapshot).map(NoteAnswer::Suggested),
+        }
+    }
+}
+
+impl Answer for NoteAnswer {
+    fn render(&self, page: &mut Page) {
+        match self {
+            Self::Recorded(recorded) => recorded.render(page),
+            Self::Suggested(suggested) => suggested.render(page),
+        }
+    }
+
+    fn has_findings(&self) -> bool {
+        matches!(self, Self::Suggested(it) if it.has_findings())
+    }
+}
+
+impl Change {
+    fn make(self, snapshot: &Snapshot) -> Result<Recorded> {
         let mut transaction = Transaction::begin(snapshot)?;
-        let note = match self.change {
+        let note = match self {
             Change::New(new) => new.stage(&mut transaction, snapshot)?,
             Change::Set(set) => set.stage(&mut transaction, snapshot)?,
             Change::Append {

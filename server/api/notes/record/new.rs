@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::Change;
 use super::link::link;
 use super::set::value_of;
-use super::{Change, NoteCommand};
 use crate::api::Question;
 use crate::notes::edit::{Blank, Draft};
 use crate::notes::vocabulary::SUPERSEDES;
@@ -62,10 +62,7 @@ impl Question for NewNote {
     const WRITES: bool = true;
 
     fn answer(self, snapshot: &Snapshot) -> Result<Recorded> {
-        NoteCommand {
-            change: Change::New(Box::new(self)),
-        }
-        .answer(snapshot)
+        Change::New(Box::new(self)).make(snapshot)
     }
 }
 

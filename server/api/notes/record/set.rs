@@ -18,6 +18,8 @@ const LIST_KEYS: &[&str] = &[
     "files",
     "paths",
     "symbols",
+    "packages",
+    "not_anchors",
     "invariants",
     "tags",
     "aliases",

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::set::SetKey;
-use super::{Change, NewNote, NoteCommand, Recurrence};
+use super::{Change, NewNote, Recurrence};
 use crate::api::Question;
 use crate::api::notes::Recorded;
 use crate::workspace::Snapshot;
@@ -58,10 +58,7 @@ impl Question for Record {
     const WRITES: bool = true;
 
     fn answer(self, snapshot: &Snapshot) -> Result<Recorded> {
-        NoteCommand {
-            change: self.change()?,
-        }
-        .answer(snapshot)
+        self.change()?.make(snapshot)
     }
 }
 
