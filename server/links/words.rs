@@ -239,7 +239,7 @@ impl Query {
                 (query.0.entry(term)).and_modify(|it| it.elsewhere += weight);
             });
         } else if let Some(&first) = excerpt.symbols.first().filter(|_| !excerpt.is_whole_file) {
-            query.add(&graph.symbol(first).qualified_name(), weight * IN_NAME);
+            query.add(graph.symbol(first).name(), weight * IN_NAME);
         }
         query
     }
