@@ -91,6 +91,10 @@ pub(crate) struct Governing {
 /// How anchored code stands to its baseline, least urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(
+    clippy::enum_variant_names,
+    reason = "users know the state as `needs_review`"
+)]
 pub(crate) enum Review {
     /// An anchor of this kind keeps no baseline.
     Untracked,

@@ -25,16 +25,35 @@ struct Known {
 }
 
 impl DiskChanges {
-    pub(crate) fn since(&self, git: &Git, base: Option<&CommitId>) -> Result<Vec<Change>> {
-        if let Some(known) = self.0.lock().get(&base.cloned()) {
+    /// `head` is the commit that is checked out.
+    pub(crate) fn since(
+        &self,
+        git: &Git,
+        base: Option<&CommitId>,
+        head: Option<&CommitId>,
+    ) -> Result<Vec<Change>> {
+        // If the disk is as HEAD has it, to compare two commits spares a look at every file.
+        let clean_head = match head.filter(|_| base.is_some() && base != head) {
+            Some(head) => self
+                .since(git, Some(head), Some(head))?
+                .is_empty()
+                .then_some(head),
+            None => None,
+        };
+        // Held while git runs, so that askers on other threads wait for its answer.
+        let mut known = self.0.lock();
+        if let Some(known) = known.get(&base.cloned()) {
             return Ok(known.changes.clone());
         }
-        let changes = git.changes(base, &Side::WorkTree)?;
-        let known = Known {
-            changes: changes.clone(),
-            assumed: 0,
-        };
-        self.0.lock().insert(base.cloned(), known);
+        let side = clean_head.cloned().map_or(Side::WorkTree, Side::Commit);
+        let changes = git.changes(base, &side)?;
+        known.insert(
+            base.cloned(),
+            Known {
+                changes: changes.clone(),
+                assumed: 0,
+            },
+        );
         Ok(changes)
     }
 

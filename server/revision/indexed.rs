@@ -86,7 +86,7 @@ impl IndexedRevision {
             return Ok(Vec::new());
         };
         let mut changes = match &self.checkout.side {
-            Side::WorkTree => self.checkout.changes.since(git, base)?,
+            Side::WorkTree => self.checkout.changes.since(git, base, self.head())?,
             side => git.changes(base, side)?,
         };
         changes.retain_mut(|change| self.keep_own_files(change));
@@ -101,7 +101,7 @@ impl IndexedRevision {
     /// The paths that mark a folder as someone else's, and are or hold a file added since `base`.
     pub(crate) fn markers_added_since(&self, base: &CommitId) -> Result<Vec<String>> {
         let git = &self.require_commits()?.git;
-        let changes = self.checkout.changes.since(git, Some(base))?;
+        let changes = self.checkout.changes.since(git, Some(base), self.head())?;
         let added = changes.iter().filter(|it| it.alters_listing());
         let mut markers: Vec<_> = added
             .filter_map(|it| Some(Ignores::marker_in(it.new.as_deref()?)?.to_owned()))

@@ -29,7 +29,11 @@ impl Anchors {
         self.by_entry.get_or(id, || {
             let entry = &self.catalog.entries[id];
             let anchor = self.as_written(entry)?;
+            let is_in_passing = self.is_in_passing(entry);
             match anchor.resolution {
+                // What a note names only in passing is not worth a search of history.
+                Resolution::Missing | Resolution::Ambiguous if is_in_passing => None,
+                Resolution::Shared if is_in_passing => Some(anchor),
                 Resolution::Missing if anchor.kind == AnchorKind::Package => Some(anchor),
                 Resolution::Missing => self.follow(entry, anchor),
                 Resolution::Pending if entry.in_prose() => None,
@@ -39,7 +43,7 @@ impl Anchors {
                 _ => Some(anchor),
             }
             .map(|anchor| {
-                let is_in_passing = self.is_in_passing(entry) || self.is_disowned(&anchor);
+                let is_in_passing = is_in_passing || self.is_disowned(&anchor);
                 Arc::new(Anchor {
                     is_in_passing,
                     ..anchor

@@ -50,9 +50,11 @@ pub(super) struct Baselines {
     pub histories: Arc<NoteHistories>,
     pub records: Records,
     pub dependencies: Dependencies,
-    /// By the note, the anchor and where its code is today.
-    starts: MemoryCache<(String, Arc<str>, Option<Location>), Result<Start, String>>,
+    starts: MemoryCache<StartKey, Result<Start, String>>,
 }
+
+/// The note, the anchor and where its code is today.
+type StartKey = (String, Arc<str>, Option<Location>);
 
 impl Baseline {
     pub(super) fn code(&self) -> Option<&CodeVersion> {
@@ -182,7 +184,8 @@ impl Baselines {
             bytes.is_ok_and(|it| FileVersion::of_bytes(&it).fingerprint == old.fingerprints.exact)
         };
         today.is_same_code(old, &new, extent)
-            || (target.name.is_none() && (has_same_text() == Some(true) || has_same_bytes()))
+            || has_same_text() == Some(true)
+            || (target.name.is_none() && has_same_bytes())
     }
 
     /// What a target rests on that is no longer as it was at its baseline.

@@ -166,11 +166,11 @@ impl Diff {
             .filter_map(|path| Some((fingerprint(&self.old, path)?, path.clone())))
             .collect();
         let mut moved = FxHashSet::default();
-        for at in 0..touched.len() {
-            if touched[at].old.is_none() && !removed.is_empty() {
-                let file = new.file(touched[at].path()).ok().flatten();
-                touched[at].old = file.and_then(|it| removed.remove(&it.fingerprint));
-                moved.extend(touched[at].old.clone());
+        for change in &mut touched {
+            if change.old.is_none() && !removed.is_empty() {
+                let file = new.file(change.path()).ok().flatten();
+                change.old = file.and_then(|it| removed.remove(&it.fingerprint));
+                moved.extend(change.old.clone());
             }
         }
         touched.retain(|it| it.new.is_some() || !moved.contains(it.path()));
