@@ -9,7 +9,8 @@
 ; Definitions
 
 (attribute name: (_) @type (attribute_argument_list)? @items) @attribute
-(attribute_argument (_) @value .) @same
+(attribute_argument name: (_)? @name (_) @value .) @argument
+(interpolation . (interpolation_brace) . (_) @value) @same
 
 (namespace_declaration name: (_) @name body: (_) @body) @definition.module
 [(class_declaration name: (_) @name (type_parameter_list)? @type_parameters (parameter_list)? @parameters body: (_)? @body)

@@ -66,6 +66,7 @@
 (index_expression operand: (_) @object index: (_) @item) @index
 (slice_expression operand: (_) @value (_)* @visit) @same
 (expression_list) @tuple @items @grouping
+(binary_expression left: (_) @item operator: "+" right: (_) @item) @literal @joins
 (binary_expression) @literal @items
 [(interpreted_string_literal) (raw_string_literal)] @literal.string
 [(int_literal) (float_literal) (rune_literal) (true) (false)] @literal

@@ -8,7 +8,8 @@
 ; Definitions
 
 [(marker_annotation name: (_) @type) (annotation name: (_) @type arguments: (_) @items)] @attribute
-(element_value_pair value: (_) @value) @same
+(element_value_pair key: (_) @name value: (_) @value) @argument
+(element_value_array_initializer) @list @items
 
 (method_declaration type_parameters: (_)? @type_parameters type: (_) @type name: (_) @name parameters: (_) @parameters body: (_)? @body) @definition.method
 (annotation_type_element_declaration type: (_) @type name: (_) @name) @definition.method

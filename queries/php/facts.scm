@@ -77,11 +77,13 @@
 (binary_expression left: (_) @value operator: "instanceof" right: (_) @type) @narrow
 (binary_expression left: (_) @item operator: "??" right: (_) @item) @either
 (conditional_expression condition: (_) @before body: (_)? @item alternative: (_) @item) @either
-[(binary_expression) (encapsed_string) (cast_expression)] @literal @items
+(binary_expression left: (_) @item operator: "." right: (_) @item) @literal @joins
+[(string) (encapsed_string [(variable_name) (member_access_expression) (member_call_expression) (subscript_expression)]* @item)] @literal.string
+[(binary_expression) (cast_expression)] @literal @items
 (subscript_expression . (_) @object (_)? @item) @index
 (array_creation_expression) @list @items
 (array_element_initializer . (_) @before (_) @value) @same
-[(string) (integer) (float) (boolean)] @literal
+[(integer) (float) (boolean)] @literal
 (null) @literal.null
 
 ; Types

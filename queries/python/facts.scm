@@ -71,6 +71,9 @@
 ((call function: (identifier) @_ arguments: (argument_list . (_) @value .)) @type_of (#eq? @_ "type"))
 ((call function: (_) @_ arguments: (argument_list . (string (string_content) @name) (keyword_argument value: (_) @type)?)) @type_parameter
   (#any-of? @_ "TypeVar" "t.TypeVar" "typing.TypeVar"))
+; Django's relations may name their model in a string.
+((call function: [(identifier) @_ (attribute attribute: (_) @_)] @callee arguments: (argument_list . (string) @annotation) @items) @call
+  (#any-of? @_ "ForeignKey" "OneToOneField" "ManyToManyField"))
 (call function: (_) @callee arguments: [(argument_list) @items (generator_expression) @item]) @call
 (keyword_argument name: (_) @name value: (_) @value) @argument
 [(list_splat (_) @value) (dictionary_splat (_) @value)] @spread
@@ -82,6 +85,7 @@
 (conditional_expression . (_) @item . (_) @before . (_) @item) @either
 (boolean_operator left: (_) @item right: (_) @item) @either
 (binary_operator left: (_) @item operator: "|" right: (_) @item) @either
+(binary_operator left: (_) @item operator: "+" right: (_) @item) @concatenation
 (union_type) @either @items
 [(comparison_operator) (not_operator)] @literal.boolean @items
 

@@ -124,6 +124,8 @@
 ; A guard's result stands for the type that it proves.
 ((call_expression function: [(identifier) @_ (member_expression property: (_) @_)] @callee arguments: (arguments . (identifier) @value .) @items) @narrow
   (#match? @_ "^(is|assert)[A-Z]"))
+; The grammar reads `await f<T>()` as a call of `await f`.
+(call_expression function: (await_expression (_) @callee) type_arguments: (_) @type_arguments arguments: (arguments) @items) @call @entered
 (call_expression function: (_) @callee type_arguments: (_)? @type_arguments arguments: [(arguments) @items (template_string) @item]) @call
 (new_expression constructor: (_) @type type_arguments: (_)? @type_arguments arguments: (_)? @items) @new
 ([(jsx_opening_element name: (_) @callee attribute: (_)* @visit) (jsx_self_closing_element name: (_) @callee attribute: (_)* @visit)] @call
@@ -146,6 +148,7 @@
 (binary_expression left: (_) @value operator: "instanceof" right: (_) @type) @narrow
 (binary_expression left: (_) @item operator: ["||" "??"] right: (_) @item) @either
 (binary_expression left: (_) @before operator: "&&" right: (_) @item) @either
+(binary_expression left: (_) @item operator: "+" right: (_) @item) @literal @joins
 [(binary_expression) (unary_expression) (update_expression)] @literal @items
 
 [(object) (object_type)] @record @items

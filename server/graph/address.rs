@@ -1,9 +1,9 @@
 //! The one parser and matcher of the ways to write a symbol: `name`, `Class.name`, `Class::name`,
-//! `Class#name`, `module.name`, `path#name` and `path:line`.
+//! `Class#name`, `module.name`, `path#name`, `path:line` and `GET /route`.
 
 use super::{FileId, Graph, Symbol, SymbolId, prefer};
 use crate::files::paths;
-use crate::syntax::{FileFacts, Key, Kind, Language, Modifiers, Name};
+use crate::syntax::{FileFacts, Key, Kind, Language, Methods, Modifiers, Name};
 
 /// What may stand before the last part of a name; the `>` is that of `->`.
 const SEPARATORS: [char; 5] = ['.', ':', '#', '\\', '>'];
@@ -39,6 +39,12 @@ impl<'a> Address<'a> {
         // Test runners write `path::name`.
         let name = name.trim_start_matches(':').trim();
         Self { path, name }
+    }
+
+    /// Whether it is written `GET /orders/{id}`, and so names the handler of that route.
+    pub(crate) fn is_route(self) -> bool {
+        let path = Methods::split_off(self.name).1;
+        self.path.is_none() && path.len() < self.name.len() && path.starts_with('/')
     }
 
     /// The line of `path:line`, or of a compiler's `path:line:column`.
@@ -112,6 +118,10 @@ impl Graph {
     }
 
     pub(crate) fn find_address(&self, address: Address<'_>) -> Vec<SymbolId> {
+        let handlers = address.is_route().then(|| self.handlers_of(address.name));
+        if let Some(handlers) = handlers.filter(|it| !it.is_empty()) {
+            return handlers;
+        }
         let exact = address
             .path
             .and_then(|it| self.file(&paths::normalize(it)?));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
+use super::frameworks::Linked;
 use super::hierarchy::Hierarchy;
 use super::index::{FileIds, KeyIndex};
 use super::links::Links;
@@ -28,6 +29,7 @@ struct Inner {
     uses: KeyIndex,
     links: Vec<Mutex<Option<Arc<Links>>>>,
     hierarchy: Arc<Hierarchy>,
+    linked: Linked,
 }
 
 impl Graph {
@@ -48,6 +50,7 @@ impl Graph {
             uses: KeyIndex::new(|summary| &summary.uses),
             links: files.iter().map(|_| Mutex::default()).collect(),
             hierarchy: Arc::default(),
+            linked: Linked::default(),
             files,
         }))
     }
@@ -117,7 +120,10 @@ impl Graph {
                 .iter_mut()
                 .for_each(|it| _ = it.take_if(|links| links.depends_on(&reshaped, &keys)));
         }
+        let edited: Vec<_> = ids.iter().map(|it| &*files[it.0 as usize]).collect();
+        let linked = is_same_outside.then(|| self.0.linked.after(&edited));
         Self(Arc::new(Inner {
+            linked: linked.unwrap_or_default(),
             files,
             pending,
             loader,
@@ -194,6 +200,10 @@ impl Graph {
 
     pub(super) fn links(&self, file: FileId) -> &Mutex<Option<Arc<Links>>> {
         &self.0.links[file.0 as usize]
+    }
+
+    pub(super) fn linked(&self) -> &Linked {
+        &self.0.linked
     }
 
     pub(super) fn hierarchy(&self) -> &Hierarchy {

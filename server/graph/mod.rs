@@ -7,6 +7,7 @@ mod address;
 mod core;
 mod dependencies;
 mod edges;
+mod frameworks;
 mod hierarchy;
 mod index;
 mod links;

@@ -20,6 +20,8 @@ pub(crate) struct SymbolId {
 pub(crate) enum EdgeKind {
     /// Includes constructing a class, applying a decorator and reading a property.
     Calls,
+    /// A request to a route, or a message to a listener. The site does not name its target.
+    Sends,
     /// A use as a value, such as a function passed to another, or a fixture asked for by a test.
     References,
     Imports,

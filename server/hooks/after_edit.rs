@@ -10,6 +10,7 @@ use super::reply::Verdict;
 use super::{Call, reminders};
 use crate::api::Page;
 use crate::govern::{Code, Severity};
+use crate::impact;
 use crate::workspace::{Comparison, Snapshot};
 
 pub(crate) fn report(
@@ -33,6 +34,7 @@ pub(crate) fn report(
     findings.retain(|it| {
         it.severity > Severity::Hint && !matches!(it.code, Code::Undetermined | Code::Lint(_))
     });
+    findings.extend(impact::warnings(after, &edited)?);
     findings.retain(|it| call.conversation.tell(&reminders::identity(it)));
     if !findings.is_empty() {
         page.list(

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::conversation::Conversation;
-use crate::api::Page;
 use crate::api::brief::NoteBrief;
-use crate::govern::Finding;
+use crate::api::{Page, some_of};
+use crate::govern::{Code, Finding};
 use crate::links::Ranker;
 use crate::workspace::{Comparison, Snapshot};
 
@@ -61,7 +61,16 @@ pub(crate) fn finding(finding: &Finding) -> String {
         message,
         ..
     } = finding;
-    format!("{path}:{line}: {severity}[{code}]: {message}")
+    let users = finding
+        .related
+        .iter()
+        .filter(|_| *code == Code::BlastRadius);
+    let users: Vec<_> = users.map(|it| format!("{}:{}", it.path, it.line)).collect();
+    let users = (!users.is_empty()).then(|| format!(" ({})", some_of(&users, 5)));
+    format!(
+        "{path}:{line}: {severity}[{code}]: {message}{}",
+        users.unwrap_or_default()
+    )
 }
 
 /// What a finding is known by, wherever its line moves.

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fallout::{Fallout, Stranded, User, former_place, with_old_versions};
+use super::breakage::{Breakage, Missing, User, former_place};
+use super::versions::Versions;
 use crate::graph::reach::Via;
 use crate::graph::{FileId, Graph, SymbolId};
 use crate::revision::FileChange;
@@ -38,41 +39,41 @@ type Uses<'g> = BTreeMap<(String, &'g str, &'g str), (&'g Reference, Vec<SymbolI
 struct Search<'a> {
     graph: &'a Graph,
     before: &'a Graph,
-    files: &'a [FileChange],
+    versions: &'a Versions<'a>,
 }
 
 /// The exports that are gone but still used, and the sites that now lead elsewhere.
-pub(super) fn fallout<'a>(
-    graph: &Graph,
+pub(super) fn breakage<'a>(
+    versions: &Versions<'_>,
     files: &'a [FileChange],
-    is_only_stranded: bool,
-) -> Fallout {
+    wants_redirected: bool,
+) -> Breakage {
+    let graph = versions.after;
     let of_file = |change: &'a FileChange| {
         let file = graph.file(&change.path)?;
         let now = graph.facts(file);
         let old = change.old_facts.as_ref()?;
         let mut imports = dropped_imports(old, now);
-        let may_strand = |it: &Import| {
+        let may_be_missed = |it: &Import| {
             it.is_exported && (it.alias == NameId::EMPTY || !gives(now, old.text(it.alias)))
         };
-        imports.retain(|it| !is_only_stranded || may_strand(it));
+        imports.retain(|it| wants_redirected || may_be_missed(it));
         (!imports.is_empty()).then_some((change, file, imports))
     };
     let changed: Vec<_> = files.iter().filter_map(of_file).collect();
     if changed.is_empty() || !graph.is_complete() {
-        return Fallout::default();
+        return Breakage::default();
     }
-    let before = &with_old_versions(graph, files);
     let search = Search {
         graph,
-        before,
-        files,
+        before: versions.before(),
+        versions,
     };
     let found = changed
         .par_iter()
         .filter_map(|(change, file, imports)| search.starting_at(change, *file, imports));
-    found.reduce(Fallout::default, |mut all, more| {
-        all.stranded.extend(more.stranded);
+    found.reduce(Breakage::default, |mut all, more| {
+        all.missing.extend(more.missing);
         all.redirected.extend(more.redirected);
         all
     })
@@ -84,7 +85,7 @@ impl Search<'_> {
         change: &FileChange,
         file: FileId,
         imports: &[&Import],
-    ) -> Option<Fallout> {
+    ) -> Option<Breakage> {
         let (old_file, now) = (
             self.before.file(change.old_path.as_ref()?)?,
             self.graph.facts(file),
@@ -130,7 +131,7 @@ impl Search<'_> {
                 );
             }
         }
-        let stranded = lost.into_iter().map(|(at, users)| Stranded {
+        let missing = lost.into_iter().map(|(at, users)| Missing {
             old_name: dropped[at].name.clone(),
             name: dropped[at].name.clone(),
             place: former_place(
@@ -141,9 +142,10 @@ impl Search<'_> {
             ),
             users,
         });
-        Some(Fallout {
-            stranded: stranded.collect(),
+        Some(Breakage {
+            missing: missing.collect(),
             redirected,
+            misfits: Vec::new(),
         })
     }
 
@@ -201,7 +203,10 @@ impl Search<'_> {
             }
         }
         // What the file has itself taken from elsewhere since is its own change.
-        let old = self.old_file(file).map(|it| self.before.facts(it))?;
+        let old = self
+            .versions
+            .old_file(file)
+            .map(|it| self.before.facts(it))?;
         for import in dropped_imports(old, facts) {
             if !visit.bound.contains(old.text(import.alias)) {
                 visit.names.remove(old.text(import.alias));
@@ -214,7 +219,10 @@ impl Search<'_> {
     fn affected(&self, visit: &Visit) -> Vec<(usize, User, bool)> {
         let (graph, before) = (self.graph, self.before);
         let now = uses(graph, visit.file, &visit.names);
-        let old_file = self.old_file(visit.file).filter(|_| !now.is_empty());
+        let old_file = self
+            .versions
+            .old_file(visit.file)
+            .filter(|_| !now.is_empty());
         let then = old_file
             .map(|it| uses(before, it, &visit.names))
             .unwrap_or_default();
@@ -255,13 +263,6 @@ impl Search<'_> {
             }
         }
         found
-    }
-
-    fn old_file(&self, file: FileId) -> Option<FileId> {
-        let path = self.graph.path(file);
-        let change = self.files.iter().find(|it| *it.path == *path);
-        self.before
-            .file(change.and_then(|it| it.old_path.as_deref()).unwrap_or(path))
     }
 }
 

@@ -2,17 +2,22 @@
 //! in mind, and the code that the change can break.
 
 mod blast_radius;
-mod fallout;
+mod breakage;
 mod imports;
 mod removed;
+mod routes;
+mod signature;
+mod versions;
 
 use std::sync::Arc;
 
+use anyhow::Result;
+
 pub(crate) use self::blast_radius::blast_radius;
-pub(crate) use self::fallout::{Fallout, User};
+pub(crate) use self::breakage::{Breakage, User};
 use crate::govern::{Code, Finding, Place, Severity, Target};
+use crate::graph::Graph;
 use crate::graph::reach::Reach;
-use crate::graph::{Graph, SymbolId};
 use crate::notes::{Invariant, Note};
 use crate::revision::{ChangeKind, FileChange};
 use crate::syntax::{Kind, Modifiers};
@@ -20,30 +25,43 @@ use crate::workspace::Snapshot;
 
 /// The `invariant` and `blast_radius` findings of one file, against HEAD.
 pub(crate) fn findings(snapshot: &Snapshot, path: &str) -> Vec<Finding> {
-    let governance = snapshot.governance();
-    let Some(change) = governance.uncommitted.file(path) else {
+    let Some(change) = uncommitted(snapshot, path) else {
         return Vec::new();
     };
-    let graph = snapshot.graph();
-    let is_changed = |symbol: SymbolId| {
-        let change = governance.uncommitted.file(graph.path(symbol.file));
-        change.is_some_and(|file| file.symbols.iter().any(|it| it.symbol == Some(symbol)))
-    };
-    let mut change = Arc::unwrap_or_clone(change);
-    leave_out_locals(graph, &mut change);
-    let files = std::slice::from_ref(&change);
+    let (graph, files) = (snapshot.graph(), std::slice::from_ref(&change));
     let mut findings = invariants(snapshot, &change);
-    findings.extend(blast_radius(
-        graph,
-        &Reach::new(graph),
-        &change,
-        &is_changed,
-    ));
-    findings.extend(Fallout::only_stranded(graph, files).findings());
+    match Breakage::for_findings(&snapshot.governance().uncommitted, files) {
+        Ok(breakage) => {
+            findings.extend(blast_radius(graph, &Reach::new(graph), files, &breakage));
+            findings.extend(breakage.findings(graph));
+        }
+        Err(error) => {
+            let message = format!("cannot tell what this change breaks: {error:#}");
+            let place = Target::of_file(path.into()).place(message);
+            findings.push(Finding::new(Code::BlastRadius, Severity::Warning, place));
+        }
+    }
     findings
 }
 
-/// A change to a local function is one to the function around it, which is listed too.
+/// The warnings among the [`findings`] of some files.
+pub(crate) fn warnings(snapshot: &Snapshot, paths: &[Arc<str>]) -> Result<Vec<Finding>> {
+    let files: Vec<_> = paths
+        .iter()
+        .filter_map(|it| uncommitted(snapshot, it))
+        .collect();
+    let breakage = Breakage::for_findings(&snapshot.governance().uncommitted, &files)?;
+    Ok(breakage.findings(snapshot.graph()))
+}
+
+fn uncommitted(snapshot: &Snapshot, path: &str) -> Option<FileChange> {
+    let mut change = Arc::unwrap_or_clone(snapshot.governance().uncommitted.file(path)?);
+    leave_out_locals(snapshot.graph(), &mut change);
+    Some(change)
+}
+
+/// A change to a local function is one to the function around it, which is listed too. Tests and
+/// the handlers of routes stand for themselves.
 pub(crate) fn leave_out_locals(graph: &Graph, file: &mut FileChange) {
     let old_facts = file.old_facts.as_deref();
     file.symbols.retain(|change| {
@@ -52,7 +70,11 @@ pub(crate) fn leave_out_locals(graph: &Graph, file: &mut FileChange) {
             .symbol
             .map(|it| graph.symbol(it).definition)
             .or_else(old);
-        definition.is_none_or(|it| !it.modifiers.has(Modifiers::LOCAL) || it.kind == Kind::Test)
+        definition.is_none_or(|it| {
+            !it.modifiers.has(Modifiers::LOCAL)
+                || it.modifiers.has(Modifiers::ENTRY)
+                || it.kind == Kind::Test
+        })
     });
 }
 

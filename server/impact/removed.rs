@@ -2,46 +2,40 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fallout::{Stranded, User, former_place, with_old_versions};
+use super::breakage::{Missing, User, former_place};
+use super::versions::Versions;
 use crate::govern::Target;
 use crate::graph::reach::{self, Link, Reach};
 use crate::graph::site::Site;
-use crate::graph::{Edge, FileId, Graph, Symbol, SymbolId};
+use crate::graph::{Edge, EdgeKind, FileId, Graph, Symbol, SymbolId};
 use crate::revision::{ChangeKind, FileChange, OldSymbol, SymbolChange};
-use crate::syntax::{Definition, Modifiers, Span};
-
-/// Today's graph, and the same with some changed files put back.
-struct Versions<'a> {
-    graph: &'a Graph,
-    before: Graph,
-    /// By their old paths.
-    restored: FxHashMap<&'a str, &'a FileChange>,
-}
+use crate::syntax::{Definition, Modifiers};
 
 /// The symbols that have gone, each with the sites that led to it and now lead nowhere.
-pub(super) fn stranded(graph: &Graph, files: &[FileChange]) -> Vec<Stranded> {
+pub(super) fn missing(versions: &Versions<'_>, files: &[FileChange]) -> Vec<Missing> {
+    let graph = versions.after;
     let of_file = |file| {
         departures(graph, file)
             .into_iter()
             .map(move |it| (file, it))
     };
     let mut gone: Vec<_> = files.iter().flat_map(of_file).collect();
-    let Some(versions) = Versions::new(graph, files, gone.iter().map(|it| &it.1)) else {
+    gone.retain(|it| versions.old_symbol(&it.1).is_some());
+    if gone.is_empty() {
         return Vec::new();
-    };
-    gone.retain(|it| versions.old_id(&it.1).is_some());
+    }
     let ids: Vec<_> = gone
         .iter()
-        .filter_map(|it| versions.old_id(&it.1))
+        .filter_map(|it| versions.old_symbol(&it.1))
         .collect();
-    let stranded = |((file, change), edges): ((&FileChange, SymbolChange), Vec<Edge>)| {
+    let missing = |((file, change), edges): ((&FileChange, SymbolChange), Vec<Edge>)| {
         let old = change.old?;
         let what = match change.kind {
             _ if old.name != change.name => format!("was renamed to `{}`", change.name),
             ChangeKind::Modified => "was made private".to_owned(),
             _ => "was moved".to_owned(),
         };
-        Some(Stranded {
+        Some(Missing {
             place: match change.symbol {
                 Some(symbol) => Target::of_symbol(graph.symbol(symbol)).place(what),
                 None => former_place(graph, &file.path, old.line, "was removed"),
@@ -55,14 +49,15 @@ pub(super) fn stranded(graph: &Graph, files: &[FileChange]) -> Vec<Stranded> {
         })
     };
     gone.into_iter()
-        .zip(versions.before.edges_to_each(&ids))
-        .filter_map(stranded)
+        .zip(versions.before().edges_to_each(&ids))
+        .filter_map(missing)
         .collect()
 }
 
 /// The sites that ran a removed function and now run another: the method that it overrode, an
 /// inherited constructor or an overload.
-pub(super) fn redirected(graph: &Graph, files: &[FileChange]) -> Vec<(String, User)> {
+pub(super) fn redirected(versions: &Versions<'_>, files: &[FileChange]) -> Vec<(String, User)> {
+    let graph = versions.after;
     let is_function = |file: &FileChange, old: &OldSymbol| {
         file.old_facts
             .as_ref()
@@ -73,16 +68,16 @@ pub(super) fn redirected(graph: &Graph, files: &[FileChange]) -> Vec<(String, Us
             it.symbol.is_none() && it.old.as_ref().is_some_and(|old| is_function(file, old))
         })
     });
-    let Some(versions) = Versions::new(graph, files, removed.clone()) else {
+    if removed.clone().next().is_none() {
         return Vec::new();
-    };
-    let before = &versions.before;
+    }
+    let before = versions.before();
     let symbols = files
         .iter()
         .flat_map(|it| &it.symbols)
         .filter(|it| it.symbol.is_none());
-    let gone: FxHashSet<_> = symbols.filter_map(|it| versions.old_id(it)).collect();
-    let mut ids: Vec<_> = removed.filter_map(|it| versions.old_id(it)).collect();
+    let gone: FxHashSet<_> = symbols.filter_map(|it| versions.old_symbol(it)).collect();
+    let mut ids: Vec<_> = removed.filter_map(|it| versions.old_symbol(it)).collect();
     // No call is dispatched to the methods of a class that is gone.
     ids.retain(|&id| before.owner(id).is_none_or(|it| !gone.contains(&it)));
     let reach = Reach::new(before);
@@ -90,7 +85,8 @@ pub(super) fn redirected(graph: &Graph, files: &[FileChange]) -> Vec<(String, Us
     let mut found = Vec::new();
     for id in ids {
         let name = before.symbol(id).qualified_name();
-        for &Link { edge, via } in reach.links(id).iter() {
+        let links = reach.links(id);
+        for &Link { edge, via } in links.iter().filter(|it| it.edge.kind != EdgeKind::Sends) {
             let mut sites = versions.sites_today(&edge);
             sites.retain(|it| !graph.edges_at(it.file, it.span.start).is_empty());
             found.extend(
@@ -103,88 +99,56 @@ pub(super) fn redirected(graph: &Graph, files: &[FileChange]) -> Vec<(String, Us
     found
 }
 
-impl<'a> Versions<'a> {
-    /// Puts back the files that had these symbols; `None` if there are none.
-    fn new<'c>(
-        graph: &'a Graph,
-        files: &'a [FileChange],
-        symbols: impl Iterator<Item = &'c SymbolChange>,
-    ) -> Option<Self> {
-        let paths: FxHashSet<_> = symbols
-            .filter_map(|it| Some(&*it.old.as_ref()?.path))
-            .collect();
-        let files = files
-            .iter()
-            .filter_map(|it| Some((it.old_path.as_deref()?, it)));
-        let restored: FxHashMap<_, _> = files.filter(|it| paths.contains(it.0)).collect();
-        (!restored.is_empty()).then(|| Self {
-            graph,
-            before: with_old_versions(graph, restored.values().copied()),
-            restored,
-        })
-    }
-
-    fn old_id(&self, change: &SymbolChange) -> Option<SymbolId> {
-        let old = change
-            .old
-            .as_ref()
-            .filter(|it| self.restored.contains_key(&*it.path))?;
-        Some(SymbolId {
-            file: self.before.file(&old.path)?,
-            index: old.index,
-        })
+impl Versions<'_> {
+    fn old_symbol(&self, change: &SymbolChange) -> Option<SymbolId> {
+        self.old_id(change.old.as_ref()?)
     }
 
     /// What is left of an old edge, if it now leads nowhere.
     fn leading_nowhere(&self, old: &Edge) -> Vec<User> {
-        let graph = self.graph;
+        let graph = self.after;
         // A prototype that has lost its body compiles, but does not link.
         let is_prototype = |it: Symbol<'_>| {
             it.dialect().scoping.headers && it.definition.modifiers.has(Modifiers::DECLARATION)
         };
-        let had_body = !is_prototype(self.before.symbol(old.to));
+        let had_body = !is_prototype(self.before().symbol(old.to));
         let is_void = |it: &Edge| had_body && is_prototype(graph.symbol(it.to));
         let mut sites = self.sites_today(old);
         sites.retain(|it| graph.edges_at(it.file, it.span.start).iter().all(is_void));
         sites.iter().map(|it| User::of_edge(graph, it)).collect()
     }
 
-    /// An old edge with its start moved to today's graph; its target stays in the old one.
+    /// What has become of an old edge's site.
     fn sites_today(&self, old: &Edge) -> Vec<Edge> {
-        let (graph, before) = (self.graph, &self.before);
-        let changed = self.restored.get(before.path(old.file));
-        let Some(file) = graph.file(changed.map_or(before.path(old.file), |it| &it.path)) else {
+        let (graph, before) = (self.after, self.before());
+        let Some(file) = self.file_today(old.file) else {
             return Vec::new();
         };
-        let facts = graph.facts(file);
-        let edge_at = |span: Span| Edge {
-            file,
-            span,
-            line: facts.line(span.start),
-            from: graph.symbol_at(file, span.start),
-            ..*old
-        };
-        if changed.is_none() {
-            return vec![edge_at(old.span)];
+        if !self.is_restored(before.path(old.file)) {
+            return vec![self.edge_today(old, file, old.span)];
         }
-        // The file's text has moved, so the site is known by how it is written.
-        let old_facts = before.facts(old.file);
-        let written = old_facts.references.iter().find(|it| it.span == old.span);
-        let name = written.map_or("", |it| old_facts.text(it.name));
-        let manner = |graph, edge: &Edge| {
-            let receiver = reach::receiver(graph, edge).map(|it| std::mem::discriminant(&it));
-            (Site::of_edge(graph, edge).symbol, receiver)
+        // The file's text has moved, so the site is known by its name, its receiver and its symbol.
+        let (facts, old_facts) = (graph.facts(file), before.facts(old.file));
+        let name =
+            (old_facts.first_reference_in(old.span)).map_or("", |it| old_facts.text(it.name));
+        let receiver =
+            |graph, edge: &Edge| reach::receiver(graph, edge).map(|it| std::mem::discriminant(&it));
+        let around = Site::of_edge(before, old).symbol;
+        let is_in_its_symbol = |edge: &Edge| {
+            let symbol = Site::of_edge(graph, edge).symbol;
+            let is_new = || {
+                before
+                    .symbols(old.file)
+                    .all(|it| it.qualified_name() != symbol)
+            };
+            symbol == around || (edge.from.is_some() && is_new())
         };
-        let (old_manner, namesakes) = (
-            manner(before, old),
-            facts
-                .references
-                .iter()
-                .filter(|it| facts.text(it.name) == name),
-        );
-        let mut sites: Vec<_> = namesakes
-            .map(|it| edge_at(it.span))
-            .filter(|it| manner(graph, it) == old_manner)
+        let same_name = facts
+            .references
+            .iter()
+            .filter(|it| facts.text(it.name) == name);
+        let mut sites: Vec<_> = (same_name.map(|it| self.edge_today(old, file, it.span)))
+            .filter(|it| receiver(graph, it) == receiver(before, old) && is_in_its_symbol(it))
             .collect();
         if !sites.is_empty() && origin(graph, file, name) != origin(before, old.file, name) {
             sites.clear();

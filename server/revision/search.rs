@@ -38,6 +38,14 @@ impl Revision {
         effort: Effort,
         choose: impl FnOnce(Vec<Symbol<'_>>) -> T,
     ) -> Result<T> {
+        // A route's prefixes take a whole graph, so its handler is taken to be today's.
+        let graph = &self.indexed.graph;
+        let handlers = address.is_route().then(|| graph.find_address(address));
+        if let Some(&[handler]) = handlers.as_deref() {
+            let handler = graph.symbol(handler);
+            let (path, name) = (Some(handler.path), &handler.qualified_name());
+            return self.find(Address { path, name }, effort, choose);
+        }
         let mut paths = match address.path.filter(|path| self.may_have(path)) {
             Some(path) => vec![path.into()],
             None => self.files_defining(address, effort)?,

@@ -25,6 +25,8 @@ pub(crate) struct Calls {
     pub asynchronous: Words,
     /// Types of results that must be awaited.
     pub futures: Words,
+    /// An asynchronous function calls another with no `await`.
+    pub implicit_await: bool,
     /// It is an error to await what is no future.
     pub strict_await: bool,
     /// An override may take fewer parameters than its base.

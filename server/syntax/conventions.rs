@@ -121,7 +121,7 @@ pub(crate) struct Patterns {
 }
 
 /// A regular expression that is compiled on first use. The empty one matches nothing.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Pattern {
     source: String,
@@ -130,8 +130,25 @@ pub(crate) struct Pattern {
 }
 
 impl Pattern {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.source.is_empty()
+    }
+
     pub(crate) fn matches(&self, text: &str) -> bool {
+        !self.is_empty() && self.regex().is_match(text)
+    }
+
+    /// As a condition, where the empty pattern is none.
+    pub(crate) fn allows(&self, text: &str) -> bool {
+        self.is_empty() || self.matches(text)
+    }
+
+    pub(crate) fn groups<'t>(&self, text: &'t str) -> Option<regex::Captures<'t>> {
+        self.matches(text).then(|| self.regex().captures(text))?
+    }
+
+    fn regex(&self) -> &Regex {
         let compile = || Regex::new(&self.source).expect("a test compiles every pattern");
-        !self.source.is_empty() && self.compiled.get_or_init(compile).is_match(text)
+        self.compiled.get_or_init(compile)
     }
 }

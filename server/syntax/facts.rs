@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fingerprint, Language, List, Name, NameId, Names, Scope, Span, Term, TermId};
+use super::{Fingerprint, Language, List, Name, NameId, Names, Scope, Span, Term, TermId, Wiring};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FileFacts {
@@ -27,6 +27,7 @@ pub(crate) struct FileFacts {
     pub names: Names,
     pub extensions: Vec<Extension>,
     pub fields: Vec<Field>,
+    pub wirings: Vec<Wiring>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) terms: Vec<Term>,
     /// Runs of terms, each led by its length.
@@ -334,6 +335,7 @@ impl FileFacts {
             names: Names::default(),
             extensions: Vec::new(),
             fields: Vec::new(),
+            wirings: Vec::new(),
             parameters: Vec::new(),
             terms: vec![Term::Unknown],
             lists: vec![TermId(0)],
@@ -467,6 +469,12 @@ impl FileFacts {
     pub(crate) fn parameters(&self, definition: &Definition) -> &[Parameter] {
         let (start, count) = definition.parameters;
         &self.parameters[start as usize..][..count as usize]
+    }
+
+    /// The fewest arguments that a call must give.
+    pub(crate) fn required_count(&self, definition: &Definition) -> usize {
+        let parameters = self.parameters(definition).iter();
+        parameters.filter(|it| it.is_required()).count()
     }
 
     pub(crate) fn term(&self, id: TermId) -> Term {

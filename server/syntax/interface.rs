@@ -7,16 +7,11 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{FileFacts, List, NameId, Term, TermId};
+use super::{FileFacts, List, NameId, Purpose, Term, TermId};
 
 impl FileFacts {
     pub(crate) fn interface(&self) -> u64 {
-        let mut out = Interface {
-            facts: self,
-            hasher: Xxh3Default::new(),
-            numbers: FxHashMap::default(),
-            queue: Vec::new(),
-        };
+        let mut out = Interface::new(self);
         out.name(self.package);
         for it in &self.definitions {
             (
@@ -47,10 +42,15 @@ impl FileFacts {
             it.owner.hash(&mut out.hasher);
             out.name(it.name).term(it.value);
         }
-        while let Some(term) = out.queue.pop() {
-            out.content(self.term(term));
-        }
-        out.hasher.finish()
+        out.wirings(|_| true);
+        out.finish()
+    }
+
+    /// A hash of the routes, prefixes and listeners that the file declares.
+    pub(crate) fn declared_wirings(&self) -> u64 {
+        let mut out = Interface::new(self);
+        out.wirings(Purpose::declares);
+        out.finish()
     }
 }
 
@@ -62,7 +62,38 @@ struct Interface<'f> {
     queue: Vec<TermId>,
 }
 
-impl Interface<'_> {
+impl<'f> Interface<'f> {
+    fn new(facts: &'f FileFacts) -> Self {
+        Self {
+            facts,
+            hasher: Xxh3Default::new(),
+            numbers: FxHashMap::default(),
+            queue: Vec::new(),
+        }
+    }
+
+    fn finish(mut self) -> u64 {
+        while let Some(term) = self.queue.pop() {
+            self.content(self.facts.term(term));
+        }
+        self.hasher.finish()
+    }
+
+    fn wirings(&mut self, is_wanted: fn(Purpose) -> bool) {
+        let facts = self.facts;
+        for (at, it) in facts.wirings.iter().enumerate() {
+            if is_wanted(facts.rule_of(it).role) {
+                // Those in its arguments come just before it.
+                let earlier = facts.wirings[..at].iter().rev();
+                let nested = earlier.take_while(|inner| inner.span.start > it.span.start);
+                self.plain((it.rule, it.methods, nested.count()));
+                self.plain(facts.definition_at(it.span.start));
+                self.name(it.name).name(it.class).name(it.action);
+                self.term(it.receiver).term(it.path).term(it.target);
+            }
+        }
+    }
+
     fn name(&mut self, name: NameId) -> &mut Self {
         self.plain(self.facts.name(name))
     }

@@ -81,6 +81,8 @@ pub(super) struct Sources {
     pub facts: &'static str,
     pub format: &'static str,
     pub dialect: &'static str,
+    /// Empty where there are none.
+    pub frameworks: &'static str,
 }
 
 macro_rules! query {
@@ -91,7 +93,7 @@ macro_rules! query {
 
 macro_rules! languages {
     ($($variant:ident: $name:literal, $extensions:pat, $family:ident, $grammar:expr,
-        $folder:literal $(after $first:literal)?;)*) => {
+        $folder:literal $(after $first:literal)? $(with $frameworks:literal)?;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "lowercase")]
         enum Row { $($variant),* }
@@ -127,6 +129,7 @@ macro_rules! languages {
                     facts: query!("facts.scm", $($first,)? $folder),
                     format: query!("format.scm", $($first,)? $folder),
                     dialect: query!("dialect.toml", $($first,)? $folder),
+                    frameworks: concat!("" $(, include_str!(concat!("../../queries/", $folder, "/", $frameworks)))?),
                 }),* }
             }
         }
@@ -134,23 +137,23 @@ macro_rules! languages {
 }
 
 // The name, the file extensions, the family, the grammar and the folder of queries. With `after`, the
-// files of a second folder come first.
+// files of a second folder come first. `with` names a family's frameworks.
 languages! {
-    Python: "python", "py" | "pyi", Python, tree_sitter_python::LANGUAGE, "python";
-    JavaScript: "javascript", "js" | "jsx" | "mjs" | "cjs", JavaScript, tree_sitter_javascript::LANGUAGE, "typescript" after "javascript";
+    Python: "python", "py" | "pyi", Python, tree_sitter_python::LANGUAGE, "python" with "frameworks.toml";
+    JavaScript: "javascript", "js" | "jsx" | "mjs" | "cjs", JavaScript, tree_sitter_javascript::LANGUAGE, "typescript" after "javascript" with "frameworks.toml";
     TypeScript: "typescript", "ts" | "mts" | "cts", JavaScript, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript";
     Tsx: "tsx", "tsx", JavaScript, tree_sitter_typescript::LANGUAGE_TSX, "typescript";
-    Rust: "rust", "rs", Rust, tree_sitter_rust::LANGUAGE, "rust";
-    Go: "go", "go", Go, tree_sitter_go::LANGUAGE, "go";
-    Java: "java", "java", Java, tree_sitter_java::LANGUAGE, "java";
+    Rust: "rust", "rs", Rust, tree_sitter_rust::LANGUAGE, "rust" with "frameworks.toml";
+    Go: "go", "go", Go, tree_sitter_go::LANGUAGE, "go" with "frameworks.toml";
+    Java: "java", "java", Java, tree_sitter_java::LANGUAGE, "java" with "frameworks.toml";
     Kotlin: "kotlin", "kt" | "kts", Java, tree_sitter_kotlin_ng::LANGUAGE, "kotlin";
-    CSharp: "csharp", "cs", CSharp, tree_sitter_c_sharp::LANGUAGE, "csharp";
+    CSharp: "csharp", "cs", CSharp, tree_sitter_c_sharp::LANGUAGE, "csharp" with "frameworks.toml";
     Swift: "swift", "swift", Swift, tree_sitter_swift::LANGUAGE, "swift";
     C: "c", "c", C, tree_sitter_c::LANGUAGE, "cpp" after "c";
     // A `.h` file may be either, and the C++ grammar reads both.
     Cpp: "cpp", "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx", C, tree_sitter_cpp::LANGUAGE, "cpp";
-    Ruby: "ruby", "rb" | "rake", Ruby, tree_sitter_ruby::LANGUAGE, "ruby";
-    Php: "php", "php", Php, tree_sitter_php::LANGUAGE_PHP, "php";
+    Ruby: "ruby", "rb" | "rake", Ruby, tree_sitter_ruby::LANGUAGE, "ruby" with "frameworks.toml";
+    Php: "php", "php", Php, tree_sitter_php::LANGUAGE_PHP, "php" with "frameworks.toml";
     Shell: "shell", "sh" | "bash", Shell, tree_sitter_bash::LANGUAGE, "shell";
     Vue: "vue", "vue", JavaScript, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript" after "vue";
     Svelte: "svelte", "svelte", JavaScript, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript" after "svelte";

@@ -9,6 +9,7 @@ mod dialect;
 mod facts;
 mod fingerprint;
 mod flatten;
+mod frameworks;
 mod grammar;
 mod interface;
 mod language;
@@ -30,8 +31,7 @@ mod tokens;
 mod tree;
 mod visibility;
 
-pub(crate) use calls::Calls;
-pub(crate) use calls::Visibility;
+pub(crate) use calls::{Calls, Visibility};
 pub(crate) use conventions::{ModuleSystem, TestRunner, UnwrittenConstructor};
 pub(crate) use dialect::{Dialect, Words};
 pub(crate) use facts::{
@@ -39,6 +39,7 @@ pub(crate) use facts::{
     Passing, Reference, Remark, Usage,
 };
 pub(crate) use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
+pub(crate) use frameworks::{Generated, Methods, Purpose, Rule, Wiring};
 pub use language::Language;
 pub(crate) use markup::{TEMPLATE, TemplateContext};
 pub(crate) use names::{Key, Name, NameId, Names, words};

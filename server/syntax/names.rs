@@ -18,7 +18,10 @@ impl Name {
     /// Stands for a type's bases, among its members.
     pub const BASES: Name = Name::known("<:");
 
-    pub fn of(text: &str) -> Self {
+    /// Stands for any route, among the names of symbols.
+    pub(crate) const ROUTE: Name = Name::known("/");
+
+    pub(crate) fn of(text: &str) -> Self {
         Self(xxh3_64(text.as_bytes()))
     }
 
@@ -53,6 +56,16 @@ pub(crate) struct Key(pub u32);
 impl Key {
     /// Imports that hold for every file of a project, such as C#'s `global using`.
     pub(crate) const GLOBAL_IMPORTS: Key = Key(1);
+
+    /// A route, a prefix or a listener.
+    pub(crate) const DECLARES_HANDLERS: Key = Key(2);
+    /// A request or a message.
+    pub(crate) const SENDS: Key = Key(3);
+
+    /// A route whose handler is written with this name.
+    pub(crate) fn handler(name: Name) -> Self {
+        Self::salted(40, name)
+    }
 
     /// The [`Self::imported`] key of each part of a path or specifier.
     pub(crate) fn path_parts(path: &str) -> impl Iterator<Item = Key> + '_ {

@@ -1,7 +1,8 @@
 //! Reads terms back as the paths that were written.
 
 use super::{
-    Definition, FileFacts, Import, ImportKind, Kind, List, ModuleSystem, Name, NameId, Term, TermId,
+    Definition, FileFacts, Import, ImportKind, Kind, List, Literal, ModuleSystem, Name, NameId,
+    Term, TermId,
 };
 
 impl FileFacts {
@@ -12,7 +13,9 @@ impl FileFacts {
                 Term::Name { name, .. } | Term::Member { name, .. } => return Some(name),
                 Term::Definition(index) => return Some(self.definition(index).name),
                 Term::Generic { base, .. } | Term::Index { object: base, .. } => base,
-                Term::Instance(inner) | Term::Qualifier(inner) => inner,
+                Term::Instance(inner)
+                | Term::Qualifier(inner)
+                | Term::Joined { value: inner, .. } => inner,
                 Term::Union(versions) if self.versions(versions).is_some() => {
                     self.list(versions)[0]
                 }
@@ -64,6 +67,34 @@ impl FileFacts {
             term = base;
         }
         term
+    }
+
+    /// The arguments of a call; `None` for any other term.
+    pub(crate) fn arguments(&self, term: TermId) -> Option<&[TermId]> {
+        match self.term(term) {
+            Term::Call { arguments, .. } | Term::New { arguments, .. } => {
+                Some(self.list(arguments))
+            }
+            _ => None,
+        }
+    }
+
+    /// The kind of literal that a term is.
+    pub(crate) fn literal(&self, term: TermId) -> Option<Literal> {
+        match self.term(term) {
+            Term::Literal(literal) => Some(literal),
+            Term::Text(_) => Some(Literal::String),
+            Term::Joined { value, .. } => self.literal(value),
+            _ => None,
+        }
+    }
+
+    /// What a member, or the member that a call calls, belongs to.
+    pub(crate) fn receiver(&self, term: TermId) -> Option<TermId> {
+        match self.term(self.called(term)) {
+            Term::Member { object, .. } => Some(object),
+            _ => None,
+        }
     }
 
     /// The path before a `::`; any other term is itself.

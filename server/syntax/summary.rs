@@ -3,8 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    Definition, FileFacts, Import, ImportKind, Key, Kind, List, Modifiers, Name, Scope, TermId,
-    Usage,
+    Definition, FileFacts, Import, ImportKind, Key, Kind, List, Modifiers, Name, Purpose, Scope,
+    Span, TermId, Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,6 +137,28 @@ fn used_keys(facts: &FileFacts) -> Vec<Key> {
         keys.extend(facts.renamed_name(import).map(Key::renamed));
         if import.kind != ImportKind::Alias {
             import_keys(facts, import.target, &mut keys);
+        }
+    }
+    for wiring in &facts.wirings {
+        if facts.rule_of(wiring).role.declares() {
+            let arguments = Span {
+                start: wiring.span.end,
+                end: wiring.end,
+            };
+            let first = (facts.references).partition_point(|it| it.span.start < arguments.start);
+            let named = facts.references[first..]
+                .iter()
+                .take_while(|it| arguments.contains(it.span));
+            let has_handler =
+                wiring.target.is_known() && facts.rule_of(wiring).role != Purpose::Mount;
+            keys.extend(
+                named
+                    .take(if has_handler { 8 } else { 0 })
+                    .map(|it| Key::handler(facts.name(it.name))),
+            );
+            keys.push(Key::DECLARES_HANDLERS);
+        } else {
+            keys.push(Key::SENDS);
         }
     }
     keys

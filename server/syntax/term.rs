@@ -64,6 +64,18 @@ pub(crate) enum Literal {
 pub(crate) enum Term {
     Unknown,
     Literal(Literal),
+    /// A short string with no spaces, which may be part of a URL.
+    Text(NameId),
+    /// A string made of parts. As far as types go, it is `value`.
+    Joined {
+        parts: List,
+        value: TermId,
+    },
+    /// What a function's caller gives a parameter. It is only ever part of a URL, or a router.
+    Argument {
+        scope: Scope,
+        position: u32,
+    },
     /// A name that no enclosing function binds.
     Name {
         name: NameId,
@@ -194,9 +206,11 @@ impl Term {
         let mut parts = Parts::default();
         match self {
             Self::Unknown | Self::Spread | Self::Literal(_) | Self::Definition(_) => {}
-            Self::This(scope) | Self::Super(scope) | Self::SelfType(scope) => {
-                parts.scope = Some(scope)
-            }
+            Self::Text(name) => parts.name = Some(name),
+            Self::This(scope)
+            | Self::Super(scope)
+            | Self::SelfType(scope)
+            | Self::Argument { scope, .. } => parts.scope = Some(scope),
             Self::Name { name, scope }
             | Self::Module {
                 specifier: name,
@@ -232,6 +246,10 @@ impl Term {
             Self::Call {
                 callee: inner,
                 arguments: list,
+            }
+            | Self::Joined {
+                parts: list,
+                value: inner,
             }
             | Self::New {
                 class: inner,

@@ -8,7 +8,7 @@ impl FileFacts {
         let (definition, calls) = (self.definition(index), &self.language.dialect().calls);
         let is_member = self.is_in_type(definition);
         let head = Span {
-            start: definition.signature.start.min(definition.name_span.start),
+            start: definition.span.start.min(definition.name_span.start),
             end: definition.name_span.start,
         };
         // On a member, `static` says nothing of who sees it.

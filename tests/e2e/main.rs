@@ -16,6 +16,7 @@ mod mcp;
 mod notes;
 mod reading;
 mod review;
+mod routes;
 mod sidecar;
 pub mod support;
 mod topology;

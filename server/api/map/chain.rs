@@ -75,6 +75,7 @@ fn hop(graph: &Graph, step: &Step) -> Hop {
 pub(crate) fn verb(kind: EdgeKind) -> &'static str {
     match kind {
         EdgeKind::Calls => "calls",
+        EdgeKind::Sends => "sends",
         EdgeKind::References => "references",
         EdgeKind::Imports => "imports",
         EdgeKind::Extends => "extends",

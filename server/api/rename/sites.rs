@@ -138,6 +138,16 @@ impl Sites {
     }
 }
 
+/// A call that uses a field under another name, as Lombok's `getName()` does.
+fn is_accessor_call(graph: &Graph, edge: &Edge) -> bool {
+    let (facts, field) = (graph.facts(edge.file), graph.symbol(edge.to));
+    let site = facts.first_reference_in(edge.span);
+    edge.kind == EdgeKind::References
+        && site.is_some_and(|it| {
+            facts.arguments(it.term).is_some() && facts.text(it.name) != field.name()
+        })
+}
+
 fn in_code(graph: &Graph, family: &[SymbolId]) -> Known {
     let mut known = Known::new();
     let mut add = |file, start, knowledge| {
@@ -165,6 +175,9 @@ fn in_code(graph: &Graph, family: &[SymbolId]) -> Known {
         let knowledge = match edge.confidence {
             Confidence::Exact if is_by_key(graph, edge) => {
                 Knowledge::Uncertain("a key of an object, which stays")
+            }
+            Confidence::Exact if is_accessor_call(graph, edge) => {
+                Knowledge::Uncertain("a generated accessor, which stays")
             }
             Confidence::Exact => Knowledge::Certain(kind_of(graph, edge)),
             Confidence::Likely => Knowledge::Uncertain("likely"),
@@ -204,7 +217,7 @@ fn is_by_key(graph: &Graph, edge: &Edge) -> bool {
 fn kind_of(graph: &Graph, edge: &Edge) -> &'static str {
     let mut imports = graph.facts(edge.file).imports.iter();
     match edge.kind {
-        EdgeKind::Calls => "call",
+        EdgeKind::Calls | EdgeKind::Sends => "call",
         EdgeKind::Imports => "import",
         EdgeKind::References
             if imports.any(|it| it.kind == ImportKind::Alias && it.span.contains(edge.span)) =>

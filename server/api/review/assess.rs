@@ -10,7 +10,7 @@ use crate::api::site::{Site, TestSite};
 use crate::govern::{Code, Finding};
 use crate::graph::reach::{Extent, Reach, ReachingTest, Via};
 use crate::graph::{Cause, Confidence, Graph, Symbol, SymbolId};
-use crate::impact::{self, Fallout, User};
+use crate::impact::{self, User};
 use crate::links::Ranker;
 use crate::revision::{ChangeKind, FileChange, SymbolChange};
 use crate::syntax::{Kind, Language, Modifiers};
@@ -23,7 +23,6 @@ struct Assessment<'a> {
     subject: &'a Subject,
     reach: Reach<'a>,
     extent: Extent,
-    fallout: Fallout,
     /// The changed and the named symbols that exist today, sorted.
     symbols: Vec<SymbolId>,
     /// Those of them that differ from the base, and those that are new.
@@ -32,12 +31,8 @@ struct Assessment<'a> {
     answer: ReviewAnswer,
 }
 
-pub(super) fn assess(snapshot: &Snapshot, mut subject: Subject, extent: Extent) -> ReviewAnswer {
+pub(super) fn assess(snapshot: &Snapshot, subject: Subject, extent: Extent) -> ReviewAnswer {
     let graph = snapshot.graph();
-    subject
-        .changes
-        .iter_mut()
-        .for_each(|file| impact::leave_out_locals(graph, file));
     let changes = || symbol_changes(&subject).map(|it| it.1);
     let differing: FxHashSet<_> = changes().filter_map(|it| it.symbol).collect();
     let added = changes().filter(|it| it.kind == ChangeKind::Added);
@@ -54,7 +49,6 @@ pub(super) fn assess(snapshot: &Snapshot, mut subject: Subject, extent: Extent) 
         subject: &subject,
         reach: Reach::for_each_of(graph, symbols.len(), extent),
         extent,
-        fallout: Fallout::of(graph, &subject.changes),
         symbols,
         differing,
         added: added.filter_map(|it| it.symbol).collect(),
@@ -143,18 +137,19 @@ impl Assessment<'_> {
                 .file(&user.site.path)
                 .is_some_and(|file| !graph.is_test_file(file)),
         };
-        let stranded: Vec<_> = self
-            .fallout
+        let untied: Vec<_> = self
+            .subject
+            .breakage
             .users()
             .filter(|(_, user)| is_outside(user))
             .collect();
-        let broken: Vec<_> = stranded.iter().filter_map(|(_, user)| user.from).collect();
+        let broken: Vec<_> = untied.iter().filter_map(|(_, user)| user.from).collect();
         let seeds = [product.clone(), self.reshaped_types()].concat();
         let impact = self
             .reach
             .impact(&self.without_new_members(&seeds), &broken, self.extent);
 
-        let direct = stranded.iter().map(|(name, user)| Dependent {
+        let direct = untied.iter().map(|(name, user)| Dependent {
             site: user.site.clone(),
             distance: 1,
             via: user.via.unwrap_or(Via::Reference),
@@ -254,7 +249,11 @@ impl Assessment<'_> {
     /// Takes each symbol's nearest test before any symbol's second, so that the first few cover most.
     fn find_tests(&mut self) {
         let graph = self.graph;
-        let broken = self.fallout.users().filter_map(|(_, user)| user.from);
+        let broken = self
+            .subject
+            .breakage
+            .users()
+            .filter_map(|(_, user)| user.from);
         let seeds: Vec<_> = self.symbols.iter().copied().chain(broken).collect();
         // A search asks which tests make an object of a method's class. One pass answers for all.
         let dispatched = |&it: &SymbolId| !self.reach.links(it).dispatched.is_empty();
@@ -356,11 +355,14 @@ impl Assessment<'_> {
 
         for file in &subject.changes {
             findings.extend(impact::invariants(self.snapshot, file));
-            findings.extend(impact::blast_radius(graph, &self.reach, file, &|it| {
-                self.differing.contains(&it)
-            }));
         }
-        findings.extend(self.fallout.findings());
+        findings.extend(impact::blast_radius(
+            graph,
+            &self.reach,
+            &subject.changes,
+            &subject.breakage,
+        ));
+        findings.extend(subject.breakage.findings(graph));
         Finding::sort(&mut findings);
         self.answer.findings = findings;
     }

@@ -9,8 +9,8 @@ use super::targets::{Targets, named_in_words};
 use crate::api::brief::NoteBrief;
 use crate::files::{Edits, ReadError, SOURCE_LIMIT, paths};
 use crate::govern::{Finding, Relaxation};
-use crate::revision::{FileChange, Revision};
-
+use crate::impact::{self, Breakage};
+use crate::revision::{Diff, FileChange, Revision};
 use crate::workspace::{Comparison, Snapshot};
 
 #[derive(Default)]
@@ -20,6 +20,7 @@ pub(super) struct Subject {
     pub changes: Vec<FileChange>,
     /// The base, unless the subject is the named code as it stands.
     pub old: Option<Revision>,
+    pub breakage: Breakage,
     /// What was named to be reviewed as it stands, changed or not.
     pub named: Targets,
     /// Whether `new_findings` says which findings are new.
@@ -112,20 +113,22 @@ impl Subject {
             .uncommitted
             .some_files(&named.paths(snapshot))?;
         let changes = named.narrow(snapshot, changes);
-        Ok(Self {
+        let subject = Self {
             title: named_in_words(snapshot, &request.targets),
             changes,
             named,
             ..Self::default()
-        })
+        };
+        subject.with_breakage(&snapshot.governance().uncommitted)
     }
 
     fn proposed(path: Arc<str>, before: &Snapshot, after: &Snapshot) -> Result<Self> {
         let title = format!("a proposed edit to {path}");
         let comparison = Comparison::of_edit(before, after, &[path]);
         let (changes, verdict) = (comparison.diff.files()?.to_vec(), comparison.verdict()?);
-        Ok(Self {
+        let subject = Self {
             title,
+            breakage: Breakage::default(),
             notes_of_removed: NoteBrief::of_removed(&comparison, after, &changes)?,
             changes,
             old: Some(comparison.diff.old.clone()),
@@ -133,7 +136,8 @@ impl Subject {
             is_change: false,
             new_findings: verdict.violations,
             relaxations: verdict.weakened,
-        })
+        };
+        subject.with_breakage(&comparison.diff)
     }
 
     fn diff(request: &Review, snapshot: &Snapshot, reviewed: &Snapshot) -> Result<Self> {
@@ -181,6 +185,14 @@ impl Subject {
         subject
             .new_findings
             .retain(|it| scope.as_ref().is_none_or(|paths| paths.contains(&it.path)));
-        Ok(subject)
+        subject.with_breakage(&comparison.diff)
+    }
+
+    fn with_breakage(mut self, diff: &Diff) -> Result<Self> {
+        for file in &mut self.changes {
+            impact::leave_out_locals(&diff.new.graph, file);
+        }
+        self.breakage = Breakage::of(diff, &self.changes)?;
+        Ok(self)
     }
 }

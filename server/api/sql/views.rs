@@ -23,6 +23,7 @@ pub(super) fn fill(connection: &mut Connection, snapshot: &Snapshot, view: &str)
         "files" => rows.files(snapshot),
         "symbols" => rows.symbols(snapshot),
         "edges" => rows.edges(snapshot),
+        "routes" => rows.routes(snapshot),
         "notes" => rows.notes(snapshot),
         "anchors" => rows.anchors(snapshot),
         "invariants" => rows.invariants(snapshot),
@@ -78,7 +79,7 @@ impl Rows<'_> {
         let files: Vec<FileId> = graph.files().collect();
         let edges: Vec<_> = files
             .into_par_iter()
-            .map(|file| graph.edges_in(file))
+            .map(|file| [graph.edges_in(file), graph.sent_in(file)].concat())
             .collect();
         edges.into_iter().flatten().try_for_each(|it| {
             self.add((
@@ -90,6 +91,13 @@ impl Rows<'_> {
                 it.line,
             ))
         })
+    }
+
+    fn routes(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let graph = snapshot.graph();
+        let mut routes = graph.routes().iter();
+        routes
+            .try_for_each(|it| self.add((it.to_string(), row_id(it.handler), graph.path(it.file))))
     }
 
     fn notes(&mut self, snapshot: &Snapshot) -> Result<()> {

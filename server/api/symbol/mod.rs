@@ -104,6 +104,9 @@ struct Definition {
     end_line: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     signatures: Vec<String>,
+    /// The routes that it handles, as `GET /orders/{id}`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    routes: Vec<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     doc: String,
     #[serde(skip)]
@@ -212,6 +215,7 @@ impl Definition {
                 .facts
                 .line(symbol.definition.span.end.saturating_sub(1)),
             signatures: Vec::new(),
+            routes: Vec::new(),
             doc: String::new(),
             notes: Vec::new(),
         }
@@ -224,6 +228,8 @@ impl Definition {
             whole
                 .signatures
                 .push(one_line(symbol.definition.signature.slice(&text), EXCERPT));
+            let routes = snapshot.graph().routes_of(symbol.id);
+            whole.routes.extend(routes.iter().map(ToString::to_string));
             if whole.doc.is_empty() {
                 whole.doc = first_paragraph(symbol.definition.doc.slice(&text));
             }

@@ -150,7 +150,8 @@ fn uses(graph: &Graph, edges: impl Iterator<Item = Edge>, is_dispatched: bool) -
 
 fn usages(snapshot: &Snapshot, ids: &[SymbolId]) -> Vec<Use> {
     let graph = snapshot.graph();
-    let edges = graph.edges_to_each(ids).into_iter().flatten();
+    let sent = ids.iter().flat_map(|&it| graph.sent_to(it));
+    let edges = graph.edges_to_each(ids).into_iter().flatten().chain(sent);
     let edges = edges.filter(|it| !matches!(it.kind, EdgeKind::Extends | EdgeKind::Implements));
     let mut texts = FxHashMap::<FileId, Arc<str>>::default();
     let quoted = |edge: &Edge| {
@@ -173,7 +174,9 @@ fn usages(snapshot: &Snapshot, ids: &[SymbolId]) -> Vec<Use> {
 }
 
 fn callees(graph: &Graph, ids: &[SymbolId]) -> Vec<Callee> {
-    let edges = ids.iter().flat_map(|&it| graph.edges_from(it));
+    let edges = ids
+        .iter()
+        .flat_map(|&it| [graph.edges_from(it), graph.sent_from(it)].concat());
     let callee = |edge: Edge| {
         let definition = Site::of_symbol(graph.symbol(edge.to));
         let site = Site {
@@ -187,7 +190,7 @@ fn callees(graph: &Graph, ids: &[SymbolId]) -> Vec<Callee> {
         }
     };
     edges
-        .filter(|it| it.kind == EdgeKind::Calls)
+        .filter(|it| matches!(it.kind, EdgeKind::Calls | EdgeKind::Sends))
         .map(callee)
         .collect()
 }

@@ -122,7 +122,11 @@ impl Answer for SymbolAnswer {
 }
 
 fn heading(definition: &Definition) -> String {
-    format!("{} ({})", definition.site, definition.kind.label())
+    let heading = format!("{} ({})", definition.site, definition.kind.label());
+    match definition.routes.is_empty() {
+        true => heading,
+        false => format!("{heading}, handles {}", some_of(&definition.routes, 4)),
+    }
 }
 
 impl Neighbours {

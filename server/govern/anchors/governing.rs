@@ -266,7 +266,12 @@ impl Anchors {
         let defined = facts.definitions.iter().map(|it| it.name);
         let names = defined.chain(facts.extensions.iter().map(|it| it.name));
         let by_name = names.flat_map(move |name| catalog.naming(facts.name(name)));
+        let routes = catalog.naming(Name::ROUTE).iter().filter(move |&&id| {
+            let handlers = self.current.graph.find(&catalog.entries[id].key);
+            handlers.iter().any(|it| it.file == file)
+        });
         by_name
+            .chain(routes)
             .chain(catalog.with_file_name(self.current.graph.path(file)))
             .copied()
     }

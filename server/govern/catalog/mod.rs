@@ -375,7 +375,11 @@ impl NoteEntries {
                 if let Some(path) = address.path {
                     index_by(IndexKey::SymbolFile(name_of_file(path)));
                 }
-                let name = Name::of(address.last_name());
+                let name = if address.is_route() {
+                    Name::ROUTE
+                } else {
+                    Name::of(address.last_name())
+                };
                 index_by(match form {
                     Form::Symbol => IndexKey::Symbol(name),
                     _ => IndexKey::Mention(name),

@@ -70,7 +70,7 @@ impl Via {
     /// `None` for an import, which runs nothing.
     pub(crate) fn of(kind: EdgeKind) -> Option<Self> {
         match kind {
-            EdgeKind::Calls => Some(Self::Call),
+            EdgeKind::Calls | EdgeKind::Sends => Some(Self::Call),
             EdgeKind::References => Some(Self::Reference),
             EdgeKind::Extends | EdgeKind::Implements => Some(Self::Inheritance),
             EdgeKind::UsesType => Some(Self::Type),
@@ -135,6 +135,9 @@ impl Reach<'_> {
         let mut asked = symbols.clone();
         asked.extend(unknown.iter().flat_map(|it| it.iter()));
         let mut edges = graph.edges_to_each(&asked);
+        for (&symbol, edges) in asked.iter().zip(&mut edges) {
+            edges.extend(graph.sent_to(symbol));
+        }
         let mut of_bases = edges.split_off(symbols.len()).into_iter();
         for bases in unknown {
             let uses = BaseUses::new(graph, bases, of_bases.by_ref().take(bases.len()).flatten());
@@ -163,7 +166,12 @@ impl BaseUses {
         let via = Via::Dispatch;
         let links = sorted(
             edges
-                .filter(|it| matches!(it.kind, EdgeKind::Calls | EdgeKind::References))
+                .filter(|it| {
+                    matches!(
+                        it.kind,
+                        EdgeKind::Calls | EdgeKind::Sends | EdgeKind::References
+                    )
+                })
                 .filter(|it| !matches!(receiver(graph, it), Some(Term::Super(_))))
                 .map(|edge| Link { edge, via }),
         );
@@ -199,14 +207,9 @@ fn can_dispatch(graph: &Graph, edge: &Edge, method: SymbolId) -> bool {
 /// What the name at an edge's site is a member of.
 pub(crate) fn receiver(graph: &Graph, edge: &Edge) -> Option<Term> {
     let facts = graph.facts(edge.file);
-    let mut term = facts.term(facts.first_reference_in(edge.span)?.term);
-    if let Term::Call { callee, .. } = term {
-        term = facts.term(callee);
-    }
-    match term {
-        Term::Member { object, .. } => Some(facts.term(object)),
-        _ => None,
-    }
+    let reference = facts.first_reference_in(edge.span);
+    let reference = reference.filter(|_| edge.kind != EdgeKind::Sends)?;
+    Some(facts.term(facts.receiver(reference.term)?))
 }
 
 fn enclosing_type(graph: &Graph, symbol: SymbolId) -> Option<SymbolId> {

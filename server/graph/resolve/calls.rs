@@ -82,7 +82,8 @@ impl<'g> Resolver<'g> {
         let is_ours =
             |it: &Value| !matches!(it, Value::Unknown | Value::Outside(..) | Value::Literal(_));
         if !callee.choices().iter().any(is_ours)
-            && let Some(result) = self.call_library_method(call)
+            && let Some(result) =
+                (self.generated_result(call)).or_else(|| self.call_library_method(call))
         {
             return result;
         }

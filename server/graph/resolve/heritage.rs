@@ -125,14 +125,14 @@ impl Resolver<'_> {
         home: Option<FileId>,
         member: Option<Name>,
     ) -> Vec<(FileId, u32)> {
-        let mut files = self.files_defining(Key::extension(name));
+        let (graph, key) = (self.graph, Key::extension(name));
+        let mut files = match home.filter(|_| self.dialect.members.structural) {
+            Some(home) => self.files_defining_in(key, paths::parent(graph.path(home))),
+            None => self.files_defining(key),
+        };
         files.extend(home.filter(|&it| self.graph.source_file(it).summary.is_none()));
         files
             .retain(|file| member.is_none_or(|member| self.may_define(*file, Key::method(member))));
-        if let Some(home) = home.filter(|_| self.dialect.members.structural) {
-            let folder = |file| paths::parent(self.graph.path(file));
-            files.retain(|file| folder(*file) == folder(home));
-        }
         let mut found = Vec::new();
         for file in files {
             for entry in self.table(file).get(Table::EXTENSIONS, name) {

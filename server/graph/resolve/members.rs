@@ -29,7 +29,8 @@ impl Search {
 impl Resolver<'_> {
     /// A member, or else whether it is known to lie outside the project.
     pub(super) fn member(&mut self, object: &Value, name: Name, want: Want) -> Value {
-        if let Some(found) = self.find_member(object, name, want) {
+        let found = self.find_member(object, name, want);
+        if let Some(found) = found.or_else(|| self.manager(object, name)) {
             return found;
         }
         match object {

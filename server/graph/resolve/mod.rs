@@ -7,8 +7,10 @@
 mod calls;
 mod collections;
 mod components;
+mod denoted;
 mod extensions;
 mod fit;
+mod generated;
 mod generics;
 mod heritage;
 mod imported;
@@ -29,12 +31,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::denoted::Denoted;
 pub(crate) use self::open_classes::Ancestry;
 pub(crate) use self::sites::{Outcome, Referent};
 use self::value::{Value, Values};
 use super::index::FileIds;
 use super::table::Table;
 use super::{FileId, Graph, SymbolId};
+use crate::files::paths;
 use crate::syntax::{Definition, Dialect, FileFacts, Key, Language, Name, TermId, with_stack};
 
 /// How many times one site may run into a cycle before its remaining questions go unanswered.
@@ -180,6 +184,26 @@ impl<'g> Resolver<'g> {
         files.retain(|file| {
             self.graph.source_file(*file).language.family() == self.language.family()
         });
+        files
+    }
+
+    /// Those of [`Self::files_defining`] that lie directly in a folder.
+    fn files_defining_in(&mut self, key: Key, folder: &str) -> FileIds {
+        /// Thousands of packages may define one name, so a small folder is quicker to ask.
+        const SMALL: usize = 32;
+        let graph = self.graph;
+        let mut files: FileIds = graph.layout().files_under(folder).take(SMALL + 1).collect();
+        if files.len() > SMALL {
+            files = self.files_defining(key);
+        } else {
+            self.read_keys.insert(key);
+            files.retain(|it| {
+                let file = graph.source_file(*it);
+                file.language.family() == self.language.family()
+                    && file.summary.as_ref().is_some_and(|it| it.defines.has(key))
+            });
+        }
+        files.retain(|it| paths::parent(graph.path(*it)) == folder);
         files
     }
 

@@ -73,7 +73,7 @@ impl Resolver<'_> {
         if imports.iter().any(is_submodule) && !imports.iter().all(is_submodule) {
             imports.retain(|import| is_submodule(import) == (lookup.want == Want::Type));
         }
-        imports.retain(|import| !self.imports_itself(file, import));
+        imports.retain(|import| lookup.written.is_some() || !self.imports_itself(file, import));
         let found = Value::union(
             imports
                 .iter()
@@ -87,7 +87,7 @@ impl Resolver<'_> {
         lookup.sees_private && self.is_rust()
     }
 
-    /// `from . import child` in a package's own `__init__.py`.
+    /// `from . import child` in a package's own `__init__.py`, which others see as the child itself.
     fn imports_itself(&mut self, file: FileId, import: &Import) -> bool {
         let facts = self.facts(file);
         let Term::Member { object, name } = facts.term(import.target) else {

@@ -19,8 +19,8 @@ impl Resolver<'_> {
         let (graph, facts) = (self.graph, self.facts(member));
         let (folder, package) = (paths::parent(graph.path(member)), facts.name(facts.package));
         let mut symbols = Symbols::new();
-        let mut files = self.files_defining(Key::name(name));
-        files.retain(|file| paths::parent(graph.path(*file)) == folder && *file != member);
+        let mut files = self.files_defining_in(Key::name(name), folder);
+        files.retain(|file| *file != member);
         for file in files.into_iter().chain([member]) {
             let facts = self.facts(file);
             if facts.name(facts.package) == package {

@@ -130,7 +130,7 @@ impl<'g> Resolver<'g> {
 
     pub(super) fn takes_count(&mut self, function: SymbolId, call: Call) -> bool {
         let (facts, parameters) = (self.facts(call.file), self.parameters(function));
-        let required = parameters.iter().filter(|it| it.is_required()).count();
+        let required = (self.facts(function.file)).required_count(self.definition(function));
         let is_open = call
             .arguments
             .iter()

@@ -71,6 +71,12 @@ impl Resolver<'_> {
                 }
             }
         }
+        if reference.usage == Usage::Type
+            && outcome.targets.is_empty()
+            && let Some(model) = self.model_named(reference.term)
+        {
+            outcome.add(model, EdgeKind::UsesType, true);
+        }
         outcome
     }
 
@@ -124,6 +130,12 @@ impl Resolver<'_> {
                 None if is_constructing => self.add_constructed(choice, call, &mut outcome),
                 None => {}
             }
+        }
+        if outcome.targets.is_empty()
+            && let Some(Value::Named(field)) = self.accessed_field(call)
+        {
+            outcome.add(field.symbols[0], EdgeKind::References, true);
+            return outcome;
         }
         if matches!(callee, Value::Outside(..)) && self.dialect.members.extensions_by_name {
             // The receiver may derive from the extended type, though both lie outside the project.

@@ -17,7 +17,8 @@ impl Resolver<'_> {
     /// What a term denotes: for a name or a member, the definitions themselves.
     pub(super) fn place(&mut self, file: FileId, term: TermId, want: Want) -> Value {
         match self.facts(file).term(term) {
-            Term::Unknown | Term::Spread => Value::Unknown,
+            Term::Unknown | Term::Spread | Term::Argument { .. } => Value::Unknown,
+            Term::Text(_) => Value::Literal(Literal::String),
             Term::Literal(literal) => Value::Literal(literal),
             Term::Definition(index) => Value::symbol(SymbolId { file, index }),
             Term::Lambda { .. } => Value::Lambda(file, term),
@@ -55,9 +56,10 @@ impl Resolver<'_> {
                 .field_set_by(file, call, facts.name(name))
                 .unwrap_or_default(),
             Term::Qualifier(path) => self.qualifier(file, path),
-            Term::Variable(inner) | Term::ReadOnly(inner) | Term::Named { value: inner, .. } => {
-                self.place(file, inner, want)
-            }
+            Term::Variable(inner)
+            | Term::ReadOnly(inner)
+            | Term::Named { value: inner, .. }
+            | Term::Joined { value: inner, .. } => self.place(file, inner, want),
             Term::Call { .. } | Term::New { .. } => self.call(file, term),
             Term::This(scope) if self.is_static(file, scope) => self.enclosing_type(file, scope),
             Term::This(_) => Value::Parameter(SELF, file, term),
@@ -126,6 +128,8 @@ impl Resolver<'_> {
             Term::Unknown
             | Term::Spread
             | Term::Literal(_)
+            | Term::Text(_)
+            | Term::Argument { .. }
             | Term::Definition(_)
             | Term::Lambda { .. }
             | Term::Record(_) => Value::Unknown,

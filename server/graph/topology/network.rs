@@ -147,6 +147,7 @@ impl Network {
 
     fn links_in(&self, file: FileId) -> Vec<Link> {
         let mut links: Vec<Link> = (self.graph.edges_in(file).into_iter())
+            .chain(self.graph.sent_in(file))
             .map(|edge| Link {
                 from: edge.from.map_or(file.0, |from| self.node(from)),
                 to: self.node(edge.to),

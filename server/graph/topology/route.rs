@@ -25,8 +25,10 @@ pub(crate) struct Step {
 
 /// A chain of certain calls if there is one, else of any uses. It is empty if the two ends meet.
 pub(crate) fn route(graph: &Graph, from: &[SymbolId], to: &[SymbolId]) -> Option<Vec<Step>> {
-    let is_certain_call =
-        |edge: &Edge| edge.kind == EdgeKind::Calls && edge.confidence == Confidence::Exact;
+    let is_certain_call = |edge: &Edge| {
+        matches!(edge.kind, EdgeKind::Calls | EdgeKind::Sends)
+            && edge.confidence == Confidence::Exact
+    };
     search(graph, from, to, is_certain_call).or_else(|| search(graph, from, to, |_| true))
 }
 
@@ -64,6 +66,7 @@ fn steps_from(graph: &Graph, from: SymbolId, follows: fn(&Edge) -> bool) -> Vec<
     let uses = graph
         .edges_from(from)
         .into_iter()
+        .chain(graph.sent_from(from))
         .filter(|edge| is_own(edge) && follows(edge));
     let (implied, kind) = if is_type {
         (graph.constructors(from), StepKind::Constructs)

@@ -13,7 +13,7 @@ use serde::Serialize;
 use self::symbols::{compare_symbols, pair_moves};
 use super::{FileVersion, IndexedRevision, Revision};
 use crate::files::Change;
-use crate::graph::SymbolId;
+use crate::graph::{Changes, Graph, SourceFile, SymbolId};
 use crate::store::{MemoryCache, try_once};
 use crate::syntax::FileFacts;
 
@@ -23,6 +23,7 @@ pub(crate) struct Diff {
     pub new: Arc<IndexedRevision>,
     touched: OnceLock<Vec<Change>>,
     files: OnceLock<Vec<FileChange>>,
+    old_graph: OnceLock<Graph>,
     by_path: MemoryCache<String, Option<Arc<FileChange>>>,
 }
 
@@ -93,6 +94,7 @@ impl Diff {
             new,
             touched: OnceLock::new(),
             files: OnceLock::new(),
+            old_graph: OnceLock::new(),
             by_path: MemoryCache::default(),
         }
     }
@@ -153,6 +155,26 @@ impl Diff {
         }
         let change = |path: &Arc<str>| self.file(path).as_deref().cloned();
         Ok(paths.par_iter().filter_map(change).collect())
+    }
+
+    /// The new graph with the old versions put back, given all of [`Self::files`]. Added files stay,
+    /// since to drop one would have every import resolved again.
+    pub(crate) fn old_graph(&self, files: &[FileChange]) -> &Graph {
+        let old_version = |file: &FileChange| {
+            let facts = file.old_facts.clone()?;
+            let hash = blake3::hash(facts.fingerprint.to_string().as_bytes());
+            Some(Arc::new(SourceFile::loaded(
+                file.old_path.clone()?,
+                hash.into(),
+                facts,
+            )))
+        };
+        self.old_graph.get_or_init(|| {
+            self.new.graph.update(Changes {
+                written: files.iter().filter_map(old_version).collect(),
+                ..Changes::default()
+            })
+        })
     }
 
     /// Pairs each removed file with an added one of the same code. Git does not see a move until it

@@ -59,7 +59,7 @@ impl Lowering<'_> {
             .get(Slot::Value)
             .map(|value| self.within(context, |this| this.visit_expecting(value, declared)));
         match (declared.is_known(), value.unwrap_or_default()) {
-            (true, _) => (declared, How::Annotate),
+            (true, value) => (self.declared_with(declared, value), How::Annotate),
             (false, value) if found.has(Slot::Entered) => {
                 (self.wrap(value, Term::Unwrap), How::Declare)
             }

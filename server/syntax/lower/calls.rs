@@ -14,7 +14,8 @@ impl Lowering<'_> {
         let site = self.call_site(found, since, callee);
 
         let call = self.push(Term::Unknown);
-        let arguments = self.arguments(found, call);
+        let name = site.map(|it| self.facts.references[it].span);
+        let arguments = self.wired_arguments(found, name, callee, call);
         self.facts.terms[call.0 as usize] = match found.role {
             Role::New => Term::New {
                 class: callee,
@@ -28,6 +29,7 @@ impl Lowering<'_> {
         self.refer_to_keywords(found, callee, call);
         match found.get(Slot::Body) {
             Some(body) => self.anonymous_class(body, callee),
+            None if found.has(Slot::Entered) => self.push(Term::Unwrap(call)),
             None => call,
         }
     }
@@ -226,7 +228,8 @@ impl Lowering<'_> {
                     this.call(found, TermId::UNKNOWN);
                 } else {
                     this.annotation(found);
-                    this.visit_items(found);
+                    let arguments = this.visit_items(found);
+                    this.wire_annotation(found, &arguments);
                 }
             },
         );

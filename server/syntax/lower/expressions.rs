@@ -39,7 +39,7 @@ impl Lowering<'_> {
             Role::This => self.this(),
             Role::Super => self.push(Term::Super(scope)),
             Role::SelfType => self.push(Term::SelfType(scope)),
-            Role::Lambda => self.lambda(found, expected),
+            Role::Lambda => self.lambda_or_handler(found, expected),
             Role::FunctionType => self.function_type(found),
             Role::Record => self.record(found),
             Role::Entry => self.entry(found),
@@ -70,6 +70,10 @@ impl Lowering<'_> {
                 self.join(&parts, Term::All)
             }
             Role::Sum => self.sum(found),
+            Role::Concatenation => {
+                let sides = self.visit_items(found);
+                self.concatenation(found, &sides, TermId::UNKNOWN)
+            }
             Role::List | Role::Map => self.collection(found),
             Role::Tuple => self.tuple(found),
             Role::Literal(literal) => self.literal(found, literal),
@@ -239,10 +243,11 @@ impl Lowering<'_> {
     }
 
     fn sum(&mut self, found: &Match) -> TermId {
-        match self.visit_items(found)[..] {
-            [left, right] => self.push(Term::Sum(left, right)),
-            _ => TermId::UNKNOWN,
-        }
+        let [left, right] = self.visit_items(found)[..] else {
+            return TermId::UNKNOWN;
+        };
+        let sum = self.push(Term::Sum(left, right));
+        self.concatenation(found, &[left, right], sum)
     }
 
     /// A list or map, whose first element stands for all.
@@ -280,8 +285,15 @@ impl Lowering<'_> {
         {
             return self.quoted_type(found.node);
         }
-        self.visit_items(found);
-        self.push(Term::Literal(literal))
+        let items = self.visit_items(found);
+        if literal == Literal::String && !self.context.is_type {
+            return self.string(found, &items);
+        }
+        let value = self.push(Term::Literal(literal));
+        match found.has(Slot::Joins) {
+            true => self.concatenation(found, &items, value),
+            false => value,
+        }
     }
 
     /// Gives the reference that produced `term` another usage, and says which one it was.

@@ -110,7 +110,7 @@ impl Lowering<'_> {
         }
         let mut results = std::mem::replace(&mut self.results, outer_results);
         if declared.is_known() {
-            return declared;
+            return self.declared_with(declared, results.last().map_or(last, |&it| it));
         }
         results.push(last);
         self.join(&results, Term::Union)

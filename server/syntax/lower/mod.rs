@@ -20,10 +20,12 @@ mod records;
 mod remarks;
 mod scopes;
 mod signatures;
+mod strings;
 mod tags;
 mod templates;
 mod types;
 mod unparsed;
+mod wirings;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -88,6 +90,8 @@ struct Lowering<'a> {
     narrowings: Vec<narrowing::Narrowing>,
     /// The type parameters written above the next definition.
     template: List,
+    /// The closure that handles the route being lowered, and its name.
+    handler: Option<(NodeId, NameId)>,
     /// Where the outermost definitions lie in the token stream.
     top_level_places: Vec<std::ops::Range<usize>>,
     depth: usize,
@@ -143,6 +147,7 @@ impl<'a> Lowering<'a> {
             results: Terms::new(),
             bases: Terms::new(),
             template: List::EMPTY,
+            handler: None,
             narrowings: Vec::new(),
             top_level_places: Vec::new(),
             depth: 0,

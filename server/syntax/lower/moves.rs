@@ -2,7 +2,7 @@
 
 use crate::syntax::{
     Definition, Extension, Field, FileFacts, Import, List, Parameter, Reference, Scope, Span, Term,
-    TermId,
+    TermId, Wiring,
 };
 
 /// Moves the numbers from `old` on, so that `old` becomes `new`.
@@ -42,11 +42,12 @@ enum Array {
     Parameters,
     Terms,
     Lists,
+    Wirings,
 }
 
 /// The length of each [`Array`].
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Sizes([u32; 8]);
+pub(crate) struct Sizes([u32; 9]);
 
 impl Sizes {
     pub(crate) fn of(facts: &FileFacts) -> Self {
@@ -59,6 +60,7 @@ impl Sizes {
             facts.parameters.len(),
             facts.terms.len(),
             facts.lists.len(),
+            facts.wirings.len(),
         ];
         Self(lengths.map(|length| length as u32))
     }
@@ -110,6 +112,16 @@ impl Moves {
         to.parameters.extend(parameters.map(|it| Parameter {
             annotation: self.term(it.annotation),
             type_span: self.bytes.span(it.type_span),
+            ..*it
+        }));
+        let wirings = from.wirings[range(Array::Wirings)].iter();
+        to.wirings.extend(wirings.map(|it| Wiring {
+            span: self.bytes.span(it.span),
+            end: it.end - it.span.start + self.bytes.of(it.span.start),
+            call: self.term(it.call),
+            receiver: self.term(it.receiver),
+            path: self.term(it.path),
+            target: self.term(it.target),
             ..*it
         }));
         let terms = from.terms[range(Array::Terms)].iter();

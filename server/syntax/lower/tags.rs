@@ -84,6 +84,8 @@ pub(crate) enum Role {
     Either,
     All,
     Sum,
+    /// `a + b`, whose type is not known.
+    Concatenation,
     List,
     Map,
     Tuple,
@@ -154,10 +156,12 @@ pub(crate) enum Slot {
     Field,
     /// The value is a list of the written type.
     Array,
-    /// A binding to what its value gives on being entered, as in Python's `with`.
+    /// A binding to what its value gives on being entered, as in Python's `with`; an awaited call.
     Entered,
     /// A binding whose names take the parts of one value.
     Split,
+    /// A literal whose two items may be strings that it joins.
+    Joins,
     /// A tuple of one item is that item.
     Grouping,
     /// A qualified name that starts at the root.
@@ -260,6 +264,7 @@ fn role(name: &str) -> Option<Role> {
         "either" => Role::Either,
         "all" => Role::All,
         "sum" => Role::Sum,
+        "concatenation" => Role::Concatenation,
         "list" => Role::List,
         "map" => Role::Map,
         "tuple" => Role::Tuple,
@@ -321,6 +326,7 @@ fn slot(name: &str) -> Option<Slot> {
         "bounds_only" => Slot::BoundsOnly,
         "typed_as_list" => Slot::TypedAsList,
         "split" => Slot::Split,
+        "joins" => Slot::Joins,
         "grouping" => Slot::Grouping,
         "rooted" => Slot::Rooted,
         "exported" => Slot::Exported,

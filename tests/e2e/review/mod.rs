@@ -4,6 +4,7 @@ mod change;
 mod fallout;
 mod reaching_tests;
 mod rename;
+mod signatures;
 mod symbol;
 
 use serde_json::Value;
