@@ -22,7 +22,7 @@ from harness import report
 from harness.bench import REPOSITORY, Bench, build, histories
 from harness.process import Failure, measure
 from harness.report import Row
-from sections import accuracy, agents, commands, drift, editor, history, index, queries, scale
+from sections import accuracy, agents, commands, drift, editor, history, index, interfaces, queries, scale
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], Iterator[Row]]]] = {
     "index": ("Indexing", index.speed_corpora),
@@ -32,6 +32,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], Iterator[Row]]]] = {
     "accuracy": ("Accuracy", accuracy.accuracy),
     "drift": ("Drift", drift.drift),
     "history": ("Real histories", history.real_histories),
+    "interfaces": ("Many types that fit many interfaces", interfaces.growth),
     "large": ("Large projects in other languages", index.large_corpora),
     "scale": ("At ten times the size", scale.growth),
     "commands": ("Every command, tool and request", commands.every_command),
