@@ -235,6 +235,7 @@ impl Graph {
     pub(super) fn names_of(&self, id: SymbolId) -> Vec<Name> {
         let symbol = self.symbol(id);
         let mut names = vec![Name::of(symbol.name())];
+        names.extend(symbol.accessor_names());
         let mut next = 0;
         while let Some(&name) = names
             .get(next)

@@ -19,8 +19,14 @@ pub(super) fn may_matter(graph: &Graph, change: &FileChange) -> bool {
         frameworks.handler_paths.matches(path)
             || frameworks.files.iter().any(|it| it.paths.matches(path))
     };
-    let mut olds =
-        (change.symbols.iter()).filter_map(|it| Some((it, old.definition(it.old.as_ref()?.index))));
+    // A symbol that moved here has its old version in another file.
+    let mut olds = change.symbols.iter().filter_map(|it| {
+        let was = it
+            .old
+            .as_ref()
+            .filter(|was| Some(&was.path) == change.old_path.as_ref())?;
+        Some((it, old.definition(was.index)))
+    });
     let has_lost_code = change.old_path.as_ref() != Some(&change.path)
         || olds.clone().any(|(it, _)| {
             it.symbol.is_none() || it.old.as_ref().is_some_and(|old| old.name != it.name)

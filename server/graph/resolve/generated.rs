@@ -4,7 +4,7 @@ use super::calls::Call;
 use super::heritage::class_of;
 use super::value::{COLLECTION, Value, Values};
 use super::{Resolver, Want};
-use crate::graph::SymbolId;
+use crate::graph::{Symbol, SymbolId};
 use crate::syntax::{FileFacts, Generated, Key, Kind, Name, Scope, Term, TermId};
 
 impl Resolver<'_> {
@@ -86,6 +86,22 @@ impl Resolver<'_> {
 
     fn generated(&self) -> &'static Generated {
         &self.language.frameworks().generated
+    }
+}
+
+impl Symbol<'_> {
+    /// The names of a field's generated getters and setter.
+    pub(in crate::graph) fn accessor_names(self) -> Vec<Name> {
+        let generated = &self.facts.language.frameworks().generated;
+        let (first, rest) = self.name().split_at_checked(1).unwrap_or_default();
+        let name = |start: &String| Name::of(&format!("{start}{}{rest}", first.to_uppercase()));
+        let has_them = |_: &&String| self.kind() == Kind::Field && uses(self.facts, generated);
+        generated
+            .accessors
+            .iter()
+            .filter(has_them)
+            .map(name)
+            .collect()
     }
 }
 

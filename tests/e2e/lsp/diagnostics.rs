@@ -141,7 +141,7 @@ fn a_new_signature_or_a_removal_warns_while_callers_remain() {
     editor.open(PAY);
     editor.replace(PAY, "refund(card, cents)", "refund(card, cents, why)");
     expect![[r#"
-        4:4-4:10 warning[blast_radius]: the signature of `refund` changed, and it has 1 caller
+        4:4-4:10 warning[blast_radius]: the signature of `refund` changed, and can break 1 caller: `why` gets no argument
           shop/orders.py 12:11-12:17 cancel
     "#]]
     .assert_eq(&editor.show_diagnostics(PAY));
