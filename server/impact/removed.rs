@@ -9,7 +9,7 @@ use crate::graph::reach::{self, Link, Reach};
 use crate::graph::site::Site;
 use crate::graph::{Edge, EdgeKind, FileId, Graph, Symbol, SymbolId};
 use crate::revision::{ChangeKind, FileChange, OldSymbol, SymbolChange};
-use crate::syntax::{Definition, Modifiers};
+use crate::syntax::{Definition, Field, Modifiers};
 
 /// The symbols that have gone, each with the sites that led to it and now lead nowhere.
 pub(super) fn missing(versions: &Versions<'_>, files: &[FileChange]) -> Vec<Missing> {
@@ -20,7 +20,7 @@ pub(super) fn missing(versions: &Versions<'_>, files: &[FileChange]) -> Vec<Miss
             .map(move |it| (file, it))
     };
     let mut gone: Vec<_> = files.iter().flat_map(of_file).collect();
-    gone.retain(|it| versions.old_symbol(&it.1).is_some());
+    gone.retain(|(file, it)| !is_respelt(graph, file, it) && versions.old_symbol(it).is_some());
     if gone.is_empty() {
         return Vec::new();
     }
@@ -196,6 +196,27 @@ fn departures(graph: &Graph, file: &FileChange) -> Vec<SymbolChange> {
         }
     }
     gone
+}
+
+/// Whether a symbol that seems to have gone is only written another way: a field that its
+/// constructor now declares, or a member of a namespace that now covers the whole file.
+fn is_respelt(graph: &Graph, file: &FileChange, change: &SymbolChange) -> bool {
+    let (Some(id), Some(old)) = (graph.file(&file.path), &change.old) else {
+        return false;
+    };
+    let facts = graph.facts(id);
+    let is_field = |it: &Field| {
+        old.name == format!("{}.{}", facts.qualified_name(it.owner), facts.text(it.name))
+    };
+    let in_package =
+        (old.name.strip_prefix(facts.text(facts.package))).and_then(|it| it.strip_prefix('.'));
+    let is_defined = |name: &str| {
+        graph
+            .symbols(id)
+            .any(|it| name.ends_with(it.name()) && it.qualified_name() == name)
+    };
+    (change.symbol.is_none() && facts.fields.iter().any(is_field))
+        || in_package.is_some_and(is_defined)
 }
 
 /// The module from which a file imports a name, as written.

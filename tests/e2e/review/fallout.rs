@@ -235,3 +235,13 @@ fn a_new_constructor_warns_while_a_caller_gives_it_too_few_arguments() {
     }
     assert_eq!(wrong, [""; 0]);
 }
+
+#[test]
+fn a_field_that_its_constructor_now_declares_has_not_gone() {
+    let old = "public $to; function __construct($to) {}";
+    let project = Project::committed(&format!(
+        "//- /a.php\n<?php class Mail {{ {old} function send() {{ return $this->to; }} }}"
+    ));
+    project.replace("a.php", old, "function __construct(public $to) {}");
+    assert!(!project.text("review").contains("still used"));
+}
