@@ -32,7 +32,7 @@ struct Model {
     margin: f32,
 }
 
-/// `bench/relevance/fit.py` fits the weights of a change. `docs/benchmarks.md` says how the rest were set.
+/// `bench/relevance/fit.py` fits these weights again. `docs/benchmarks.md` says how all were set.
 const CHANGE: Model = Model {
     weights: Evidence {
         words: 24.0,
