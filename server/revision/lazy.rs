@@ -81,6 +81,17 @@ impl Revision {
             .unwrap_or(true)
     }
 
+    /// Fails if git should have the file at `path` but cannot give it, as in a partial clone.
+    pub(crate) fn require_readable(&self, path: &str) -> Result<()> {
+        let (Some(commit), Err(error)) = (self.commit(), self.file(path)) else {
+            return Ok(());
+        };
+        match self.commits()?.git.blob_at(commit, path, SOURCE_LIMIT) {
+            Err(ReadError::TooLarge { .. }) => Ok(()),
+            _ => Err(error),
+        }
+    }
+
     pub(crate) fn text(&self, path: &str) -> Result<Option<Arc<str>>> {
         let decode = |(_, bytes): (_, Vec<u8>)| Ok(Text::decode(&bytes)?.text);
         self.bytes(path)?.map(decode).transpose()

@@ -123,6 +123,8 @@ impl Diff {
     /// Every file that differs, by path.
     pub(crate) fn files(&self) -> Result<&[FileChange]> {
         let compare_all = || {
+            let old_paths = self.touched()?.par_iter().filter_map(|it| it.old.as_ref());
+            old_paths.try_for_each(|path| self.old.require_readable(path))?;
             let compare = |it: &Change| self.compare(it.old.clone(), it.path().clone());
             let mut files: Vec<_> = self.touched()?.par_iter().filter_map(compare).collect();
             pair_moves(&self.new.graph, &mut files);
