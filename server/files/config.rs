@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Deserializer};
 
-use super::{CONFIG_PATH, NOTE_LIMIT, ReadError, Source};
-use crate::text::no_break_space_hint;
+use super::{CONFIG_PATH, NOTE_LIMIT, ReadError, Source, no_break_space_hint};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -24,7 +24,7 @@ pub(crate) use ignores::Ignores;
 pub(crate) use listing::Listing;
 pub(crate) use overlay::{Edits, Overlay};
 
-pub(crate) use source::{NOTE_LIMIT, ReadError, Source, Text};
+pub(crate) use source::{NOTE_LIMIT, ReadError, Source, Text, no_break_space_hint};
 pub(crate) use stamp::Stamp;
 pub(crate) use write::{Writer, write_atomic};
 

@@ -121,3 +121,12 @@ impl From<anyhow::Error> for ReadError {
         Self::Io(format!("{error:#}"))
     }
 }
+
+/// The end of an error about `text`, for a slip that cannot be seen. Empty if it has none.
+pub(crate) fn no_break_space_hint(text: &str) -> &'static str {
+    if text.contains('\u{a0}') {
+        "; replace its no-break spaces with plain ones"
+    } else {
+        ""
+    }
+}

@@ -6,4 +6,4 @@ mod wording;
 
 pub(crate) use printable::{json, printable};
 pub(crate) use template::fill;
-pub(crate) use wording::{counted, line_around, no_break_space_hint, one_line, some_of};
+pub(crate) use wording::{counted, line_around, one_line, some_of};

@@ -45,12 +45,3 @@ pub(crate) fn line_around(text: &str, offset: usize) -> String {
         .next();
     one_line(&format!("{cut}{kept}{}", after.unwrap_or_default()), QUOTED)
 }
-
-/// The end of an error about `text`, for a slip that cannot be seen. Empty if it has none.
-pub(crate) fn no_break_space_hint(text: &str) -> &'static str {
-    if text.contains('\u{a0}') {
-        "; replace its no-break spaces with plain ones"
-    } else {
-        ""
-    }
-}

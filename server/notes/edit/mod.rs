@@ -207,7 +207,7 @@ impl Draft {
         let Some((before, after)) = old.get(..range.start).zip(old.get(range.end..)) else {
             bail!(
                 "{path}: not changed{}",
-                crate::text::no_break_space_hint(old)
+                crate::files::no_break_space_hint(old)
             );
         };
         let text = [before, &new, after].concat();

@@ -92,7 +92,7 @@ pub(super) fn parse(path: &str, written: &str, home: &Home) -> Vec<Note> {
         Ok(root) => reader.entries = root.into_entries(),
         Err(mut problem) => {
             let header = &written[..reader.note.body_start as usize];
-            problem.message += crate::text::no_break_space_hint(header);
+            problem.message += crate::files::no_break_space_hint(header);
             reader.note.has_broken_header = true;
             reader.note.problems.push(problem);
         }
