@@ -16,7 +16,7 @@ use crate::govern::{AnchorKind, Governing, NotAnchors, packages};
 use crate::notes::Kind;
 
 /// With this share of a file's history, a note's commits are checked against the lines themselves.
-const HISTORY_WORTH_CHECKING: f32 = 0.25;
+pub(super) const HISTORY_WORTH_CHECKING: f32 = 0.25;
 /// With this share, they are a clue: one commit about the note alone, of up to six files, gives it.
 const HISTORY_OF_A_CLUE: f32 = 0.55;
 const CHECKED_COMMITS: usize = 6;

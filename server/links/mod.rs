@@ -32,6 +32,7 @@ use crate::govern::{AnchorKind, Governing, packages};
 use crate::graph::SymbolId;
 use crate::notes::Note;
 use crate::revision::{FileChange, Revision};
+use crate::store::MemoryCache;
 use crate::workspace::Snapshot;
 
 /// A note that bears on some code, or may.
@@ -57,6 +58,10 @@ pub(crate) struct Ranker<'s> {
     table: Arc<NoteTable>,
     hurries: bool,
 }
+
+/// The pointer comes back to the same few types, whose texts are long.
+#[derive(Default)]
+struct RankedSymbols(MemoryCache<(SymbolId, bool), Vec<Link>, 256>);
 
 /// What is ranked against.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,7 +90,12 @@ impl<'s> Ranker<'s> {
 
     /// The strong links of a symbol.
     pub(crate) fn on_symbol(&self, symbol: SymbolId) -> Vec<Link> {
-        strong(self.on_symbols_of_file(vec![symbol]))
+        let rank = || strong(self.on_symbols_of_file(vec![symbol]));
+        if !self.reads_words(Scale::Place) {
+            return rank();
+        }
+        let ranked = self.snapshot.memo(RankedSymbols::default);
+        ranked.0.get_or((symbol, self.hurries), rank)
     }
 
     /// The strong links of a symbol that its user in the file `from` should know: not those on what it

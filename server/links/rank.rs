@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::evidence::HISTORY_WORTH_CHECKING;
 use super::explain::Comparison;
 use super::subject::Excerpt;
 use super::words::Query;
@@ -355,9 +356,10 @@ fn in_order(mut links: Vec<Link>) -> Vec<Link> {
         .iter_mut()
         .filter(|it| it.is_strong && !it.is_declared);
     let mut inferred: Vec<_> = inferred.collect();
-    // A clue is surer than a likeness, however it scores.
+    // A clue, or a commit that wrote these lines, is surer than a likeness, however it scores.
     inferred.sort_by(|a, b| {
-        let is_guess = |it: &Link| it.evidence.named < 1.0;
+        let is_guess =
+            |it: &Link| it.evidence.named < 1.0 && it.evidence.history < HISTORY_WORTH_CHECKING;
         is_guess(a)
             .cmp(&is_guess(b))
             .then(b.score.total_cmp(&a.score))
