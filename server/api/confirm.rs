@@ -27,6 +27,9 @@ pub(crate) struct Confirm {
     /// Every note in force
     #[arg(long)]
     all: bool,
+    /// Also tolerate their violations of today, which become info
+    #[arg(long)]
+    violations: bool,
     /// Why they still hold
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
@@ -81,7 +84,16 @@ impl Question for Confirm {
                 .drift
                 .confirm(&writer, note, None, &reason)
             {
-                Ok(confirmed) => answer.confirmed.push(confirmed),
+                Ok(mut confirmed) => {
+                    if self.violations {
+                        let (count, record) = snapshot
+                            .governance()
+                            .tolerate_violations(&writer, note, &reason)?;
+                        confirmed.tolerated = Some(count);
+                        confirmed.record = record.or(confirmed.record);
+                    }
+                    answer.confirmed.push(confirmed);
+                }
                 Err(error) if self.all && !note.problems.is_empty() => {
                     answer.skipped.push(format!("{error:#}"))
                 }
@@ -108,6 +120,7 @@ impl Question for ConfirmNamed {
         let request = Confirm {
             notes: self.notes,
             all: false,
+            violations: false,
             reason: Some(self.reason),
         };
         request.answer(snapshot)
@@ -138,8 +151,12 @@ fn named<'a>(snapshot: &'a Snapshot, name: &str) -> Result<&'a Arc<Note>> {
 
 impl Answer for ConfirmAnswer {
     fn render(&self, page: &mut Page) {
-        let has_news =
-            |it: &&Confirmed| !self.is_all || !it.cleared.is_empty() || !it.unresolved.is_empty();
+        let has_news = |it: &&Confirmed| {
+            !self.is_all
+                || it.tolerated > Some(0)
+                || !it.cleared.is_empty()
+                || !it.unresolved.is_empty()
+        };
         page.items(self.confirmed.iter().filter(has_news).map(describe));
         page.list("not confirmed", &self.skipped);
         let records: Vec<_> = self
@@ -164,7 +181,11 @@ impl Answer for ConfirmAnswer {
 }
 
 fn describe(confirmed: &Confirmed) -> String {
+    let tolerated = confirmed
+        .tolerated
+        .map(|it| format!("tolerates {}", counted(it, "violation")));
     let outcome = match (&confirmed.cleared[..], confirmed.covered) {
+        ([], _) if tolerated.is_some() => "confirmed".to_owned(),
         ([], 0) => {
             "nothing to confirm: it names no symbol or file that keeps a baseline".to_owned()
         }
@@ -178,5 +199,6 @@ fn describe(confirmed: &Confirmed) -> String {
             some_of(anchors, 5)
         ),
     };
-    format!("{}: {outcome}{unresolved}", confirmed.note)
+    let tolerated = tolerated.map(|it| format!("; {it}")).unwrap_or_default();
+    format!("{}: {outcome}{tolerated}{unresolved}", confirmed.note)
 }

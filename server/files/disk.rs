@@ -16,6 +16,7 @@ pub struct Disk {
     ignores: Ignores,
     files: OnceLock<Arc<[Arc<str>]>>,
     clones: Vec<Arc<str>>,
+    workspaces: Vec<Arc<str>>,
 }
 
 impl Disk {
@@ -31,6 +32,7 @@ impl Disk {
             ignores,
             files: OnceLock::new(),
             clones: Vec::new(),
+            workspaces: Vec::new(),
         }
     }
 
@@ -38,6 +40,7 @@ impl Disk {
     pub(crate) fn listed(ignores: Ignores, listing: &Listing) -> Self {
         Self {
             files: listing.files(&ignores).into(),
+            workspaces: listing.workspaces(&ignores),
             ignores,
             clones: listing.clones(),
         }
@@ -45,6 +48,11 @@ impl Disk {
 
     pub(crate) fn root(&self) -> &Path {
         self.ignores.root()
+    }
+
+    /// The folders that are workspaces of their own, whose files are not listed.
+    pub(crate) fn nested_workspaces(&self) -> &[Arc<str>] {
+        &self.workspaces
     }
 
     pub(crate) fn ignores(&self) -> &Ignores {

@@ -35,6 +35,8 @@ struct Folder {
     folders: Vec<Arc<str>>,
     /// It is another repository, not just another checkout of this one.
     is_clone: bool,
+    /// It is part of this repository, but a workspace of its own.
+    is_workspace: bool,
 }
 
 impl Listing {
@@ -90,8 +92,28 @@ impl Listing {
 
     /// The repositories inside this one, sorted.
     pub(crate) fn clones(&self) -> Vec<Arc<str>> {
-        let clones = self.folders.iter().filter(|(_, it)| it.is_clone);
-        let mut paths: Vec<_> = clones.map(|(path, _)| path.clone()).collect();
+        self.folders_where(|it| it.is_clone)
+    }
+
+    /// The workspaces inside this one, sorted, with those that a sparse checkout keeps off the disk.
+    pub(crate) fn workspaces(&self, ignores: &Ignores) -> Vec<Arc<str>> {
+        let markers = ignores
+            .sparse()
+            .keys()
+            .filter_map(|it| Ignores::marker_in(it));
+        let absent = markers
+            .filter_map(|it| it.strip_suffix("/.precedent"))
+            .filter(|it| !ignores.bars_folder(paths::parent(it)) && !ignores.bars_entry(it, true));
+        let mut folders = self.folders_where(|it| it.is_workspace);
+        folders.extend(absent.map(Arc::from));
+        folders.sort_unstable();
+        folders.dedup();
+        folders
+    }
+
+    fn folders_where(&self, is_wanted: fn(&Folder) -> bool) -> Vec<Arc<str>> {
+        let wanted = self.folders.iter().filter(|(_, it)| is_wanted(it));
+        let mut paths: Vec<_> = wanted.map(|(path, _)| path.clone()).collect();
         paths.sort_unstable();
         paths
     }
@@ -169,6 +191,8 @@ fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> 
         let link = Disk::read_file(&location.join(".git"), 4096).unwrap_or_default();
         folder.is_clone = entries.iter().any(|(name, _)| name == ".git")
             && !String::from_utf8_lossy(&link).contains("/worktrees/");
+        let holds = |marker: &str| entries.iter().any(|(name, _)| name == marker);
+        folder.is_workspace = holds(".precedent") && !holds(".git");
         return folder;
     }
     entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));

@@ -2,16 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
+use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::anchors::{AnchorCache, Anchors};
-use super::catalog::{Catalog, CatalogCache, Entry};
+use super::catalog::{Catalog, CatalogCache, Entry, NoteRule};
 use super::drift::DriftCheck;
 use super::rules::{PatternCache, Rules};
 use super::{Code, Finding, Fix, Place, Severity, Target, record_path};
 use crate::cancel;
-use crate::graph::FileId;
+use crate::files::Writer;
 use crate::notes::{self, Lint, Note};
 use crate::revision::{Diff, IndexedRevision};
 use crate::store::once;
@@ -51,7 +52,7 @@ impl Governance {
         ));
         Self {
             drift: DriftCheck::new(anchors.clone()),
-            rules: Rules::new(anchors.clone(), cache.patterns.clone()),
+            rules: Rules::new(anchors.clone(), uncommitted.clone(), cache.patterns.clone()),
             findings: OnceLock::new(),
             anchors,
             uncommitted,
@@ -82,7 +83,8 @@ impl Governance {
         {
             findings.extend(self.drift.scope_findings(&change, &self.uncommitted));
         }
-        findings.extend(self.code_findings(self.current.graph.file(path).into_iter().collect()));
+        findings.extend(self.code_findings(vec![path.into()], &|_| true));
+        self.rules.tolerate(&mut findings, &|_| true);
         Finding::sort(&mut findings);
         findings
     }
@@ -109,6 +111,7 @@ impl Governance {
             }
             Finding::sort(&mut findings);
             self.current.commits.iter().for_each(|it| it.save());
+            self.current.store.flush();
             findings
         })
         .as_slice()
@@ -124,16 +127,52 @@ impl Governance {
                 .into_par_iter()
                 .flat_map_iter(|note| self.note_findings(note, &|_| true)),
         );
-        findings.extend(
-            self.code_findings(
-                [
-                    self.rules.files_under_rules(&|_| true),
-                    self.anchors.files_with_remarks(),
-                ]
-                .concat(),
-            ),
-        );
+        let paths = [
+            self.rules.files_under_rules(&|_| true),
+            self.files_with_remarks(),
+        ];
+        findings.extend(self.code_findings(paths.concat(), &|_| true));
+        self.rules.tolerate(&mut findings, &|_| true);
         findings
+    }
+
+    /// What the rules of one note find, and what in them cannot work.
+    pub(crate) fn rule_findings_of(&self, note: &Arc<Note>) -> Vec<Finding> {
+        let is_own = |rule: &NoteRule| rule.note.key == note.key;
+        let mut findings = self.code_findings(self.rules.files_under_rules(&is_own), &is_own);
+        findings.retain(|it| {
+            matches!(
+                it.code,
+                Code::Violation | Code::Undetermined | Code::Unchecked
+            )
+        });
+        findings.extend(self.rules.unchecked_files());
+        findings.extend(self.note_findings(note, &|it| !it.in_prose()));
+        findings.retain(|it| it.note_key.as_ref() == Some(&note.key));
+        self.rules.tolerate(&mut findings, &|_| true);
+        Finding::sort(&mut findings);
+        findings
+    }
+
+    /// Records a note's violations of today as tolerated. Gives their number, and the record if it changed.
+    pub(crate) fn tolerate_violations(
+        &self,
+        writer: &Writer,
+        note: &Note,
+        reason: &str,
+    ) -> Result<(usize, Option<String>)> {
+        let lines = self.rules.tolerating_lines(note, reason);
+        Ok((
+            lines.len(),
+            self.drift.replace_tolerated(writer, note, lines)?,
+        ))
+    }
+
+    pub(super) fn files_with_remarks(&self) -> Vec<Arc<str>> {
+        let files = self.anchors.files_with_remarks().into_iter();
+        files
+            .map(|it| self.current.graph.source_file(it).path.clone())
+            .collect()
     }
 
     /// What is untidy in the notes and their records.
@@ -145,15 +184,24 @@ impl Governance {
             .collect()
     }
 
-    /// The violations, waivers and citations in some source files.
-    pub(super) fn code_findings(&self, mut files: Vec<FileId>) -> Vec<Finding> {
+    /// The violations, waivers and citations in some files, with none tolerated.
+    pub(super) fn code_findings(
+        &self,
+        mut files: Vec<Arc<str>>,
+        is_wanted: &(dyn Fn(&NoteRule) -> bool + Sync),
+    ) -> Vec<Finding> {
         files.sort_unstable();
         files.dedup();
-        let in_file = |file| {
+        let in_file = |path: Arc<str>| {
             cancel::check();
+            let citations = self
+                .current
+                .graph
+                .file(&path)
+                .map(|it| self.anchors.citation_findings(it));
             [
-                self.anchors.citation_findings(file),
-                self.rules.rule_findings(file),
+                citations.unwrap_or_default(),
+                self.rules.rule_findings(&path, is_wanted),
             ]
             .concat()
         };

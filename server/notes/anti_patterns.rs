@@ -84,7 +84,12 @@ fn stated_in(note: &Note) -> Vec<(String, u32)> {
     found.extend(
         sections.flat_map(|section| bullets(note.markup(), &note.text, section.body.range())),
     );
-    let forbids = |kind| matches!(kind, RuleKind::ForbidPattern | RuleKind::ForbidImport);
+    let forbids = |kind| {
+        matches!(
+            kind,
+            RuleKind::ForbidPattern | RuleKind::ForbidImport | RuleKind::ForbidText
+        )
+    };
     let invariants = note
         .invariants
         .iter()

@@ -52,8 +52,17 @@ fn with_meaning_of(good: &Note, typed: &Note) -> Note {
         .for_each(unplace);
         for rule in &mut invariant.rules {
             unplace(&mut rule.key);
-            rule.values.iter_mut().for_each(unplace);
+            rule.values
+                .iter_mut()
+                .chain(&mut rule.objects)
+                .for_each(unplace);
         }
+        let modifiers = &mut invariant.modifiers;
+        (modifiers
+            .bad_examples
+            .iter_mut()
+            .chain(&mut modifiers.good_examples))
+        .for_each(unplace);
     }
     note
 }

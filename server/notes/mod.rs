@@ -28,8 +28,8 @@ pub(crate) use lint::{Lint, lint_note};
 pub(crate) use load::KEPT_FOLDERS;
 pub(crate) use loose::names_match_loosely;
 pub(crate) use model::{
-    Field, Form, Invariant, Located, Mention, MentionKind, Passage, Problem, Relation, Role, Rule,
-    RuleKind, Section,
+    Field, Form, ImportStyle, Invariant, Located, Mention, MentionKind, Passage, Problem, Relation,
+    Role, Rule, RuleKind, RuleModifiers, Section,
 };
 pub(crate) use names::closest;
 pub(crate) use paths::link_between;

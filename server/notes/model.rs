@@ -141,6 +141,7 @@ pub struct Invariant {
     pub text: Located,
     pub severity: Severity,
     pub rules: Vec<Rule>,
+    pub modifiers: RuleModifiers,
     /// In place of the note's, when not empty.
     pub applies_to: Vec<Located>,
     /// In place of the note's, when not empty.
@@ -154,6 +155,27 @@ pub struct Rule {
     pub key: Located,
     /// Globs, packages, symbols or patterns. Only `only_called_by` may have none: nothing may call.
     pub values: Vec<Located>,
+    /// A pattern rule's rule objects, as JSON.
+    pub objects: Vec<Located>,
+}
+
+/// The keys that alter every rule of an invariant.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleModifiers {
+    /// Empty if all count.
+    pub imports: Vec<ImportStyle>,
+    pub indirect: bool,
+    pub unless_annotated: Vec<Located>,
+    pub bad_examples: Vec<Located>,
+    pub good_examples: Vec<Located>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ImportStyle {
+    Static,
+    /// Made by a call, or inside a function.
+    Dynamic,
+    Type,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -163,6 +185,16 @@ pub enum RuleKind {
     OnlyCalledBy,
     MustCall,
     ForbidPattern,
+    OnlyImport,
+    Layers,
+    NoCycles,
+    RequirePattern,
+    ForbidText,
+    RequireText,
+    Names,
+    RequireFile,
+    SameValue,
+    ChangesWith,
 }
 
 /// A typed link to another note.
@@ -366,11 +398,21 @@ impl Note {
 }
 
 impl RuleKind {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 14] = [
         Self::ForbidImport,
         Self::OnlyCalledBy,
         Self::MustCall,
         Self::ForbidPattern,
+        Self::OnlyImport,
+        Self::Layers,
+        Self::NoCycles,
+        Self::RequirePattern,
+        Self::ForbidText,
+        Self::RequireText,
+        Self::Names,
+        Self::RequireFile,
+        Self::SameValue,
+        Self::ChangesWith,
     ];
 
     /// The key that a note writes.
@@ -380,7 +422,30 @@ impl RuleKind {
             Self::OnlyCalledBy => "only_called_by",
             Self::MustCall => "must_call",
             Self::ForbidPattern => "forbid_pattern",
+            Self::OnlyImport => "only_import",
+            Self::Layers => "layers",
+            Self::NoCycles => "no_cycles",
+            Self::RequirePattern => "require_pattern",
+            Self::ForbidText => "forbid_text",
+            Self::RequireText => "require_text",
+            Self::Names => "names",
+            Self::RequireFile => "require_file",
+            Self::SameValue => "same_value",
+            Self::ChangesWith => "changes_with",
         }
+    }
+
+    pub fn takes_examples(self) -> bool {
+        matches!(
+            self,
+            Self::ForbidPattern | Self::RequirePattern | Self::ForbidText | Self::RequireText
+        )
+    }
+}
+
+impl RuleModifiers {
+    pub fn counts(&self, style: ImportStyle) -> bool {
+        self.imports.is_empty() || self.imports.contains(&style)
     }
 }
 

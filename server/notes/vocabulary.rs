@@ -243,6 +243,41 @@ pub(crate) const INVARIANT_KEYS: &[(&str, &str)] = &[
     ("only_called_by", "The only globs or symbols that may call"),
     ("must_call", "A symbol that the note's symbols must reach"),
     ("forbid_pattern", "An ast-grep pattern that must not match"),
+    (
+        "require_pattern",
+        "A pattern that each file or symbol must match",
+    ),
+    ("forbid_text", "A regular expression that must not match"),
+    (
+        "require_text",
+        "A regular expression that each file must match",
+    ),
+    (
+        "only_import",
+        "The only globs or packages that may be imported",
+    ),
+    ("layers", "Folders from the top down; none imports upward"),
+    ("no_cycles", "true, or folders: no imports in a circle"),
+    ("names", "A regular expression for each kind of name"),
+    (
+        "require_file",
+        "Each file's companion: tests/{dir}/{stem}.py",
+    ),
+    ("same_value", "Files or path#key values that must be equal"),
+    (
+        "changes_with",
+        "A file that must change with the governed ones",
+    ),
+    ("imports", "Which imports count: static, dynamic, type"),
+    ("indirect", "true: an import through other files counts"),
+    (
+        "unless_annotated",
+        "An annotation that exempts the code under it",
+    ),
+    (
+        "examples",
+        "Code that the rule must reject (bad) and accept (good)",
+    ),
 ];
 
 /// A relation's name in lower snake case, with other tools' spellings mapped to ours.

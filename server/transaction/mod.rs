@@ -159,6 +159,13 @@ impl<'a> Transaction<'a> {
                 warnings.push(format!("{} has no baseline yet: {error:#}", note.id));
             }
         }
+        for note in self
+            .staged
+            .iter()
+            .flat_map(|it| after.notes().in_file(&it.path))
+        {
+            warnings.extend(self.broken_rules(&after, note));
+        }
         if index::exists(&self.writer) {
             warnings.extend(
                 index::write(&self.writer, &self.notes)
@@ -167,6 +174,31 @@ impl<'a> Transaction<'a> {
             );
         }
         Ok((self.staged.drain(..).map(|it| it.path).collect(), warnings))
+    }
+
+    /// Says so if a note's rules have changed, and the code of today breaks them.
+    fn broken_rules(&self, after: &Snapshot, note: &Arc<Note>) -> Option<String> {
+        let rules = |note: &Note| -> Vec<String> {
+            let rules = note.invariants.iter().flat_map(|it| &it.rules);
+            let values =
+                rules.flat_map(|it| [&it.key].into_iter().chain(&it.values).chain(&it.objects));
+            values.map(|it| it.value.clone()).collect()
+        };
+        let old = self.snapshot.notes().get(&note.key).map(|it| rules(it));
+        (rules(note) != old.unwrap_or_default()).then_some(())?;
+        let mut findings = after.governance().rule_findings_of(note);
+        findings.retain(|it| it.code == crate::govern::Code::Violation);
+        let places: Vec<_> = findings
+            .iter()
+            .map(|it| format!("{}:{}", it.path, it.line))
+            .collect();
+        (!places.is_empty()).then(|| {
+            format!(
+                "{} is already broken at {}",
+                note.id,
+                crate::text::some_of(&places, 5)
+            )
+        })
     }
 
     /// The text of a file that is no note, if it is there.

@@ -4,6 +4,7 @@ mod digest;
 mod github;
 mod sarif;
 mod terminal;
+mod trial;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -31,6 +32,16 @@ pub(crate) struct Check {
     /// Fail on info findings too
     #[arg(long)]
     pub strict: bool,
+    /// Try one rule with no note, such as 'forbid_pattern: eval($$$)'
+    #[arg(long, value_name = "YAML", conflicts_with = "base")]
+    #[serde(skip)]
+    #[schemars(skip)]
+    pub rule: Option<String>,
+    /// The files, folders or globs to try the rule on; all by default
+    #[arg(value_name = "PATH", requires = "rule")]
+    #[serde(skip)]
+    #[schemars(skip)]
+    pub paths: Vec<String>,
     /// Print for another program
     #[arg(long, value_enum, default_value_t, conflicts_with_all = ["json", "budget"])]
     #[serde(skip)]
@@ -71,14 +82,21 @@ impl Question for Check {
 
     fn answer(self, snapshot: &Snapshot) -> Result<CheckAnswer> {
         snapshot.require_readable()?;
+        let trial = self
+            .rule
+            .as_ref()
+            .map(|rule| trial::with_rule(snapshot, rule, &self.paths))
+            .transpose()?;
+        let snapshot = trial.as_ref().map_or(snapshot, |it| &it.0);
         let governance = snapshot.governance();
-        let (findings, relaxations) = match &self.base {
-            Some(base) => {
+        let (findings, relaxations) = match (&self.base, &trial) {
+            (_, Some((_, note))) => (trial::findings(snapshot, note)?, Vec::new()),
+            (Some(base), None) => {
                 let base = snapshot.require_git()?.merge_base(base)?;
                 let comparison = Comparison::since(Some(&base), snapshot, snapshot);
                 (comparison.findings()?, comparison.relaxations()?)
             }
-            None => (governance.findings().to_vec(), Vec::new()),
+            (None, None) => (governance.findings().to_vec(), Vec::new()),
         };
         let paths = findings.iter().map(|finding| &finding.path);
         let documents = paths
@@ -172,6 +190,7 @@ impl CheckAnswer {
             .map(|base| format!(" since {base}"))
             .unwrap_or_default();
         match self.notes {
+            _ if self.request.rule.is_some() => found,
             0 if self.findings.is_empty() => {
                 "no notes to check; write one with `precedent note new TITLE`".to_owned()
             }

@@ -15,7 +15,7 @@ use crate::govern::{Anchor, AnchorKind, Resolution, Review, Target};
 use crate::graph::{Symbol, SymbolId};
 use crate::links::{Link, Ranker};
 use crate::notes::Note;
-use crate::notes::vocabulary::NOTE_KEYS;
+use crate::notes::vocabulary::{INVARIANT_KEYS, NOTE_KEYS};
 use crate::syntax::Span;
 use crate::workspace::Snapshot;
 
@@ -156,6 +156,16 @@ fn on_citation(snapshot: &Snapshot, path: &str, offset: u32, style: Style) -> Op
     })
 }
 
+/// The word at an offset of the frontmatter, if a colon follows it.
+fn nested_key_at(note: &Note, offset: u32) -> Option<Span> {
+    let header = note
+        .text
+        .get(..note.body_start as usize)
+        .filter(|_| !note.invariants.is_empty())?;
+    let mut spans = crate::syntax::words(header).map(|(at, word)| Span::new(at, at + word.len()));
+    spans.find(|it| it.touches(offset) && header[it.range().end..].starts_with(':'))
+}
+
 fn in_note(snapshot: &Snapshot, note: &Arc<Note>, offset: u32, style: Style) -> Option<Hover> {
     let (span, markdown) = match reference_at(snapshot, note, offset) {
         Some(Reference::Anchor(anchor)) => {
@@ -172,13 +182,15 @@ fn in_note(snapshot: &Snapshot, note: &Arc<Note>, offset: u32, style: Style) -> 
             (span, on_targets(snapshot, &targets, |_| None, style))
         }
         None => {
-            let key = &note
-                .fields
+            let field = note.fields.iter().find(|it| it.key.span.touches(offset));
+            let (span, keys) = match field {
+                Some(field) => (field.key.span, NOTE_KEYS),
+                None => (nested_key_at(note, offset)?, INVARIANT_KEYS),
+            };
+            let (_, help) = keys
                 .iter()
-                .find(|field| field.key.span.touches(offset))?
-                .key;
-            let (_, help) = NOTE_KEYS.iter().find(|(name, _)| *name == key.value)?;
-            (key.span, (*help).to_owned())
+                .find(|(name, _)| *name == span.slice(&note.text))?;
+            (span, (*help).to_owned())
         }
     };
     Some(Hover { span, markdown })

@@ -66,7 +66,14 @@ impl Card {
             checks: invariant
                 .rules
                 .iter()
-                .map(|rule| (rule.kind.as_str().to_owned(), values(&rule.values).into()))
+                .map(|rule| {
+                    (
+                        rule.kind.as_str().to_owned(),
+                        [values(&rule.values), values(&rule.objects)]
+                            .concat()
+                            .into(),
+                    )
+                })
                 .collect(),
         });
         let edges = note.relations.iter().filter_map(|relation| {

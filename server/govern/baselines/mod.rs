@@ -19,6 +19,7 @@ pub(super) use self::dependency_search::dependents;
 pub(super) use self::history::NoteHistories;
 use self::law::{Start, Watched};
 pub(super) use self::note_change::NoteChange;
+pub(super) use self::record::TOLERATED_LINE;
 pub(super) use self::record::{Fault, Line, Record};
 pub(crate) use self::record::{RECORDS_FOLDER, record_path};
 pub(super) use self::records::Records;

@@ -18,6 +18,8 @@ pub(crate) const RECORDS_FOLDER: &str = ".precedent/reviewed";
 /// What follows an anchor in the record's lines for its dependencies.
 pub(super) const DEFINITION_LINE: &str = " +uses";
 pub(super) const IMPORT_LINE: &str = " +imports";
+/// What leads the anchor field of a line that tolerates a violation.
+pub(in crate::govern) const TOLERATED_LINE: &str = "+violation ";
 const FORMAT: &str = "precedent-review";
 const VERSION: u32 = 1;
 
@@ -125,6 +127,10 @@ impl Line {
     /// Whether it is for something that an anchor's code rests on.
     pub(crate) fn is_dependency(&self) -> bool {
         self.owner() != self.anchor
+    }
+
+    pub(crate) fn is_tolerated_violation(&self) -> bool {
+        self.anchor.starts_with(TOLERATED_LINE)
     }
 
     pub(crate) fn holds_for(&self, code: &CodeVersion) -> bool {

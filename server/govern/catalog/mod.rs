@@ -440,8 +440,7 @@ pub(crate) fn folder_of(note_path: &str) -> &str {
         .unwrap_or(note_path)
 }
 
-/// Whether a rule needs the call graph, and so the whole index.
-pub(crate) fn is_about_calls(kind: RuleKind) -> bool {
+fn is_about_calls(kind: RuleKind) -> bool {
     matches!(kind, RuleKind::OnlyCalledBy | RuleKind::MustCall)
 }
 

@@ -172,6 +172,26 @@ impl PathSet {
         self.included.iter().any(|it| it.matches(path)) && !self.excludes(path)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.included.is_empty()
+    }
+
+    /// Whether it may have files under a folder that is not listed.
+    pub(crate) fn reaches_into(&self, folder: &str) -> bool {
+        let inside = paths::child(folder, "*");
+        let reaches = |it: &Arc<PathPattern>| {
+            it.matches(&inside)
+                || paths::is_within(it.written_base(), folder)
+                || (it.text.contains("**") && paths::is_under(folder, it.written_base()))
+        };
+        self.included.iter().any(reaches) && !self.excludes(&inside)
+    }
+
+    /// The fixed part of the first pattern that has this file.
+    pub(crate) fn base_of(&self, path: &str) -> Option<&str> {
+        Some(self.included.iter().find(|it| it.matches(path))?.base())
+    }
+
     pub(crate) fn excludes(&self, path: &str) -> bool {
         self.excluded.iter().any(|it| it.matches(path))
     }

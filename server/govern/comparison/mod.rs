@@ -12,10 +12,11 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::relaxations::{Relaxation, RelaxationKind};
 pub(crate) use self::verdict::Verdict;
-use super::catalog::is_about_calls;
-use super::{Finding, Governance};
+use super::catalog::NoteRule;
+use super::rules::Reads;
+use super::{Finding, Governance, record_path};
 use crate::files::Change;
-use crate::notes::{RuleKind, is_page};
+use crate::notes::{Note, is_page};
 use crate::revision::{Diff, FileChange, Location};
 
 pub(crate) struct DiffCheck<'a> {
@@ -32,6 +33,7 @@ impl DiffCheck<'_> {
         let mut findings = self.in_code(files, touched)?;
         findings.extend(self.in_notes(files, touched)?);
         findings.extend(self.drift(files));
+        findings.extend(self.new.rules.unaccompanied_changes(self.diff));
         Finding::sort(&mut findings);
         findings.dedup();
         Ok(findings)
@@ -43,23 +45,27 @@ impl DiffCheck<'_> {
         let alters_listing = touched.iter().any(Change::alters_listing);
         // An edit within the bodies of definitions cannot redirect another file's import.
         let alters_names = !files.iter().all(FileChange::is_within_bodies);
-        let may_differ_elsewhere = |kind: RuleKind| {
-            has_notes
-                || alters_listing
-                || is_about_calls(kind)
-                || (alters_names && kind != RuleKind::ForbidPattern)
+        let may_differ_elsewhere = |rule: &NoteRule| match rule.reads() {
+            Reads::Text | Reads::Code | Reads::Listing => has_notes || alters_listing,
+            Reads::Imports => has_notes || alters_listing || alters_names || rule.needs_index(),
+            Reads::Calls | Reads::OtherFiles => true,
+            Reads::Change => false,
         };
         let find = |view: &Governance| {
             let mut files = view.rules.files_under_rules(&may_differ_elsewhere);
             // A change to comments alone has no fingerprint, but may drop a waiver or add a citation.
-            let paths = touched.iter().flat_map(Change::paths);
-            files.extend(paths.filter_map(|path| view.current.graph.file(path)));
+            files.extend(touched.iter().flat_map(Change::paths).cloned());
             if has_notes {
-                files.extend(view.anchors.files_with_remarks());
+                files.extend(view.files_with_remarks());
             }
-            [view.code_findings(files), view.rules.unchecked_files()].concat()
+            let in_files = view.code_findings(files, &|it| it.reads() != Reads::Change);
+            [in_files, view.rules.unchecked_files()].concat()
         };
-        self.not_among(find(self.new), find)
+        let mut findings = self.not_among(find(self.new), find)?;
+        // An old record does not excuse a violation that was mended and has come back.
+        let is_confirmed = |note: &Note| touched.iter().any(|it| **it.path() == *record_path(note));
+        self.new.rules.tolerate(&mut findings, &is_confirmed);
+        Ok(findings)
     }
 
     /// Whether the notes, their records or the config may differ.

@@ -11,6 +11,7 @@ use crate::govern::drift::Alteration;
 use crate::govern::rules::{Waiver, split_by_age};
 use crate::govern::{Anchor, AnchorKind, Governance, RECORDS_FOLDER, Review, record_path};
 use crate::notes::Note;
+use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Relaxation {
@@ -84,7 +85,10 @@ impl DiffCheck<'_> {
                 .notes
                 .iter()
                 .filter(|note| records.contains(&&*record_path(note)));
-            found.extend(confirmed.filter_map(|note| self.new_confirmation(note, base)));
+            for note in confirmed {
+                found.extend(self.new_confirmation(note, base));
+                found.extend(self.newly_tolerated(note, base));
+            }
         }
         found.sort_by_key(|it| (!it.blocking, it.kind));
         Ok(found)
@@ -101,6 +105,30 @@ impl DiffCheck<'_> {
             })
         };
         new.into_iter().filter_map(relaxation).collect()
+    }
+
+    fn newly_tolerated(&self, note: &Note, base: &Governance) -> Option<Relaxation> {
+        let baselines = &self.new.anchors.baselines;
+        let old_path = baselines.histories.path_in(&self.diff.old, note);
+        let old = old_path.and_then(|it| {
+            base.current
+                .notes
+                .get(&note.key.replacen(&note.path, &it, 1))
+        });
+        let old = old
+            .map(|it| base.anchors.baselines.records.of(it))
+            .unwrap_or_default();
+        let record = baselines.records.of(note);
+        let added: Vec<_> = (record.lines())
+            .filter(|it| it.is_tolerated_violation() && old.lines_of(&it.anchor).next().is_none())
+            .collect();
+        let reason = Some(&*added.first()?.reason).filter(|it| !it.is_empty());
+        let how = format!(
+            "now tolerates {}: {}",
+            counted(added.len(), "violation"),
+            reason.unwrap_or("no reason given")
+        );
+        Some(Relaxation::new(RelaxationKind::Waiver, note, &how))
     }
 
     /// To confirm code that had not changed silences nothing.
@@ -219,7 +247,7 @@ impl DiffCheck<'_> {
 }
 
 fn waivers(view: &Governance, path: &Option<Arc<str>>) -> Vec<Waiver> {
-    let file = path.as_ref().and_then(|path| view.current.graph.file(path));
-    file.map(|file| view.rules.waivers(file))
+    path.as_ref()
+        .map(|path| view.rules.waivers(path))
         .unwrap_or_default()
 }

@@ -6,11 +6,10 @@ use anyhow::Result;
 
 use super::DiffCheck;
 use crate::files::Change;
-use crate::govern::catalog::is_about_calls;
-use crate::govern::rules::{split_by_age, waive};
+use crate::govern::catalog::NoteRule;
+use crate::govern::rules::{Reads, split_by_age, waive};
 use crate::govern::{Code, Finding, Governance, Relaxation};
-use crate::graph::FileId;
-use crate::notes::RuleKind;
+use crate::notes::{RuleKind, RuleModifiers};
 use crate::syntax::{FileFacts, Language};
 
 /// What an edit that is not yet written would do.
@@ -41,29 +40,16 @@ impl DiffCheck<'_> {
             .filter(|it| !after.current.notes.is_note_path(it))
             .cloned()
             .collect();
-        if paths.iter().all(|path| !Language::may_claim(path)) {
-            return Ok(verdict);
-        }
-        for rule in after
-            .catalog
-            .rules
-            .iter()
-            .filter(|it| is_about_calls(it.rule.kind))
-        {
-            if !after.current.graph.is_complete() {
-                verdict.put_off.push(format!(
-                    "{}: {}",
-                    rule.note.label(),
-                    rule.rule.kind.as_str()
-                ));
-            } else if rule.rule.kind == RuleKind::MustCall {
-                // A call can be lost anywhere on the way from the symbol that must make it.
-                paths.extend(after.rules.subjects(rule).into_iter().map(|it| it.path));
-            }
-        }
-        verdict.put_off.dedup();
         paths.sort_unstable();
         paths.dedup();
+        let has_code = paths.iter().any(|path| Language::may_claim(path));
+        let alters_listing = self.diff.touched()?.iter().any(Change::alters_listing);
+        if has_code && !after.current.graph.is_complete() {
+            let rules = after.catalog.rules.iter().filter(|it| it.needs_index());
+            let names = rules.map(|it| format!("{}: {}", it.note.label(), it.rule.kind.as_str()));
+            verdict.put_off = names.collect();
+            verdict.put_off.dedup();
+        }
 
         // With no cache, resolving imports means parsing every file that they name.
         let keeps_imports = paths.iter().all(|path| {
@@ -71,34 +57,52 @@ impl DiffCheck<'_> {
                 view.current
                     .graph
                     .file(path)
-                    .filter(|&it| !view.current.graph.has_auto_imports(it))
+                    .filter(|&it| {
+                        !view.current.graph.has_auto_imports(it) && Language::may_claim(path)
+                    })
                     .map(|it| view.current.graph.facts(it).clone())
             };
             facts(before)
                 .zip(facts(after))
                 .is_some_and(|(old, new)| imports_alike(&old, &new))
         });
+        let can_deny = |rule: &NoteRule| match rule.reads() {
+            Reads::Text | Reads::Code | Reads::Calls | Reads::Listing => true,
+            Reads::Imports => {
+                !keeps_imports || rule.invariant.modifiers != RuleModifiers::default()
+            }
+            // Two files cannot be written at once, so the first edit must be let through.
+            Reads::OtherFiles | Reads::Change => false,
+        };
+        // A call can be lost, or an import gained, anywhere on the way from a governed file.
+        let may_break_elsewhere = |rule: &NoteRule| match rule.reads() {
+            Reads::Listing => alters_listing,
+            _ => {
+                (rule.rule.kind == RuleKind::MustCall
+                    || (rule.invariant.modifiers.indirect && !keeps_imports))
+                    && has_code
+                    && after.current.graph.is_complete()
+            }
+        };
+        let mut elsewhere = after.rules.files_under_rules(&may_break_elsewhere);
+        elsewhere.retain(|it| paths.binary_search(it).is_err());
+        elsewhere.sort_unstable();
+        elsewhere.dedup();
         let violations = |view: &Governance| -> Vec<Finding> {
-            let in_file = |file: FileId| {
-                let found = view.rules.violations(file, &|kind| {
-                    kind != RuleKind::ForbidImport || !keeps_imports
-                });
-                let old = before
-                    .current
-                    .graph
-                    .file(view.current.graph.path(file))
-                    .map(|it| before.rules.waivers(it));
-                waive(
-                    found,
-                    split_by_age(view.rules.waivers(file), &old.unwrap_or_default()).0,
-                )
-                .0
+            let in_file = |path: &Arc<str>, is_wanted: &dyn Fn(&NoteRule) -> bool| {
+                let found = view.rules.violations(path, is_wanted);
+                if found.is_empty() {
+                    return Vec::new();
+                }
+                let (old, _) = split_by_age(view.rules.waivers(path), &before.rules.waivers(path));
+                waive(found, old).0
             };
-            let files = paths
+            let edited = paths.iter().flat_map(|it| in_file(it, &can_deny));
+            let others = elsewhere
                 .iter()
-                .filter_map(|path| view.current.graph.file(path));
-            files
-                .flat_map(in_file)
+                .flat_map(|it| in_file(it, &may_break_elsewhere));
+            edited
+                .chain(others)
                 .filter(|it| it.code == Code::Violation)
                 .collect()
         };

@@ -8,7 +8,7 @@ use super::DiffCheck;
 use crate::govern::baselines::NoteChange;
 use crate::govern::catalog::PathPattern;
 use crate::govern::{AnchorKind, Governance, Relaxation, RelaxationKind};
-use crate::notes::{Invariant, Located, Note, Rule, RuleKind, Status};
+use crate::notes::{ImportStyle, Invariant, Located, Note, Rule, RuleKind, RuleModifiers, Status};
 
 impl DiffCheck<'_> {
     /// Every way in which the new notes ask for less than those of `base`.
@@ -145,6 +145,8 @@ fn weakenings(old: &Note, new: &Note, respellings: &[(String, String)]) -> Vec<S
                 rule.kind.as_str()
             ));
         }
+        let loosened = loosened_modifiers(&invariant.modifiers, &now.modifiers);
+        ways.extend(loosened.map(|key| format!("loosens `{key}` of \"{sentence}\"")));
         ways.extend(narrowings(
             anchors_of(invariant, old),
             anchors_of(now, new),
@@ -189,19 +191,58 @@ fn narrowings(
 
 /// Whether an invariant asks at least what `rule` did.
 fn keeps(invariant: &Invariant, rule: &Rule) -> bool {
-    invariant
-        .rules
-        .iter()
-        .filter(|it| it.kind == rule.kind)
-        .any(|now| {
-            // A list of callers allows and the others forbid, and in each a `!` turns that around.
-            let allows = |value: &str| {
-                (rule.kind == RuleKind::OnlyCalledBy)
-                    != (value.starts_with('!') && rule.kind != RuleKind::ForbidPattern)
-            };
-            !missing(&now.values, &rule.values).any(allows)
-                && missing(&rule.values, &now.values).all(allows)
-        })
+    let mut rules = invariant.rules.iter().filter(|it| it.kind == rule.kind);
+    rules.any(|now| {
+        let (mut added, mut dropped) = (
+            missing(&now.values, &rule.values),
+            missing(&rule.values, &now.values),
+        );
+        let is_exception = |value: &str| value.starts_with('!');
+        match rule.kind {
+            RuleKind::ForbidImport => !added.any(is_exception) && dropped.all(is_exception),
+            RuleKind::OnlyCalledBy | RuleKind::OnlyImport => {
+                added.all(is_exception) && !dropped.any(is_exception)
+            }
+            RuleKind::Layers => {
+                let mut layers = now.values.iter();
+                (rule.values.iter()).all(|old| layers.any(|it| it.value == old.value))
+            }
+            RuleKind::MustCall
+            | RuleKind::NoCycles
+            | RuleKind::ForbidPattern
+            | RuleKind::RequirePattern
+            | RuleKind::ForbidText
+            | RuleKind::RequireText
+            | RuleKind::Names
+            | RuleKind::RequireFile
+            | RuleKind::SameValue
+            | RuleKind::ChangesWith => dropped
+                .chain(missing(&rule.objects, &now.objects))
+                .next()
+                .is_none(),
+        }
+    })
+}
+
+fn loosened_modifiers(
+    old: &RuleModifiers,
+    new: &RuleModifiers,
+) -> impl Iterator<Item = &'static str> {
+    let styles = [ImportStyle::Static, ImportStyle::Dynamic, ImportStyle::Type];
+    let lacks = |these, from| missing(these, from).next().is_some();
+    let keys = [
+        (
+            "imports",
+            styles.iter().any(|&it| old.counts(it) && !new.counts(it)),
+        ),
+        ("indirect", old.indirect && !new.indirect),
+        (
+            "unless_annotated",
+            lacks(&new.unless_annotated, &old.unless_annotated),
+        ),
+        ("examples", lacks(&old.bad_examples, &new.bad_examples)),
+    ];
+    keys.into_iter().filter(|it| it.1).map(|it| it.0)
 }
 
 fn missing<'a>(these: &'a [Located], from: &'a [Located]) -> impl Iterator<Item = &'a str> {

@@ -25,6 +25,9 @@ pub(crate) struct Confirmed {
     pub cleared: Vec<String>,
     /// How many symbols and files the confirmation covers.
     pub covered: usize,
+    /// With `--violations`, how many are tolerated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerated: Option<usize>,
     /// Broken and ambiguous anchors, which only an edit to the note can mend.
     pub unresolved: Vec<String>,
 }
@@ -98,7 +101,7 @@ impl DriftCheck {
             None => anchor.is_none() && self.catalog.find(note, line.owner()).is_none(),
         };
         old.lines()
-            .filter(|line| !is_replaced(line))
+            .filter(|line| line.is_tolerated_violation() || !is_replaced(line))
             .for_each(|line| new.insert(line.clone()));
         let mut saved = SavedFiles::default();
         for anchor in &anchors {
@@ -132,6 +135,27 @@ impl DriftCheck {
         }
         done.record = file.replace(writer, &new)?;
         Ok(done)
+    }
+
+    /// Puts `lines` in place of those that tolerate violations. Gives the record's path, if it changed.
+    pub(in crate::govern) fn replace_tolerated(
+        &self,
+        writer: &Writer,
+        note: &Note,
+        lines: Vec<Line>,
+    ) -> Result<Option<String>> {
+        let file = RecordFile::read(&self.baselines().records, writer, note)?;
+        let mut new = Record::default();
+        let others = file
+            .record
+            .lines()
+            .filter(|it| !it.is_tolerated_violation());
+        others.for_each(|line| new.insert(line.clone()));
+        for line in lines {
+            let old = file.record.lines_of(&line.anchor).next().cloned();
+            new.insert(old.unwrap_or(line));
+        }
+        file.replace(writer, &new)
     }
 
     /// Records the baselines that the notes of a file have now. Call it before editing that file, since

@@ -1,9 +1,8 @@
 //! Finds the rules that could never fail, which is an error in their notes.
 
-use super::Rules;
+use super::{Reads, Rules};
 use crate::govern::catalog::NoteRule;
 use crate::govern::catalog::PathPattern;
-use crate::govern::catalog::is_about_calls;
 use crate::govern::{Code, Finding, Place, Severity};
 use crate::notes::{Located, Note, RuleKind};
 
@@ -35,38 +34,48 @@ impl Rules {
             .of_note(note)
             .with_help(flaw.help)
         };
-        rules
-            .flat_map(|rule| self.flaws(rule))
-            .map(finding)
-            .collect()
+        let rules: Vec<_> = rules.collect();
+        let mut findings = Vec::new();
+        for invariant in rules.chunk_by(|a, b| a.invariant == b.invariant) {
+            let mut flaws: Vec<_> = invariant.iter().flat_map(|rule| self.flaws(rule)).collect();
+            if flaws.is_empty() {
+                flaws = self.example_flaws(invariant);
+            }
+            findings.extend(flaws.into_iter().map(finding));
+        }
+        findings
     }
 
     fn flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
-        let kind = rule.rule.kind;
-        let (has_code, help) = match is_about_calls(kind) {
-            true => (
-                !self.subjects(rule).is_empty(),
-                "name a function, method or type in `symbols`",
-            ),
-            false => (
-                !self.governed_files(rule).is_empty(),
-                "name source files in `applies_to`; `\"**\"` is all of them",
-            ),
+        let has_code = match rule.reads() {
+            Reads::Calls => !self.subjects(rule).is_empty(),
+            _ => !(rule.checker().files)(self, rule).is_empty(),
         };
-        if !has_code {
-            let message = format!("{} applies to no code, so it can never fail", kind.as_str());
-            return vec![Flaw {
-                written: &rule.rule.key,
-                message,
-                help,
-            }];
+        if has_code {
+            return (rule.checker().flaws)(self, rule);
         }
-        let flaw = |value: &'a Located| match kind {
-            RuleKind::ForbidImport => self.import_flaw(value),
-            RuleKind::OnlyCalledBy | RuleKind::MustCall => self.call_flaw(kind, value),
-            RuleKind::ForbidPattern => self.pattern_flaw(rule, value),
+        let help = match rule.reads() {
+            Reads::Calls => "name a function, method or type in `symbols`",
+            Reads::Code | Reads::Imports if !self.governed_paths(rule).is_empty() => {
+                "name source files in `applies_to`; `forbid_text` and `require_text` read any file"
+            }
+            _ => "name source files in `applies_to`; `\"**\"` is all of them",
         };
-        rule.rule.values.iter().filter_map(flaw).collect()
+        vec![Flaw {
+            written: &rule.rule.key,
+            message: format!(
+                "{} applies to no code, so it can never fail",
+                rule.rule.kind.as_str()
+            ),
+            help,
+        }]
+    }
+
+    pub(super) fn call_flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
+        let values = rule.rule.values.iter();
+        values
+            .filter_map(|it| self.call_flaw(rule.rule.kind, it))
+            .collect()
     }
 
     fn call_flaw<'a>(&self, kind: RuleKind, written: &'a Located) -> Option<Flaw<'a>> {

@@ -1,200 +1,230 @@
-//! `forbid_import`: a governed file imports a matching file or outside package.
+//! What a file imports, as the rules on imports count it, and where that leads through other files.
 
-use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
-use super::Rules;
-use super::{Flaw, Violation};
-use crate::files::paths;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::annotations::{is_exempt, is_import_exempt};
+use super::{CheckedFile, Rules, Violation};
 use crate::govern::catalog::NoteRule;
-use crate::govern::catalog::PathPattern;
-use crate::govern::packages::is_in_package;
-use crate::graph::{Confidence, Dependency, EdgeKind, FileId, Symbol};
-use crate::notes::{Located, closest};
-use crate::syntax::{Kind, Language, Modifiers};
+use crate::graph::{Confidence, Dependency, Edge, EdgeKind, FileId, Symbol};
+use crate::notes::ImportStyle;
+use crate::store::MemoryCache;
+use crate::syntax::{Kind, Language, Modifiers, ModuleSystem, Scope, Span};
 
-/// The name of an outside package or header can end as a source file does.
-const PACKAGE_ENDINGS: [&str; 7] = [".js", ".mjs", ".cjs", ".h", ".hh", ".hpp", ".hxx"];
+/// The calls that load a module while the program runs.
+const LOADERS: [&str; 3] = ["import(", "import_module(", "__import__("];
+
+/// The first place at which a file surely depends on another.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub span: Span,
+    pub to: FileId,
+}
+
+/// For each file from which something forbidden can be reached, the next step.
+pub(super) type Routes = FxHashMap<FileId, Step>;
+
+pub(super) enum Step {
+    Through(FileId),
+    Imports(String),
+}
+
+/// What has been worked out about one revision, by rule.
+#[derive(Default)]
+pub(super) struct ImportCache {
+    links: MemoryCache<(usize, FileId), Arc<[Link]>>,
+    routes: MemoryCache<(usize, usize), Arc<Routes>>,
+}
 
 impl Rules {
-    pub(super) fn forbidden_imports(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
-        let mut found: Vec<_> = (self.current.graph.dependencies(file).into_iter())
-            .filter_map(|dependency| {
-                Some((self.forbidden_as(rule, file, &dependency)?, dependency))
-            })
-            .collect();
-        let reported: Vec<_> = found.iter().map(|it| &it.1).collect();
-        let unimported = self.unimported_uses(rule, file, &reported);
-        if found.is_empty() {
-            return unimported;
-        }
-        let text = self
-            .current
-            .source
-            .read(self.current.graph.path(file))
-            .unwrap_or_default();
-        // One statement is one violation, however many names it takes.
-        found.dedup_by_key(|(name, dependency)| (name.clone(), statement_line(&text, dependency)));
-        let violation = |(name, dependency): (String, Dependency)| {
-            let mut violation = self.violation(
-                rule,
-                file,
-                dependency.span,
-                &format!("imports {name}"),
-                &name,
-            );
-            violation.lines = statement_line(&text, &dependency)..=*violation.lines.end();
-            violation
-        };
-        found.into_iter().map(violation).chain(unimported).collect()
-    }
-
-    /// The first use of each forbidden file that none of `imports` brings in, in the languages where a
-    /// namespace or a full name reaches a file with no import of it.
-    fn unimported_uses(
+    /// The imports that a rule's modifiers let count.
+    pub(super) fn counted_imports<'f>(
         &self,
         rule: &NoteRule,
-        file: FileId,
-        imports: &[&Dependency],
-    ) -> Vec<Violation> {
+        file: &'f CheckedFile<'_>,
+    ) -> impl Iterator<Item = &'f Dependency> {
+        let styles = &rule.invariant.modifiers.imports;
+        file.dependencies().iter().filter(move |it| {
+            (styles.is_empty() || styles.contains(&style(file, it)))
+                && !is_import_exempt(rule, file, it.span)
+        })
+    }
+
+    /// The uses of types and functions of other files, in the languages where a namespace or a full
+    /// name reaches a file with no import of it.
+    pub(super) fn unimported_uses(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Edge> {
         let graph = &self.current.graph;
-        if !imports_namespaces(graph.source_file(file).language) || !graph.is_complete() {
-            return Vec::new();
-        }
-        // A reopened class or module belongs to no one file.
-        let is_forbidden = |used: Symbol<'_>| {
-            let parts = graph
-                .named(used.name())
-                .into_iter()
-                .map(|it| graph.symbol(it));
-            (parts.filter(|it| it.is_overload_of(used))).all(|it| rule.values.contains(it.path))
-        };
+        let is_wanted = file.language.is_some_and(imports_namespaces)
+            && graph.is_complete()
+            && rule.invariant.modifiers.counts(ImportStyle::Static);
         let is_named_outright = |used: Symbol<'_>| match used.kind() {
             Kind::Module => false,
             Kind::Constructor | Kind::Function => true,
             kind => kind.is_type() || used.definition.modifiers.has(Modifiers::STATIC),
         };
-        let mut edges = graph.edges_in(file);
-        let imported = (edges.iter())
-            .filter(|edge| imports.iter().any(|it| it.span.contains(edge.span)))
-            .map(|edge| edge.to.file);
-        let files = imports.iter().flat_map(|it| it.files.iter().copied());
-        let mut reported: FxHashSet<_> = files.chain(imported).collect();
+        let id = file.id.filter(|_| is_wanted);
+        let mut edges = id.map(|id| graph.edges_in(id)).unwrap_or_default();
         edges.retain(|edge| {
-            let used = graph.symbol(edge.to);
             edge.confidence == Confidence::Exact
                 && edge.kind != EdgeKind::Imports
-                && edge.to.file != file
-                && !reported.contains(&edge.to.file)
-                && rule.values.contains(used.path)
-                && is_named_outright(used)
-                && is_forbidden(used)
-                && reported.insert(edge.to.file)
+                && edge.to.file != edge.file
+                && is_named_outright(graph.symbol(edge.to))
+                && !is_exempt(rule, file, edge.span.start)
         });
-        let violations = edges.into_iter().map(|edge| {
-            let used = graph.symbol(edge.to);
-            let what = format!("uses `{}` from {}", used.qualified_name(), used.path);
-            self.violation(rule, file, edge.span, &what, used.path)
-        });
-        violations.collect()
+        edges
     }
 
-    /// The file or package by which a rule forbids an import.
-    fn forbidden_as(
+    pub(super) fn links(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Arc<[Link]> {
+        let (Some(id), Some(language)) = (file.id, file.language) else {
+            return Arc::default();
+        };
+        self.imports.links.get_or((rule.identity(), id), || {
+            let is_sure =
+                |it: &&Dependency| !language.dialect().imports.are_lazy || it.files.len() == 1;
+            let imported = (self.counted_imports(rule, file).filter(is_sure))
+                .flat_map(|it| it.files.iter().map(|&to| Link { span: it.span, to }));
+            let used = self.unimported_uses(rule, file).into_iter().map(|it| Link {
+                span: it.span,
+                to: it.to.file,
+            });
+            let mut seen = FxHashSet::default();
+            imported
+                .chain(used)
+                .filter(|it| seen.insert(it.to))
+                .collect()
+        })
+    }
+
+    /// The shortest ways to something forbidden, through the files that `is_between`. `part` tells
+    /// apart the questions of one rule.
+    pub(super) fn routes(
         &self,
         rule: &NoteRule,
-        file: FileId,
-        dependency: &Dependency,
-    ) -> Option<String> {
-        let mut files = dependency
-            .files
-            .iter()
-            .map(|&file| self.current.graph.path(file));
-        let language = self.current.graph.source_file(file).language;
-        let is_certain = !language.dialect().imports.are_lazy
-            || files.clone().all(|path| rule.values.contains(path));
-        if let Some(path) = files
-            .clone()
-            .find(|path| is_certain && rule.values.contains(path))
-        {
-            // A package of many files is one thing to import.
-            return Some(
-                if dependency.files.len() > 1 {
-                    paths::parent(path)
-                } else {
-                    path
+        part: usize,
+        is_between: impl Fn(&str) -> bool + Sync,
+        forbidden_import: impl Fn(&CheckedFile<'_>) -> Option<String> + Sync,
+    ) -> Arc<Routes> {
+        let graph = &self.current.graph;
+        self.imports.routes.get_or((rule.identity(), part), || {
+            let between: Vec<_> = graph
+                .files()
+                .filter(|&it| is_between(graph.path(it)))
+                .collect();
+            let read = |&id: &FileId| {
+                let file = CheckedFile::of(self, id);
+                (id, self.links(rule, &file), forbidden_import(&file))
+            };
+            let (mut routes, mut pending) = (Routes::default(), VecDeque::new());
+            let mut importers: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
+            for (id, links, forbidden) in between.par_iter().map(read).collect::<Vec<_>>() {
+                for link in links.iter() {
+                    importers.entry(link.to).or_default().push(id);
                 }
-                .to_owned(),
-            );
-        }
-        let specifier = &dependency.specifier;
-        // Data and styles are imported too, but are no part of the graph.
-        let asset = (specifier.starts_with("./") || specifier.starts_with("../"))
-            .then(|| paths::child(paths::parent(self.current.graph.path(file)), specifier))
-            .and_then(|path| paths::normalize(&path))
-            .filter(|path| self.current.source.contains(path) && rule.values.contains(path));
-        if asset.is_some() {
-            return asset;
-        }
-        let values = || rule.rule.values.iter().map(|it| it.value.as_str());
-        let is_excepted = files.any(|path| rule.values.excludes(path))
-            || values()
-                .filter_map(|it| it.strip_prefix('!'))
-                .any(|it| is_in_package(specifier, it, language));
-        let package = values().find(|package| is_in_package(specifier, package, language));
-        package
-            .filter(|_| !is_excepted)
-            .map(|package| format!("`{package}`"))
+                if let Some(name) = forbidden {
+                    routes.insert(id, Step::Imports(name));
+                    pending.push_back(id);
+                }
+            }
+            while let Some(next) = pending.pop_front() {
+                for &importer in importers.get(&next).into_iter().flatten() {
+                    if let Entry::Vacant(entry) = routes.entry(importer) {
+                        entry.insert(Step::Through(next));
+                        pending.push_back(importer);
+                    }
+                }
+            }
+            Arc::new(routes)
+        })
     }
 
-    /// A package that nothing imports is what a rule hopes for; a path that matches nothing is not.
-    pub(super) fn import_flaw<'a>(&self, written: &'a Located) -> Option<Flaw<'a>> {
-        let value = written.value.trim_start_matches('!');
-        let (pattern, files) = (PathPattern::new(value), self.current.source.list());
-        if pattern.select(&files).next().is_some() {
-            return None;
-        }
-        let (first, _) = value.split_once('/')?;
-        let top_folders = files
-            .iter()
-            .filter_map(|path| Some(path.split_once('/')?.0));
-        let is_package = first.starts_with('@') || first.trim_start_matches('.').contains('.');
-        let is_path = matches!(first, "." | "**")
-            || value.ends_with("/**")
-            || (Language::of_path(value).is_some()
-                && !PACKAGE_ENDINGS.iter().any(|it| value.ends_with(it)))
-            || closest(first, top_folders).is_some_and(|folder| folder == first || first.len() > 2);
-        (is_path && !is_package).then(|| Flaw {
-            written,
-            message: match pattern.error() {
-                Some(error) => format!("`{value}` is not a glob: {error}"),
-                None => format!("`{value}` matches no file, so it can never be imported"),
-            },
-            help: "write a path from the root of the repository, or a package by its name",
-        })
+    /// A violation for each of `links` that starts one of the `routes`.
+    pub(super) fn indirect_violations(
+        &self,
+        rule: &NoteRule,
+        file: &CheckedFile<'_>,
+        links: impl Iterator<Item = Link>,
+        routes: &Routes,
+    ) -> Vec<Violation> {
+        let graph = &self.current.graph;
+        let violation = |link: Link| {
+            let (mut chain, mut at) = (vec![graph.path(link.to)], link.to);
+            let end = loop {
+                match routes.get(&at)? {
+                    Step::Imports(name) => break name,
+                    Step::Through(next) => at = *next,
+                }
+                chain.push(graph.path(at));
+            };
+            let what = format!("imports {end} through {}", chain.join(" -> "));
+            Some(self.import_violation(rule, file, link.span, &what, chain[0]))
+        };
+        one_for_each_statement(links.filter_map(violation).collect())
+    }
+
+    pub(super) fn import_violation(
+        &self,
+        rule: &NoteRule,
+        file: &CheckedFile<'_>,
+        span: Span,
+        what: &str,
+        matched: &str,
+    ) -> Violation {
+        let mut violation = self.violation(rule, file, span, what, matched);
+        let first = statement_line(file.text(), span, violation.finding.line);
+        violation.lines = first..=*violation.lines.end();
+        violation
     }
 }
 
-fn imports_namespaces(language: Language) -> bool {
+/// A package of many files is one thing to import.
+pub(super) fn one_for_each_statement(mut violations: Vec<Violation>) -> Vec<Violation> {
+    violations.dedup_by_key(|it| it.finding.span);
+    violations
+}
+
+pub(super) fn imports_namespaces(language: Language) -> bool {
     language.dialect().scoping.namespaces && !language.dialect().scoping.headers
 }
 
+fn style(file: &CheckedFile<'_>, dependency: &Dependency) -> ImportStyle {
+    let Some(facts) = file.facts().filter(|_| !dependency.is_type_only) else {
+        return ImportStyle::Type;
+    };
+    let runs_imports = matches!(
+        facts.language.dialect().imports.modules,
+        ModuleSystem::Python | ModuleSystem::Node | ModuleSystem::Ruby
+    );
+    let is_in_function = (facts.definition_at(dependency.span.start)).is_some_and(|inner| {
+        (facts.ancestry(Scope::of(inner))).any(|it| facts.definition(it).kind.is_function())
+    });
+    let start = facts.line_start(dependency.line).unwrap_or_default() as usize;
+    let rest = file.text().get(start..).unwrap_or_default();
+    let line = rest.lines().next().unwrap_or_default();
+    match runs_imports && (is_in_function || LOADERS.iter().any(|it| line.contains(it))) {
+        true => ImportStyle::Dynamic,
+        false => ImportStyle::Static,
+    }
+}
+
 /// The line on which the statement of an import starts, when it lists its names on later lines.
-fn statement_line(text: &str, dependency: &Dependency) -> u32 {
+fn statement_line(text: &str, span: Span, first: u32) -> u32 {
     let is_start = |line: &str| {
         let mut words = line.split_whitespace().take(2);
         words.any(|word| matches!(word, "import" | "from" | "use" | "export" | "const"))
     };
-    let before = text
-        .get(..dependency.span.start as usize)
-        .unwrap_or_default();
+    let before = text.get(..span.start as usize).unwrap_or_default();
     for (above, line) in (0..).zip(before.rsplit('\n')) {
         let code = line.split(['#', '/']).next().unwrap_or_default().trim_end();
         let runs_on = above == 0 || code.is_empty() || code.ends_with([',', '(', '{', '\\']);
         if !runs_on {
             break;
         } else if is_start(code) {
-            return dependency.line.saturating_sub(above);
+            return first.saturating_sub(above);
         }
     }
-    dependency.line
+    first
 }

@@ -1,18 +1,23 @@
 //! Compiles an ast-grep pattern for any of our grammars, and finds its matches in a tree.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use ast_grep_core::matcher::{PatternBuilder, PatternNode};
+use ast_grep_core::matcher::{PatternBuilder, PatternNode, kind_utils};
 use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, Node, Pattern, PatternError};
 use regex::{Captures, Regex};
 
 use super::generators::with_generators;
+use super::objects::RuleObject;
+use super::unify::{Bindings, is_token};
 use crate::syntax::{Language, Span};
 
 /// Stands in for `$`, which few grammars allow in a name.
 pub(super) const EXPANDO: char = 'µ';
+/// Leads a rule object's pattern that brings no `context` of its own, and so needs one of ours.
+pub(super) const WHOLE_PATTERN: char = '\u{1}';
 static METAVARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\$\$\$([A-Z_][A-Z0-9_]*\b)?|\$\$?[A-Z_][A-Z0-9_]*\b").expect("valid")
 });
@@ -20,7 +25,16 @@ static METAVARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) type Document = AstGrep<StrDoc<Grammar>>;
 
 #[derive(Clone)]
-pub(super) struct Grammar(Language);
+pub(super) struct Grammar(pub Language);
+
+/// Why a pattern could never match in a language. The later ones say more.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Refusal {
+    Syntax,
+    Comment,
+    PartOfName,
+    Object(String),
+}
 
 pub(super) struct Matcher {
     pattern: Pattern,
@@ -28,37 +42,58 @@ pub(super) struct Matcher {
     variants: Vec<Pattern>,
     /// The longest word that every match holds.
     word: String,
+    /// The names and literals that every match holds.
+    names: Vec<String>,
+    /// Whether a metavariable is written twice.
+    repeats: bool,
 }
 
 impl Matcher {
-    /// `None` if the text is not one whole expression, statement or declaration of the language.
-    pub(crate) fn compile(text: &str, language: Language) -> Option<Self> {
-        let patterns = &language.dialect().patterns;
-        let replace = |found: &Captures| match &found[0] {
-            global if patterns.variables.iter().any(|it| it == global) => global.to_owned(),
-            variable => variable.replace('$', &EXPANDO.to_string()),
-        };
-        let text = METAVARIABLE.replace_all(text.trim(), replace);
-        let pattern = patterns
-            .contexts
-            .iter()
-            .find_map(|context| parse_within(&text, context, language))?;
+    pub(super) fn compile(text: &str, language: Language) -> Result<Self, Refusal> {
+        let text = with_expando(text.trim(), language);
+        let pattern = parse(&text, language)?;
         // A lone metavariable would forbid everything.
-        let is_variable = matches!(pattern.node, PatternNode::MetaVar { .. });
-        (!is_variable).then(|| Self {
-            word: longest_word(&pattern.node).to_owned(),
+        if matches!(pattern.node, PatternNode::MetaVar { .. }) {
+            return Err(Refusal::Syntax);
+        }
+        let (mut words, mut names, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        for leaf in leaves(&pattern.node) {
+            match leaf {
+                PatternNode::Terminal { text, is_named, .. } if !is_token(leaf, &[",", ";"]) => {
+                    words.push(text.replace(EXPANDO, "$"));
+                    names.extend(words.last().filter(|_| *is_named).cloned());
+                }
+                PatternNode::MetaVar {
+                    meta_var: MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name),
+                } => variables.push(name),
+                _ => {}
+            }
+        }
+        variables.sort_unstable();
+        Ok(Self {
+            word: words
+                .into_iter()
+                .max_by_key(String::len)
+                .unwrap_or_default(),
+            names,
+            repeats: variables.windows(2).any(|it| it[0] == it[1]),
             variants: with_generators(&pattern, &text, language),
             pattern,
         })
     }
 
     /// Saves parsing a text that cannot match.
-    pub(crate) fn may_match(&self, text: &str) -> bool {
+    pub(super) fn may_match(&self, text: &str) -> bool {
+        self.may_match_renamed(text) && self.names.iter().all(|it| text.contains(it))
+    }
+
+    /// The same where a module may have been given another name.
+    pub(super) fn may_match_renamed(&self, text: &str) -> bool {
         text.contains(&self.word)
     }
 
-    /// Visits only the nodes that hold the pattern's word.
-    pub(crate) fn find(&self, document: &Document) -> Vec<Span> {
+    /// The matches that `object` accepts too. Visits only the nodes that hold the pattern's word.
+    pub(super) fn find(&self, document: &Document, object: Option<&RuleObject>) -> Vec<Span> {
         let places: Vec<usize> = document
             .source()
             .match_indices(&self.word)
@@ -72,8 +107,11 @@ impl Matcher {
         };
         let (mut found, mut pending) = (Vec::new(), vec![document.root()]);
         while let Some(node) = pending.pop() {
-            let mut patterns = std::iter::once(&self.pattern).chain(&self.variants);
-            if patterns.any(|it| node.matches(it)) && !self.leaves_arguments(&node) {
+            let patterns = std::iter::once(&self.pattern).chain(&self.variants);
+            let mut fits = patterns.filter_map(|it| Bindings::of(&it.node, &node, self.repeats));
+            if fits.any(|bound| object.is_none_or(|it| it.accepts(&node, bound.into_environment())))
+                && !self.leaves_arguments(&node)
+            {
                 found.push(Span::from(node.range()));
             }
             pending.extend(
@@ -119,7 +157,30 @@ pub(super) fn document(text: &str, language: Language, tree: tree_sitter::Tree) 
     })
 }
 
-fn parse_within(text: &str, context: &str, language: Language) -> Option<Pattern> {
+fn with_expando(text: &str, language: Language) -> Cow<'_, str> {
+    let globals = &language.dialect().patterns.variables;
+    METAVARIABLE.replace_all(text, |found: &Captures| match &found[0] {
+        global if globals.iter().any(|it| it == global) => global.to_owned(),
+        variable => variable.replace('$', &EXPANDO.to_string()),
+    })
+}
+
+/// `text` must be one whole expression, statement or declaration of the language.
+fn parse(text: &str, language: Language) -> Result<Pattern, Refusal> {
+    let mut contexts = language.dialect().patterns.contexts.iter();
+    let parsed = contexts.find_map(|context| parse_within(text, context, language));
+    let pattern = parsed.unwrap_or(Err(Refusal::Syntax))?;
+    let is_part_of_name = |leaf: &&PatternNode| {
+        matches!(leaf, PatternNode::Terminal { text, .. }
+            if text.contains(EXPANDO) && text.chars().all(|it| it.is_alphanumeric() || it == '_'))
+    };
+    match leaves(&pattern.node).iter().any(is_part_of_name) {
+        true => Err(Refusal::PartOfName),
+        false => Ok(pattern),
+    }
+}
+
+fn parse_within(text: &str, context: &str, language: Language) -> Option<Result<Pattern, Refusal>> {
     let (before, after) = context.split_once('…')?;
     let document =
         AstGrep::doc(StrDoc::try_new(&format!("{before}{text}{after}"), Grammar(language)).ok()?);
@@ -138,7 +199,10 @@ fn parse_within(text: &str, context: &str, language: Language) -> Option<Pattern
         .filter(|node| node.range() == range && node.is_named())
         .last()?;
     let is_list = innermost.parent().is_none() || innermost.kind().starts_with("statement");
-    (!is_list && !innermost.is_error()).then(|| Pattern::from(innermost))
+    (!is_list && !innermost.is_error()).then(|| match innermost.kind().contains("comment") {
+        true => Err(Refusal::Comment),
+        false => Ok(Pattern::from(innermost)),
+    })
 }
 
 pub(super) fn is_sign(node: &PatternNode) -> bool {
@@ -153,27 +217,31 @@ pub(super) fn is_sign(node: &PatternNode) -> bool {
 
 pub(super) fn is_ellipsis(node: &PatternNode) -> bool {
     use MetaVariable::{MultiCapture, Multiple};
-    matches!(
-        node,
-        PatternNode::MetaVar {
-            meta_var: Multiple | MultiCapture(_)
+    match node {
+        PatternNode::MetaVar { meta_var } => matches!(meta_var, Multiple | MultiCapture(_)),
+        // Where the grammar allows no name, the parser's error takes in the comma after it.
+        PatternNode::Internal { kind_id, children } => {
+            kind_utils::is_error_kind(*kind_id)
+                && children
+                    .iter()
+                    .all(|it| is_ellipsis(it) || is_token(it, &[","]))
         }
-    )
+        PatternNode::Terminal { .. } => false,
+    }
 }
 
-fn longest_word(node: &PatternNode) -> &str {
+fn leaves(node: &PatternNode) -> Vec<&PatternNode> {
     match node {
-        PatternNode::MetaVar { .. } => "",
-        PatternNode::Terminal { text, .. } => text,
-        PatternNode::Internal { children, .. } => children
-            .iter()
-            .map(longest_word)
-            .max_by_key(|it| it.len())
-            .unwrap_or_default(),
+        PatternNode::Internal { children, .. } => children.iter().flat_map(leaves).collect(),
+        leaf => vec![leaf],
     }
 }
 
 impl ast_grep_core::Language for Grammar {
+    fn pre_process_pattern<'q>(&self, query: &'q str) -> Cow<'q, str> {
+        with_expando(query, self.0)
+    }
+
     fn expando_char(&self) -> char {
         EXPANDO
     }
@@ -187,7 +255,16 @@ impl ast_grep_core::Language for Grammar {
     }
 
     fn build_pattern(&self, builder: &PatternBuilder) -> Result<Pattern, PatternError> {
-        builder.build(|source| StrDoc::try_new(source, self.clone()))
+        let mut whole = None;
+        let built = builder.build(|source| {
+            whole = source
+                .strip_prefix(WHOLE_PATTERN)
+                .map(|it| it.trim().to_owned());
+            StrDoc::try_new(source, self.clone())
+        });
+        whole.map_or(built, |text| {
+            parse(&text, self.0).map_err(|_| PatternError::Parse(text.replace(EXPANDO, "$")))
+        })
     }
 }
 

@@ -4,16 +4,25 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::Rules;
-use super::{NAME_THE_TYPE, Violation};
+use super::{CheckedFile, Checker, NAME_THE_TYPE, Reads, Rules, Violation};
 use crate::govern::catalog::NoteRule;
 use crate::graph::reach::is_protocol;
 use crate::graph::{EdgeKind, FileId, SymbolId};
 use crate::notes::Located;
 use crate::syntax::{Kind, Modifiers};
 
+pub(super) const CHECKER: Checker = Checker {
+    reads: Reads::Calls,
+    files: |rules, rule| rules.subjects(rule).into_iter().map(|it| it.path).collect(),
+    violations: Rules::missing_calls,
+    flaws: Rules::call_flaws,
+};
+
 impl Rules {
-    pub(super) fn missing_calls(&self, rule: &NoteRule, file: FileId) -> Vec<Violation> {
+    fn missing_calls(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
+        let Some(file) = file.id.filter(|_| file.may_hold_subject(rule)) else {
+            return Vec::new();
+        };
         let mut violations = Vec::new();
         for anchor in rule
             .symbols
@@ -73,7 +82,13 @@ impl Rules {
         };
         let what = format!("`{}` {verb} `{}`", subject.qualified_name(), required.value);
         let (file, span) = (subject.id.file, subject.definition.name_span);
-        let mut violation = self.violation(rule, file, span, &what, &required.value);
+        let mut violation = self.violation(
+            rule,
+            &CheckedFile::of(self, file),
+            span,
+            &what,
+            &required.value,
+        );
         violation.lines = subject.facts.line(subject.definition.span.start)..=subject.line();
         Some(match is_open {
             true => violation.undetermined(NAME_THE_TYPE),

@@ -1,159 +1,238 @@
-//! `forbid_pattern`: governed code matches an ast-grep pattern, as written or as the file's imports
-//! and quotes would spell it.
+//! Finds the matches of a pattern in a file, as written or as its imports and quotes would spell it.
+//!
+//! A file is parsed only if its text could match, and its matches are cached by its content.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use ast_grep_core::meta_var::MetaVarEnv;
 use parking_lot::Mutex;
+use regex::Regex;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Rules;
-use super::matcher::{Matcher, document};
+use super::matcher::{Document, Matcher, Refusal, document};
+use super::objects::RuleObject;
 use super::required::{Alias, aliases, loads};
-use super::spellings::{
-    imported_path, is_shadowed, leading_name, other_meaning, spellings, spellings_with,
-};
-use super::{Flaw, Violation};
+use super::spellings::{is_shadowed, leading_name, other_meaning, spellings, spellings_with};
+use super::{CheckedFile, Flaw, Rules};
 use crate::govern::catalog::NoteRule;
-use crate::graph::FileId;
-use crate::notes::{Located, one_line, shorten};
-use crate::store::MemoryCache;
+use crate::notes::Located;
+use crate::store::{Key, MemoryCache, content_hash};
 use crate::syntax::{Language, Parsed, Span};
 
-type Matches = Arc<[Match]>;
-
-struct Match {
-    span: Span,
-    text: String,
-    /// What the file imports under the pattern's first name, if that is something else.
-    other_meaning: Option<String>,
+/// A pattern, or a rule object as JSON.
+#[derive(Clone, Copy)]
+pub(super) struct Query<'a> {
+    pub written: &'a Located,
+    is_object: bool,
 }
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Match {
+    pub span: Span,
+    pub text: String,
+    /// What the file imports under the pattern's first name, if that is something else.
+    pub other_meaning: Option<String>,
+}
+
+/// The matches in one version of a file, by a hash of the query.
+#[derive(Default)]
+pub(super) struct KnownMatches {
+    by_query: FxHashMap<u64, Option<Vec<Match>>>,
+    has_grown: bool,
+}
+
+type Compiled<T> = MemoryCache<(String, Language), Result<Arc<T>, Refusal>, 4096>;
 
 #[derive(Default)]
 pub(in crate::govern) struct PatternCache {
-    matchers: MemoryCache<(String, Language), Option<Arc<Matcher>>, 4096>,
-    matches: MemoryCache<([u8; 32], Language, String), Matches, 200_000>,
+    matchers: Compiled<Matcher>,
+    objects: Compiled<RuleObject>,
+    pub(super) expressions: MemoryCache<String, Result<Arc<Regex>, String>, 4096>,
     /// The trees of files that are being edited, so that a key press costs no full parse.
     trees: MemoryCache<Arc<str>, Arc<Mutex<Option<Parsed>>>, 16>,
 }
 
+pub(super) fn queries(rule: &NoteRule) -> impl Iterator<Item = Query<'_>> {
+    let query = |is_object| move |written| Query { written, is_object };
+    (rule.rule.values.iter().map(query(false))).chain(rule.rule.objects.iter().map(query(true)))
+}
+
 impl Rules {
-    pub(super) fn forbidden_patterns(
-        &self,
-        rule: &NoteRule,
-        file: FileId,
-        governed: &[Span],
-    ) -> Vec<Violation> {
-        let mut violations = Vec::new();
-        for pattern in rule.rule.values.iter().filter(|_| !governed.is_empty()) {
-            for found in self.matches(&pattern.value, file).iter() {
-                if governed.iter().any(|it| it.contains(found.span)) {
-                    violations.extend(self.pattern_violation(rule, file, found));
-                }
-            }
-        }
-        violations
+    /// `None` if the query is not of the file's language.
+    pub(super) fn matches(&self, query: Query<'_>, file: &CheckedFile<'_>) -> Option<Vec<Match>> {
+        let known = file.matches.get_or_init(|| {
+            let stored = self
+                .matches_key(file)
+                .and_then(|key| self.current.store.get(key));
+            RefCell::new(KnownMatches {
+                by_query: stored.unwrap_or_default(),
+                has_grown: false,
+            })
+        });
+        let KnownMatches {
+            by_query,
+            has_grown,
+        } = &mut *known.borrow_mut();
+        let key = xxh3_64_with_seed(query.written.value.as_bytes(), query.is_object.into());
+        let search = || {
+            *has_grown = true;
+            self.search(query, file)
+        };
+        by_query.entry(key).or_insert_with(search).clone()
     }
 
-    fn pattern_violation(&self, rule: &NoteRule, file: FileId, found: &Match) -> Option<Violation> {
-        let shown = shorten(&one_line(&found.text), 60);
-        // Reformatting an old violation must not make it a new one.
-        let matched = found.text.replace('\'', "\"").replace([',', ';'], "");
-        let violation = |what: String| self.violation(rule, file, found.span, &what, &matched);
-        let Some(other) = &found.other_meaning else {
-            return Some(violation(format!("uses `{shown}`")));
-        };
-        // Unless something has the name in its own right, the pattern may mean the alias.
-        let name = leading_name(&found.text);
-        (!self.is_imported_by_name(name)).then(|| {
-            violation(format!("may use `{shown}`, where `{name}` is `{other}`")).undetermined(
-                "if the pattern means what is imported here, write its own name in the pattern",
+    pub(super) fn remember_matches(&self, file: &CheckedFile<'_>) {
+        let known = file.matches.get().map(RefCell::borrow);
+        if let Some(known) = known.filter(|it| it.has_grown)
+            && let Some((key, id)) = self.matches_key(file).zip(file.id)
+            // The disk may have changed since it was indexed.
+            && content_hash(file.text()) == self.current.graph.source_file(id).hash
+        {
+            self.current.store.put(key, &known.by_query);
+        }
+    }
+
+    /// A pending file has no hash yet, and a buffer's versions are too many to keep.
+    fn matches_key(&self, file: &CheckedFile<'_>) -> Option<Key> {
+        let source = self.current.graph.source_file(file.id?);
+        (source.summary.is_some() && !self.current.overlaid.contains(&source.path)).then(|| {
+            Key::new(
+                "matches",
+                &[source.language.name().as_bytes(), &source.hash],
             )
         })
     }
 
-    fn is_imported_by_name(&self, name: &str) -> bool {
-        let graph = &self.current.graph;
-        graph.files_mentioning(name).into_iter().any(|file| {
-            let facts = graph.facts(file);
-            facts
-                .imports
-                .iter()
-                .any(|it| imported_path(it, facts).contains(&name))
-        })
-    }
-
-    pub(super) fn pattern_flaw<'a>(
-        &self,
-        rule: &NoteRule,
-        written: &'a Located,
-    ) -> Option<Flaw<'a>> {
-        let files = self.governed_files(rule).into_iter();
-        let mut languages: Vec<_> = files
-            .map(|file| self.current.graph.source_file(file).language)
+    pub(super) fn governed_languages(&self, rule: &NoteRule) -> Vec<Language> {
+        let paths = self.governed_paths(rule).into_iter();
+        let mut languages: Vec<_> = paths
+            .filter_map(|it| CheckedFile::new(self, it).language)
             .collect();
         languages.sort_unstable();
         languages.dedup();
-        let names: Vec<_> = languages.iter().map(|it| it.name()).collect();
-        languages.iter().all(|&it| self.matcher(&written.value, it).is_none()).then(|| Flaw {
-            written,
-            message: format!("the pattern does not parse as {}", names.join(" or ")),
-            help: "write one whole expression or statement; `$A` stands for one node, and `$$$` for any number",
-        })
+        languages
     }
 
-    fn matcher(&self, pattern: &str, language: Language) -> Option<Arc<Matcher>> {
+    pub(super) fn pattern_flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
+        let languages = self.governed_languages(rule);
+        let names: Vec<_> = languages.iter().map(|it| it.name()).collect();
+        let flaw = |query: Query<'a>| {
+            let refusals = languages.iter().map(|&language| match query.is_object {
+                true => self.object(&query.written.value, language).err(),
+                false => self.matcher(&query.written.value, language).err(),
+            });
+            let (message, help) = match refusals.collect::<Option<Vec<_>>>()?.into_iter().max()? {
+                Refusal::Syntax => (
+                    format!("the pattern does not parse as {}", names.join(" or ")),
+                    "write one whole expression or statement; `$A` stands for one node, and `$$$` for any number",
+                ),
+                Refusal::Comment => (
+                    "a pattern never matches a comment".to_owned(),
+                    "use `forbid_text` or `require_text`",
+                ),
+                Refusal::PartOfName => (
+                    "a metavariable cannot stand for a part of a name".to_owned(),
+                    "use `names`, or a whole metavariable with a `regex` in `constraints`",
+                ),
+                Refusal::Object(cause) => (
+                    format!(
+                        "the rule object is not valid for {}: {cause}",
+                        names.join(" or ")
+                    ),
+                    "see https://ast-grep.github.io/reference/rule.html",
+                ),
+            };
+            Some(Flaw {
+                written: query.written,
+                message,
+                help,
+            })
+        };
+        queries(rule).filter_map(flaw).collect()
+    }
+
+    fn matcher(&self, pattern: &str, language: Language) -> Result<Arc<Matcher>, Refusal> {
         let compile = || Matcher::compile(pattern, language).map(Arc::new);
         self.patterns
             .matchers
             .get_or((pattern.to_owned(), language), compile)
     }
 
-    fn matches(&self, pattern: &str, file: FileId) -> Matches {
-        let source = self.current.graph.source_file(file);
-        let search = || self.search(pattern, file).unwrap_or_default();
-        // A pending file has no hash yet, and a buffer's versions are too many to keep.
-        if source.summary.is_none() || self.current.overlaid.contains(&source.path) {
-            return search();
-        }
+    fn object(&self, json: &str, language: Language) -> Result<Arc<RuleObject>, Refusal> {
+        let compile = || RuleObject::compile(json, language).map(Arc::new);
         self.patterns
-            .matches
-            .get_or((source.hash, source.language, pattern.to_owned()), search)
+            .objects
+            .get_or((json.to_owned(), language), compile)
     }
 
-    fn search(&self, pattern: &str, file: FileId) -> Option<Matches> {
-        let source = self.current.graph.source_file(file);
-        let as_written = self.matcher(pattern, source.language)?;
-        let text = self.current.source.read(&source.path).ok()?;
-        let facts = self.current.graph.facts(file);
+    fn search(&self, query: Query<'_>, file: &CheckedFile<'_>) -> Option<Vec<Match>> {
+        let written = &query.written.value;
+        if !query.is_object {
+            return self.search_pattern(written, None, file);
+        }
+        let object = self.object(written, file.language?).ok()?;
+        if let Some(pattern) = &object.pattern {
+            return self.search_pattern(pattern, Some(&object), file);
+        }
+        let root = self.document(file)?.root();
+        let found = root
+            .dfs()
+            .filter(|it| it.is_named() && object.accepts(it, MetaVarEnv::new()));
+        let matches = found.map(|it| Match {
+            span: Span::from(it.range()),
+            text: it.text().into_owned(),
+            other_meaning: None,
+        });
+        Some(matches.collect())
+    }
+
+    fn search_pattern(
+        &self,
+        pattern: &str,
+        object: Option<&RuleObject>,
+        file: &CheckedFile<'_>,
+    ) -> Option<Vec<Match>> {
+        let language = file.language?;
+        let as_written = self.matcher(pattern, language).ok()?;
+        let (text, facts) = (file.text(), file.facts()?);
         let matchers_of = |spellings: Vec<String>| -> Vec<_> {
             let matchers = spellings
                 .iter()
-                .filter_map(|it| self.matcher(it, source.language));
-            matchers.filter(|it| it.may_match(&text)).collect()
+                .filter_map(|it| self.matcher(it, language).ok());
+            matchers.filter(|it| it.may_match(text)).collect()
         };
-        let matchers = matchers_of(spellings(pattern, facts, &text));
-        let may_be_loaded = as_written.may_match(&text) && loads(facts).next().is_some();
-        (may_be_loaded || !matchers.is_empty()).then_some(())?;
-        let tree = self.tree(file, &text)?;
-        let document = document(&text, source.language, tree.clone());
-        let mut spans: Vec<Span> = matchers.iter().flat_map(|it| it.find(&document)).collect();
-        spans.retain(|&span| !is_shadowed(pattern, facts, &text, span));
-        let aliases = aliases(facts, &text, &tree);
+        let matchers = matchers_of(spellings(pattern, facts, text));
+        let may_be_loaded = || loads(facts).next().is_some() && as_written.may_match_renamed(text);
+        if matchers.is_empty() && !may_be_loaded() {
+            return Some(Vec::new());
+        }
+        let document = self.document(file)?;
+        let tree = &document.root().get_doc().tree;
+        let mut spans: Vec<Span> = matchers
+            .iter()
+            .flat_map(|it| it.find(document, object))
+            .collect();
+        spans.retain(|&span| !is_shadowed(pattern, facts, text, span));
+        let aliases = aliases(facts, text, tree);
         for (_, alias) in &aliases {
             let matchers = matchers_of(spellings_with(
                 pattern,
                 &alias.path,
                 alias.written,
-                facts.language,
-                &text,
+                language,
+                text,
             ));
-            let found = matchers.iter().flat_map(|it| it.find(&document));
-            spans.extend(found.filter(|&span| alias.holds_at(span, &text, &tree)));
+            let found = matchers.iter().flat_map(|it| it.find(document, object));
+            spans.extend(found.filter(|&span| alias.holds_at(span, text, tree)));
         }
         spans.sort_unstable();
         spans.dedup();
         let loaded = |span| {
             let binds = |(_, it): &&(_, Alias)| {
-                it.written == leading_name(pattern) && it.holds_at(span, &text, &tree)
+                it.written == leading_name(pattern) && it.holds_at(span, text, tree)
             };
             aliases
                 .iter()
@@ -162,26 +241,30 @@ impl Rules {
         };
         let matches = spans.into_iter().map(|span| Match {
             span,
-            text: span.slice(&text).to_owned(),
-            other_meaning: other_meaning(pattern, facts, &text, span, loaded(span)),
+            text: span.slice(text).to_owned(),
+            other_meaning: other_meaning(pattern, facts, text, span, loaded(span)),
         });
         Some(matches.collect())
     }
 
-    fn tree(&self, file: FileId, text: &str) -> Option<tree_sitter::Tree> {
-        let source = self.current.graph.source_file(file);
-        let slot = match self.current.overlaid.contains(&source.path) {
-            true => self
-                .patterns
-                .trees
-                .get_or(source.path.clone(), Arc::default),
-            false => Arc::default(),
+    fn document<'f>(&self, file: &'f CheckedFile<'_>) -> Option<&'f Document> {
+        let parse = || {
+            let (language, text) = (file.language?, file.text());
+            let slot = match self.current.overlaid.contains(&file.path) {
+                true => self.patterns.trees.get_or(file.path.clone(), Arc::default),
+                false => Arc::default(),
+            };
+            let mut slot = slot.lock();
+            let parsed = match slot.take() {
+                Some(mut parsed) => parsed.update(text).map(|()| parsed),
+                None => Parsed::new(language, text),
+            };
+            Some(document(
+                text,
+                language,
+                slot.insert(parsed.ok()?).tree().clone(),
+            ))
         };
-        let mut slot = slot.lock();
-        let parsed = match slot.take() {
-            Some(mut parsed) => parsed.update(text).map(|()| parsed),
-            None => Parsed::new(source.language, text),
-        };
-        Some(slot.insert(parsed.ok()?).tree().clone())
+        file.document.get_or_init(parse).as_ref()
     }
 }

@@ -27,7 +27,16 @@ fn in_every_style(mut all: Vec<String>, language: Language, text: &str) -> Vec<S
     let calls: Vec<_> = (all.iter())
         .filter_map(|it| restyled_call(it, language, text))
         .collect();
-    all.extend(calls);
+    let indirect: Vec<_> = all
+        .iter()
+        .flat_map(|it| indirect_calls(it, language, text))
+        .collect();
+    all.extend(calls.into_iter().chain(indirect));
+    let optional: Vec<_> = all
+        .iter()
+        .flat_map(|it| optional_accesses(it, text))
+        .collect();
+    all.extend(optional);
     if language.dialect().patterns.quotes_are_alike {
         let requoted = all
             .iter()
@@ -163,6 +172,46 @@ fn restyled_call(pattern: &str, language: Language, text: &str) -> Option<String
     let opening = &language.dialect().patterns.type_arguments;
     (!name.is_empty() && text.contains(&format!("{name}{opening}")))
         .then(|| format!("{callee}{opening}$$$>({arguments})"))
+}
+
+/// With `?.` for one `.`, which some grammars read as another kind of expression.
+fn optional_accesses(pattern: &str, text: &str) -> Vec<String> {
+    let dots = pattern
+        .match_indices('.')
+        .map(|(at, _)| pattern.split_at(at));
+    dots.filter(|(_, rest)| text.contains(&format!("?.{}", first_name(&rest[1..]))))
+        .map(|(before, rest)| format!("{before}?{rest}"))
+        .collect()
+}
+
+/// A call through a variable that is given the function, or by JavaScript's `call` and `apply`.
+fn indirect_calls(pattern: &str, language: Language, text: &str) -> Vec<String> {
+    let Some((callee, arguments)) = pattern.strip_suffix(')').and_then(|it| it.split_once('('))
+    else {
+        return Vec::new();
+    };
+    let mut calls = Vec::new();
+    for (at, _) in text.match_indices(callee).filter(|_| !callee.is_empty()) {
+        let (before, after) = (&text[..at], &text[at + callee.len()..]);
+        let is_script = language.dialect().imports.modules == ModuleSystem::Node;
+        if is_script && after.starts_with(".call(") {
+            calls.push(format!("{callee}.call($_, {arguments})"));
+        } else if is_script
+            && after.starts_with(".apply(")
+            && first_name(arguments) == arguments
+            && arguments.starts_with("$$$")
+        {
+            calls.push(format!("{callee}.apply($$$)"));
+        } else if let Some(left) = before
+            .strip_suffix(" = ")
+            .filter(|_| after.starts_with([';', '\r', '\n']))
+        {
+            let name = left.rsplit([' ', '\t', '\n']).next().unwrap_or_default();
+            let is_variable = !name.is_empty() && first_name(name) == name;
+            calls.extend(is_variable.then(|| format!("{name}({arguments})")));
+        }
+    }
+    calls
 }
 
 fn first_name(text: &str) -> &str {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Rules;
-use super::Violation;
+use super::{CheckedFile, Reads, Rules, Violation, manifests};
+use crate::files::ReadError;
 use crate::govern::catalog::NoteRule;
 use crate::govern::{Code, Finding, Place, Severity};
-use crate::graph::{Cause, FileId, Gap, Unread};
+use crate::graph::{Cause, Gap, Unread};
 use crate::notes::RuleKind;
 use crate::syntax::{Span, words};
 
@@ -14,39 +14,36 @@ use crate::syntax::{Span, words};
 const IMPORT_WORDS: [&str; 6] = ["import", "require", "include", "use", "using", "source"];
 
 impl Rules {
-    /// The parts of an indexed file that may hide a violation.
+    /// The parts of a file that may hide a violation.
     pub(super) fn unchecked_parts(
         &self,
         rule: &NoteRule,
-        file: FileId,
-        governed: &[Span],
+        file: &CheckedFile<'_>,
     ) -> Vec<Violation> {
-        if governed.is_empty() {
-            return Vec::new();
-        }
-        let (facts, path) = (
-            self.current.graph.facts(file),
-            &self.current.graph.source_file(file).path,
-        );
-        let is_about_imports = rule.rule.kind == RuleKind::ForbidImport;
-        let is_telling = |word: &str| match is_about_imports {
-            true => IMPORT_WORDS.contains(&word),
-            false => rule
-                .rule
-                .values
-                .iter()
-                .any(|it| longest_word(&it.value) == word),
+        let whole = |is_unread: &dyn Fn() -> bool, cause| {
+            let gap = (self.governs_whole(rule, &file.path) && is_unread())
+                .then(|| whole_gap(&file.path, cause));
+            Vec::from_iter(gap)
         };
-        let mut gaps = self.unread().in_file(path);
-        gaps.retain(|gap| match &gap.cause {
-            // A relative path says where it leads, even if nothing is there.
-            Cause::BrokenImport { specifier } => is_about_imports && !specifier.starts_with('.'),
-            _ => facts.skipped_words.iter().any(|&(word, at)| {
-                gap.span.touches(at)
-                    && governed.iter().any(|it| it.touches(at))
-                    && is_telling(facts.text(word))
-            }),
-        });
+        let is_unreadable = || {
+            matches!(
+                file.read(),
+                Err(ReadError::TooLarge { .. } | ReadError::Absent | ReadError::Io(_))
+            )
+        };
+        let lists_packages = matches!(
+            rule.rule.kind,
+            RuleKind::ForbidImport | RuleKind::OnlyImport
+        );
+        let gaps = match rule.reads() {
+            Reads::Text => whole(&is_unreadable, Cause::Skipped),
+            Reads::Imports if lists_packages && manifests::is_manifest(&file.path) => whole(
+                &|| manifests::dependencies(file).is_none(),
+                Cause::SyntaxError,
+            ),
+            Reads::Code | Reads::Imports => self.gaps_in_code(rule, file),
+            Reads::Calls | Reads::Listing | Reads::OtherFiles | Reads::Change => Vec::new(),
+        };
         let violation = |gap: Gap| {
             let finding = unchecked(rule, gap);
             Violation {
@@ -57,20 +54,63 @@ impl Rules {
         gaps.into_iter().map(violation).collect()
     }
 
+    fn gaps_in_code(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Gap> {
+        let governed = self.governed_spans(rule, file);
+        let Some(facts) = file
+            .id
+            .filter(|_| !governed.is_empty())
+            .and_then(|_| file.facts())
+        else {
+            return Vec::new();
+        };
+        let is_about_imports = rule.reads() == Reads::Imports;
+        if !is_about_imports && facts.skipped_words.is_empty() {
+            return Vec::new();
+        }
+        let is_telling = |word: &str| match is_about_imports {
+            true => IMPORT_WORDS.contains(&word),
+            // Any word may matter to a rule object.
+            false => {
+                !rule.rule.objects.is_empty()
+                    || rule
+                        .rule
+                        .values
+                        .iter()
+                        .any(|it| longest_word(&it.value) == word)
+            }
+        };
+        let mut gaps = file.gaps().to_vec();
+        gaps.retain(|gap| match &gap.cause {
+            // A relative path says where it leads, even if nothing is there.
+            Cause::BrokenImport { specifier } => is_about_imports && !specifier.starts_with('.'),
+            _ => facts.skipped_words.iter().any(|&(word, at)| {
+                gap.span.touches(at)
+                    && governed.iter().any(|it| it.touches(at))
+                    && is_telling(facts.text(word))
+            }),
+        });
+        gaps
+    }
+
     /// The files that rules govern but the graph lacks, and the unread code that may call what
     /// they guard.
     pub(in crate::govern) fn unchecked_files(&self) -> Vec<Finding> {
         let (unread, files) = (self.unread(), self.current.source.list());
         let mut findings = Vec::new();
         for rule in &self.catalog.rules {
-            let gaps: Vec<Gap> = match rule.rule.kind {
-                RuleKind::ForbidImport | RuleKind::ForbidPattern => {
-                    let governed = rule.paths.select(&files);
+            let gaps: Vec<Gap> = match rule.reads() {
+                Reads::Code | Reads::Imports => {
+                    let governed = rule.paths.select(&files).cloned();
+                    let governed: Vec<Arc<str>> = match rule.rule.kind {
+                        RuleKind::Layers => (rule.checker().files)(self, rule),
+                        _ => governed.collect(),
+                    };
                     governed
-                        .filter_map(|it: &Arc<str>| unread.whole_file(it))
+                        .iter()
+                        .filter_map(|it| unread.whole_file(it))
                         .collect()
                 }
-                RuleKind::OnlyCalledBy => {
+                Reads::Calls if rule.rule.kind == RuleKind::OnlyCalledBy => {
                     let guarded = self
                         .guarded(rule)
                         .into_iter()
@@ -80,24 +120,39 @@ impl Rules {
                         self.current
                             .graph
                             .file(path)
-                            .is_some_and(|it| self.current.graph.is_test_file(it))
+                            .is_some_and(|it| self.is_test_file(it))
                     };
                     users.retain(|it| !rule.values.contains(&it.path) && !is_test(&it.path));
                     users
                 }
                 // Code that was not read can only hide a call, and then the rule fails.
-                RuleKind::MustCall => Vec::new(),
+                Reads::Calls => Vec::new(),
+                Reads::Text | Reads::Listing | Reads::OtherFiles | Reads::Change => Vec::new(),
             };
-            findings.extend(gaps.into_iter().map(|gap| unchecked(rule, gap)));
+            let nested = self.current.checkout.disk.nested_workspaces().iter();
+            let nested = nested.filter(|it| rule.paths.reaches_into(it));
+            let gaps = gaps
+                .into_iter()
+                .chain(nested.map(|it| whole_gap(it, Cause::NestedWorkspace)));
+            findings.extend(gaps.map(|gap| unchecked(rule, gap)));
         }
         findings
     }
 
-    fn unread(&self) -> Unread<'_> {
+    pub(super) fn unread(&self) -> Unread<'_> {
         Unread {
             graph: &self.current.graph,
             source: &*self.current.source,
         }
+    }
+}
+
+fn whole_gap(path: &Arc<str>, cause: Cause) -> Gap {
+    Gap {
+        path: path.clone(),
+        line: None,
+        span: Span::default(),
+        cause,
     }
 }
 

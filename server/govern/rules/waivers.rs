@@ -5,12 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::Rules;
-use super::Violation;
+use super::{CheckedFile, Rules, Violation};
 use crate::govern::{Code, Finding, Place, Severity};
-use crate::graph::FileId;
 use crate::notes::{Note, NoteSet};
-use crate::syntax::{FileFacts, Span};
+use crate::syntax::{Remark, Span};
 
 static WAIVER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"precedent:[ \t]*allow[ \t]+([^ \t\r\n]+)([^\r\n]*)").expect("valid")
@@ -27,31 +25,36 @@ pub(in crate::govern) struct Waiver {
 }
 
 impl Rules {
-    pub(in crate::govern) fn waivers(&self, file: FileId) -> Vec<Waiver> {
-        let (facts, path) = (
-            self.current.graph.facts(file),
-            &self.current.graph.source_file(file).path,
-        );
-        if !facts
-            .remarks
-            .iter()
-            .any(|remark| remark.text.contains("precedent:"))
+    pub(in crate::govern) fn waivers(&self, path: &Arc<str>) -> Vec<Waiver> {
+        let (file, notes) = (CheckedFile::new(self, path.clone()), &self.current.notes);
+        if let Some(id) = file.id {
+            return waivers_in(notes, &file, &self.current.graph.facts(id).remarks);
+        }
+        if !(self.catalog.rules.iter())
+            .any(|it| self.governs_whole(it, path) || it.values.contains(path))
         {
             return Vec::new();
         }
-        waivers_in(
-            &self.current.notes,
-            path,
-            facts,
-            &self.current.source.read(path).unwrap_or_default(),
-        )
+        // With no grammar to tell comments, each waiver is one from the signs before it.
+        let text = file.text();
+        let remarks = WAIVER.find_iter(text).map(|found| {
+            let is_sign = |it: char| !it.is_alphanumeric() && it != '\n';
+            let span = Span::new(
+                text[..found.start()].trim_end_matches(is_sign).len(),
+                found.end(),
+            );
+            Remark {
+                span,
+                text: span.slice(text).trim_end_matches("-->").to_owned(),
+            }
+        });
+        waivers_in(notes, &file, &remarks.collect::<Vec<_>>())
     }
 }
 
-/// The file's `text` tells a comment on its own line from one that follows code.
-fn waivers_in(notes: &NoteSet, path: &Arc<str>, facts: &FileFacts, text: &str) -> Vec<Waiver> {
-    let mut waivers = Vec::new();
-    for remark in &facts.remarks {
+fn waivers_in(notes: &NoteSet, file: &CheckedFile<'_>, remarks: &[Remark]) -> Vec<Waiver> {
+    let (path, mut waivers) = (&file.path, Vec::new());
+    for remark in remarks {
         for found in WAIVER.captures_iter(&remark.text) {
             let (start, whole) = (remark.span.start as usize, found.get_match());
             // Documentation that quotes the form is no waiver.
@@ -59,8 +62,9 @@ fn waivers_in(notes: &NoteSet, path: &Arc<str>, facts: &FileFacts, text: &str) -
                 continue;
             }
             let span = Span::new(start + whole.start(), start + whole.end());
-            let line = facts.line(span.start);
-            let line_start = facts.line_start(line).unwrap_or_default();
+            let (line, text) = (file.line(span.start), file.text());
+            let before = Span::new(0, span.range().start).slice(text);
+            let line_start = before.rfind('\n').map_or(0, |at| at as u32 + 1);
             let is_alone = match remark.span.start >= line_start {
                 true => Span {
                     start: line_start,
@@ -91,7 +95,7 @@ fn waivers_in(notes: &NoteSet, path: &Arc<str>, facts: &FileFacts, text: &str) -
                     .trim_start_matches(['-', ':'])
                     .trim()
                     .to_owned(),
-                above: is_alone.then(|| line..=facts.line(remark.span.end.saturating_sub(1)) + 1),
+                above: is_alone.then(|| line..=file.line(remark.span.end.saturating_sub(1)) + 1),
             });
         }
     }

@@ -40,6 +40,7 @@ pub(crate) enum Cause {
         specifier: String,
     },
     NestedClone,
+    NestedWorkspace,
 }
 
 /// The names that are asked about, each with the languages that define it.
@@ -291,6 +292,7 @@ impl fmt::Display for Cause {
             Self::Skipped => out.write_str("could not be indexed"),
             Self::SyntaxError => out.write_str("did not parse"),
             Self::BrokenImport { specifier } => write!(out, "`{specifier}` leads to no file"),
+            Self::NestedWorkspace => out.write_str("a workspace of its own"),
             Self::NestedClone => out.write_str("a repository of its own"),
         }
     }

@@ -95,8 +95,10 @@ impl Reader<'_> {
                 self.note.recurrences = count.and_then(|it| it.parse().ok()).unwrap_or(0);
             }
             "edges" | "relations" => self.read_edges(entry),
+            // `layers` and `names` are ordinary words, which a record may use for its own ends.
             _ if RuleKind::ALL
                 .iter()
+                .filter(|kind| !matches!(kind, RuleKind::Layers | RuleKind::Names))
                 .any(|kind| squash(kind.as_str()) == key) =>
             {
                 let name = &entry.key.value;

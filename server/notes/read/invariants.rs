@@ -9,7 +9,7 @@ use super::text::{one_line, squash};
 use super::yaml::{Entry, Node, Value};
 use crate::notes::names::closest;
 use crate::notes::vocabulary::INVARIANT_KEYS;
-use crate::notes::{Format, Invariant, Kind, Located, Rule, RuleKind};
+use crate::notes::{Format, ImportStyle, Invariant, Kind, Located, Rule, RuleKind, RuleModifiers};
 use crate::syntax::Span;
 
 impl Reader<'_> {
@@ -96,6 +96,9 @@ impl Reader<'_> {
         for entry in entries {
             self.read_invariant_key(entry, &mut invariant);
         }
+        if self.note.problems.len() == problems_before {
+            self.refuse_idle_modifiers(entries, &invariant);
+        }
         if invariant.text.value.is_empty() {
             match invariant.rules.first() {
                 Some(rule) => invariant.text = describe(rule),
@@ -124,6 +127,13 @@ impl Reader<'_> {
             }
             "appliesto" => invariant.applies_to = self.paths(entry),
             "symbols" => invariant.symbols = self.symbols(entry),
+            "imports" => invariant.modifiers.imports = self.import_styles(entry),
+            "indirect" => {
+                let word = self.word_among(entry, &["true", "false"]);
+                invariant.modifiers.indirect = word.is_some_and(|it| it.value == "true");
+            }
+            "unlessannotated" => invariant.modifiers.unless_annotated = self.list(entry),
+            "examples" => self.read_examples(entry, &mut invariant.modifiers),
             "id" | "reason" | "rationale" => {}
             _ => match RuleKind::ALL
                 .into_iter()
@@ -147,34 +157,180 @@ impl Reader<'_> {
     }
 
     fn rule(&mut self, kind: RuleKind, entry: &Entry) -> Option<Rule> {
+        let (problems_before, mut objects) = (self.note.problems.len(), Vec::new());
         let values = match kind {
-            RuleKind::ForbidImport => self.list(entry),
+            RuleKind::ForbidImport
+            | RuleKind::OnlyImport
+            | RuleKind::RequireFile
+            | RuleKind::SameValue
+            | RuleKind::ChangesWith => self.list(entry),
             RuleKind::OnlyCalledBy | RuleKind::MustCall => self.symbols(entry),
-            RuleKind::ForbidPattern => self.patterns(entry),
+            RuleKind::ForbidPattern | RuleKind::RequirePattern => {
+                let (maps, texts): (Vec<_>, Vec<_>) =
+                    entry.node.items().iter().partition(|it| is_rule_object(it));
+                objects.extend(
+                    maps.into_iter()
+                        .map(|it| self.written_as(it, it.to_json().to_string())),
+                );
+                let texts = self.texts(texts).into_iter();
+                let trimmed = texts.map(|it| self.text.narrow(&it, it.value.trim()));
+                trimmed.filter(|it| !it.value.is_empty()).collect()
+            }
+            RuleKind::ForbidText | RuleKind::RequireText => self.texts(entry.node.items()),
+            RuleKind::Layers => self.layers(entry),
+            RuleKind::NoCycles => Vec::from_iter(self.word_among(entry, &["true", "folders"])),
+            RuleKind::Names => self.name_conventions(entry),
         };
-        // An empty list of callers is a rule: nothing may call.
-        let bans_all_calls =
-            kind == RuleKind::OnlyCalledBy && matches!(entry.node.value, Value::List(_));
-        if values.is_empty() && !bans_all_calls {
+        if values.is_empty() && objects.is_empty() && self.note.problems.len() > problems_before {
+            return None;
+        }
+        // An empty list of what is allowed is a rule: nothing is.
+        let bans_all = matches!(kind, RuleKind::OnlyCalledBy | RuleKind::OnlyImport)
+            && matches!(entry.node.value, Value::List(_));
+        if values.is_empty() && objects.is_empty() && !bans_all {
             let message = format!("`{}` names nothing, so it can never fail", kind.as_str());
             self.complain(entry.key.span, message);
             return None;
         }
         let key = entry.key.clone();
-        Some(Rule { kind, key, values })
+        Some(Rule {
+            kind,
+            key,
+            values,
+            objects,
+        })
     }
 
-    fn patterns(&mut self, entry: &Entry) -> Vec<Located> {
-        let mut patterns = Vec::new();
-        for item in entry.node.items() {
+    /// Each item as it is, since a comma or a space may be part of it.
+    fn texts<'n>(&mut self, items: impl IntoIterator<Item = &'n Node>) -> Vec<Located> {
+        let mut texts = Vec::new();
+        for item in items {
             match item.text() {
-                Some(text) => patterns.push(self.text.narrow(text, text.value.trim())),
+                Some(text) => texts.push(text.clone()),
                 None => self.complain(Span::from(item.range.clone()), "put this pattern in quotes"),
             }
         }
-        patterns.retain(|pattern| !pattern.value.is_empty());
-        patterns
+        texts
     }
+
+    fn written_as(&self, node: &Node, value: String) -> Located {
+        Located {
+            value,
+            ..self.text.locate(&self.text.all[node.range.clone()])
+        }
+    }
+
+    fn word_among(&mut self, entry: &Entry, words: &[&str]) -> Option<Located> {
+        let word = entry.node.text().map(|it| it.value.to_lowercase());
+        let word = word.filter(|it| words.contains(&it.as_str()));
+        if word.is_none() {
+            let message = format!("`{}` takes {}", entry.key.value, words.join(" or "));
+            self.complain(entry.key.span, message);
+        }
+        Some(self.written_as(&entry.node, word?))
+    }
+
+    /// Layers that stand side by side are one value, with `|` between them.
+    fn layers(&mut self, entry: &Entry) -> Vec<Located> {
+        if !entry
+            .node
+            .items()
+            .iter()
+            .any(|it| matches!(it.value, Value::List(_)))
+        {
+            return self.list(entry);
+        }
+        let rows = entry.node.items().iter().map(|row| {
+            let siblings: Vec<_> = row
+                .leaves()
+                .into_iter()
+                .map(|it| it.value.as_str())
+                .collect();
+            self.written_as(row, siblings.join(" | "))
+        });
+        rows.collect()
+    }
+
+    /// Each as `kind: expression`.
+    fn name_conventions(&mut self, entry: &Entry) -> Vec<Located> {
+        if entry.node.entries().is_empty() {
+            self.complain(
+                entry.key.span,
+                "`names` takes a map, as in `{class: 'Service$'}`",
+            );
+        }
+        let mut conventions = Vec::new();
+        for Entry { key, node } in entry.node.entries() {
+            conventions.extend(self.texts(node.items()).into_iter().map(|it| Located {
+                value: format!("{}: {}", key.value.to_lowercase(), it.value),
+                ..it
+            }));
+        }
+        conventions
+    }
+
+    fn import_styles(&mut self, entry: &Entry) -> Vec<ImportStyle> {
+        let mut styles = Vec::new();
+        for word in self.list(entry) {
+            match squash(&word.value).as_str() {
+                "static" => styles.push(ImportStyle::Static),
+                "dynamic" => styles.push(ImportStyle::Dynamic),
+                "type" => styles.push(ImportStyle::Type),
+                _ => self.complain(word.span, "`imports` takes static, dynamic and type"),
+            }
+        }
+        styles
+    }
+
+    fn read_examples(&mut self, entry: &Entry, modifiers: &mut RuleModifiers) {
+        const ADVICE: &str = "`examples` takes the keys `bad` and `good`";
+        if entry.node.entries().is_empty() {
+            self.complain(entry.key.span, ADVICE);
+        }
+        for Entry { key, node } in entry.node.entries() {
+            match squash(&key.value).as_str() {
+                "bad" => modifiers.bad_examples = self.texts(node.items()),
+                "good" => modifiers.good_examples = self.texts(node.items()),
+                _ => self.complain(key.span, ADVICE),
+            }
+        }
+    }
+
+    /// A modifier with no rule to alter would promise what nothing checks.
+    fn refuse_idle_modifiers(&mut self, entries: &[Entry], invariant: &Invariant) {
+        use RuleKind::{ForbidImport, Layers, NoCycles, OnlyImport};
+        for Entry { key, .. } in entries {
+            let alters: fn(RuleKind) -> bool = match squash(&key.value).as_str() {
+                "imports" => |it| matches!(it, ForbidImport | OnlyImport | Layers | NoCycles),
+                "indirect" => |it| matches!(it, ForbidImport | Layers),
+                "examples" => RuleKind::takes_examples,
+                "unlessannotated" => |it| {
+                    !matches!(
+                        it,
+                        RuleKind::SameValue | RuleKind::ChangesWith | RuleKind::RequireFile
+                    )
+                },
+                _ => continue,
+            };
+            if !invariant.rules.iter().any(|it| alters(it.kind)) {
+                let kinds: Vec<_> = RuleKind::ALL
+                    .into_iter()
+                    .filter(|&it| alters(it))
+                    .map(RuleKind::as_str)
+                    .collect();
+                self.complain(
+                    key.span,
+                    format!("`{}` needs one of {}", key.value, kinds.join(", ")),
+                );
+            }
+        }
+    }
+}
+
+/// To YAML, an unquoted pattern such as `f(a: 1)` is a map too.
+fn is_rule_object(node: &Node) -> bool {
+    let is_word = |it: &Entry| it.key.value.chars().all(|it| it.is_ascii_alphabetic());
+    !node.entries().is_empty() && node.entries().iter().all(is_word)
 }
 
 fn known_keys() -> impl Iterator<Item = &'static str> {
@@ -195,6 +351,8 @@ fn describe(rule: &Rule) -> Located {
     let values: Vec<String> = rule
         .values
         .iter()
+        .chain(&rule.objects)
+        .filter(|_| rule.kind != RuleKind::NoCycles)
         .map(|it| format!("`{}`", one_line(&it.value)))
         .collect();
     let opening = match rule.kind {
@@ -202,7 +360,16 @@ fn describe(rule: &Rule) -> Located {
         RuleKind::OnlyCalledBy if values.is_empty() => "Never called",
         RuleKind::OnlyCalledBy => "Only called by",
         RuleKind::MustCall => "Always call",
-        RuleKind::ForbidPattern => "Never write",
+        RuleKind::ForbidPattern | RuleKind::ForbidText => "Never write",
+        RuleKind::RequirePattern | RuleKind::RequireText => "Always write",
+        RuleKind::OnlyImport if values.is_empty() => "Import nothing",
+        RuleKind::OnlyImport => "Only import",
+        RuleKind::Layers => "Import only downward through",
+        RuleKind::NoCycles => "Never import in a circle",
+        RuleKind::Names => "Keep to the names",
+        RuleKind::RequireFile => "Each file has",
+        RuleKind::SameValue => "Keep equal",
+        RuleKind::ChangesWith => "Change along with",
     };
     Located {
         value: format!("{}.", format!("{opening} {}", values.join(", ")).trim_end()),

@@ -8,6 +8,7 @@ mod drift;
 mod following;
 mod fuzz;
 mod histories;
+mod kinds;
 mod languages;
 mod law;
 mod output;

@@ -216,3 +216,118 @@ fn must_call_goes_by_what_an_alias_stands_for() {
         );
     }
 }
+
+#[test]
+fn a_pattern_matches_arguments_in_any_order_optional_chains_and_indirect_calls() {
+    for (path, pattern, code) in [
+        (
+            "a.py",
+            "f($$$A, k=[1])",
+            "f(t, k=[1], z=2) # BAD\nf(z=2, k=[1]) # BAD\nf(t, k=[2])",
+        ),
+        (
+            "a.py",
+            "run($$$, shell=True, $$$)",
+            "run(c, shell=True) # BAD\nrun(c, shell=False)",
+        ),
+        ("a.py", "f($$$, $LAST)", "f(a, b) # BAD\nf(a) # BAD\nf()"),
+        (
+            "a.py",
+            "f($$$, $A, $$$, $A, $$$)",
+            "f(a, b, c, b) # BAD\nf(a, b, c)",
+        ),
+        (
+            "a.ts",
+            "f({ $$$, dot: true })",
+            "f({ dot: true, a }) // BAD\nf({ dot: false })",
+        ),
+        (
+            "a.ts",
+            "db.query($$$)",
+            "db?.query(x) // BAD\ndb!.query(x) // BAD\ndb.query?.(x) // BAD\nda?.query(x)",
+        ),
+        (
+            "a.kt",
+            "db.query($$$)",
+            "fun f() {\ndb?.query(1) // BAD\ndb!!.query(1) // BAD\n}",
+        ),
+        (
+            "a.cs",
+            "db.Query($$$)",
+            "class A { void F() {\ndb?.Query(1); // BAD\ndb?.Other(1);\n} }",
+        ),
+        ("a.php", "$A->query($$$)", "<?php\n$db?->query(1); // BAD"),
+        ("a.rb", "db.query($$$)", "db&.query(1) # BAD"),
+        (
+            "a.js",
+            "eval($A)",
+            "const run = eval;\nrun(x); // BAD\neval.call(null, x); // BAD\nother(x);",
+        ),
+    ] {
+        check_marked(
+            &format!("//- /{path}\n{code}\n"),
+            &format!("applies_to: [{path}], forbid_pattern: '{pattern}'"),
+        );
+    }
+}
+
+#[test]
+fn a_package_is_seen_where_no_import_line_names_it() {
+    for (path, package, code) in [
+        (
+            "A.java",
+            "java.util.Date",
+            "import java.util.*;\nclass A { List<A> a;\nDate d; // BAD\n}",
+        ),
+        (
+            "A.java",
+            "java.util.Date",
+            "class A { Object d = new java.util.Date(); } // BAD",
+        ),
+        (
+            "A.java",
+            "java.util.Date",
+            "import java.util.*;\nimport java.sql.Date;\nclass A { Date d; }",
+        ),
+        (
+            "A.cs",
+            "System.IO",
+            "class C { void F() { System.IO.File.Delete(x); } } // BAD",
+        ),
+        (
+            "a.py",
+            "os.path",
+            "import os\nos.getcwd()\nos.path.join(a) # BAD",
+        ),
+        (
+            "src/a.py",
+            "src.db",
+            "from .db import x # BAD\nfrom .dbs import y",
+        ),
+    ] {
+        check_marked(
+            &format!("//- /{path}\n{code}\n"),
+            &format!("applies_to: [{path}], forbid_import: {package}"),
+        );
+    }
+}
+
+#[test]
+fn a_guarded_function_is_called_by_any_spelling_and_only_real_tests_are_exempt() {
+    let files = "//- /a.ts
+import { charge } from './pay';
+charge.call(null, 1); // BAD
+const pay = charge;
+pay(1); // BAD
+//- /abTest.ts
+import { charge } from './pay';
+charge(1); // BAD
+//- /pay-spec.ts
+import { charge } from './pay';
+charge(1);
+it('charges', () => {});
+//- /pay.ts
+export function charge(x: number) { return x; }
+";
+    check_marked(files, "symbols: [charge], only_called_by: []");
+}

@@ -57,7 +57,7 @@ fn keys_depend_on_where_they_stand() {
             ("invariants:\n  - ru$0", &["  - rule: "]),
             (
                 "invariants:\n- rule: Once.\n  forbid$0",
-                &["  forbid_import: ", "  forbid_pattern: "],
+                &["  forbid_import: ", "  forbid_pattern: ", "  forbid_text: "],
             ),
             ("invariants:\n  - A plain sentence has s$0", &[]),
             (

@@ -118,7 +118,8 @@ fn values(
         "status" => words(Status::ALL, typed),
         "severity" | "enforcement" => words(Severity::ALL, typed),
         "drift" => words(Drift::ALL, typed),
-        "applies_to" | "files" | "forbid_import" => paths(),
+        "applies_to" | "files" | "forbid_import" | "only_import" | "layers" | "require_file"
+        | "same_value" | "changes_with" => paths(),
         "symbols" | "must_call" if typed.contains('/') && !typed.contains('#') => {
             paths::complete(snapshot, "", typed)
         }

@@ -148,6 +148,11 @@ fn one_value(snapshot: &Snapshot, note: &Note, key: &str, text: &str) -> Result<
         _ if is_structured(text) => {
             serde_saphyr::from_str(text).with_context(|| format!("`{text}` is not valid YAML"))?
         }
+        ("invariants", _) if is_meant_as_rule(text) => {
+            anyhow::bail!(
+                "`{text}` would be stored as prose and check nothing\n  help: write a rule as `{{rule: SENTENCE, KEY: VALUE}}`"
+            )
+        }
         ("symbols", _) => lasting_name(snapshot, text).into(),
         (_, "true" | "false") => (text == "true").into(),
         _ => {
@@ -155,6 +160,14 @@ fn one_value(snapshot: &Snapshot, note: &Note, key: &str, text: &str) -> Result<
             number.map_or_else(|| text.into(), Value::from)
         }
     })
+}
+
+fn is_meant_as_rule(text: &str) -> bool {
+    let has_key = |kind: &crate::notes::RuleKind| {
+        let key = format!("{}:", kind.as_str());
+        text.starts_with(&key) || (key.contains('_') && text.contains(&key))
+    };
+    text.trim_start().starts_with('{') || crate::notes::RuleKind::ALL.iter().any(has_key)
 }
 
 fn is_structured(text: &str) -> bool {

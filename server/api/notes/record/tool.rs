@@ -24,6 +24,9 @@ pub(crate) struct Record {
     text: Option<String>,
     symbols: Vec<String>,
     applies_to: Vec<String>,
+    /// Sentences, or `{rule: SENTENCE, KEY: VALUE}` with forbid_/require_pattern, forbid_/require_text,
+    /// forbid_/only_import, layers, no_cycles, names, require_file, same_value, changes_with,
+    /// only_called_by, must_call
     invariants: Vec<String>,
     enforcement: Option<String>,
     tags: Vec<String>,

@@ -1,0 +1,124 @@
+//! One file while the rules are checked on it. It is read, parsed and resolved at most once.
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Rules;
+use super::matcher::Document;
+use super::patterns::KnownMatches;
+use crate::files::ReadError;
+use crate::govern::catalog::{EntryId, NoteRule};
+use crate::graph::{Dependency, FileId, Gap};
+use crate::store::content_hash;
+use crate::syntax::{FileFacts, Language};
+
+pub(super) struct CheckedFile<'a> {
+    rules: &'a Rules,
+    pub path: Arc<str>,
+    /// `None` unless it is indexed source code.
+    pub id: Option<FileId>,
+    pub language: Option<Language>,
+    pub document: OnceCell<Option<Document>>,
+    pub matches: OnceCell<RefCell<KnownMatches>>,
+    text: OnceCell<Result<Arc<str>, ReadError>>,
+    line_starts: OnceCell<Vec<u32>>,
+    facts: OnceCell<Option<Arc<FileFacts>>>,
+    dependencies: OnceCell<Vec<Dependency>>,
+    gaps: OnceCell<Vec<Gap>>,
+    entries: OnceCell<FxHashSet<EntryId>>,
+}
+
+impl<'a> CheckedFile<'a> {
+    pub(super) fn new(rules: &'a Rules, path: Arc<str>) -> Self {
+        let graph = &rules.current.graph;
+        let language = |id| graph.source_file(id).language;
+        let id = graph.file(&path).filter(|&id| !language(id).is_data());
+        Self {
+            rules,
+            path,
+            id,
+            language: id.map(language),
+            document: OnceCell::new(),
+            matches: OnceCell::new(),
+            text: OnceCell::new(),
+            line_starts: OnceCell::new(),
+            facts: OnceCell::new(),
+            dependencies: OnceCell::new(),
+            gaps: OnceCell::new(),
+            entries: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn of(rules: &'a Rules, id: FileId) -> Self {
+        Self::new(rules, rules.current.graph.source_file(id).path.clone())
+    }
+
+    /// Code that is in no file.
+    pub(super) fn example(rules: &'a Rules, language: Language, text: &str) -> Self {
+        Self {
+            language: Some(language),
+            text: Ok(text.into()).into(),
+            ..Self::new(rules, "".into())
+        }
+    }
+
+    pub(super) fn read(&self) -> &Result<Arc<str>, ReadError> {
+        (self.text).get_or_init(|| self.rules.current.source.read(&self.path))
+    }
+
+    /// Empty if it cannot be read.
+    pub(super) fn text(&self) -> &str {
+        self.read().as_deref().unwrap_or_default()
+    }
+
+    /// Of source code, and of a data file.
+    pub(super) fn facts(&self) -> Option<&FileFacts> {
+        let current = &self.rules.current;
+        let load = || {
+            if let Some(id) = current.graph.file(&self.path) {
+                return Some(current.graph.facts(id).clone());
+            }
+            let language = self.language.or_else(|| Language::of_data(&self.path))?;
+            let text = self.read().as_ref().ok()?;
+            current
+                .store
+                .facts(language, &content_hash(text), text)
+                .ok()
+        };
+        self.facts.get_or_init(load).as_deref()
+    }
+
+    /// The 1-based line of a byte offset.
+    pub(super) fn line(&self, offset: u32) -> u32 {
+        if let Some(id) = self.id {
+            return self.rules.current.graph.facts(id).line(offset);
+        }
+        let starts = self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', self.text().as_bytes());
+            ends.map(|at| at as u32 + 1).collect()
+        });
+        starts.partition_point(|&start| start <= offset) as u32 + 1
+    }
+
+    pub(super) fn dependencies(&self) -> &[Dependency] {
+        let resolve = |id| self.rules.current.graph.dependencies(id);
+        (self.dependencies).get_or_init(|| self.id.map(resolve).unwrap_or_default())
+    }
+
+    pub(super) fn gaps(&self) -> &[Gap] {
+        (self.gaps).get_or_init(|| self.rules.unread().in_file(&self.path))
+    }
+
+    /// A rule on symbols that cannot be in this file is passed over without resolving them.
+    pub(super) fn may_hold_subject(&self, rule: &NoteRule) -> bool {
+        let (graph, anchors) = (&self.rules.current.graph, &self.rules.anchors);
+        let entries = || {
+            let named = graph.file(&self.path).into_iter();
+            let named = named.flat_map(|id| anchors.entries_naming(id));
+            named.chain(anchors.lost().iter().copied()).collect()
+        };
+        (rule.symbols.iter()).any(|id| self.entries.get_or_init(entries).contains(id))
+    }
+}

@@ -1,0 +1,59 @@
+//! `forbid_pattern`: no governed code matches a pattern or a rule object.
+
+use super::patterns::{Match, queries};
+use super::spellings::{imported_path, leading_name};
+use super::{CheckedFile, Checker, Reads, Rules, Violation};
+use crate::govern::catalog::NoteRule;
+use crate::notes::{one_line, shorten};
+
+pub(super) const CHECKER: Checker = Checker {
+    reads: Reads::Code,
+    files: Rules::governed_code,
+    violations,
+    flaws: Rules::pattern_flaws,
+};
+
+fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
+    let governed = rules.governed_spans(rule, file);
+    let matches = (queries(rule).filter(|_| !governed.is_empty()))
+        .flat_map(|query| rules.matches(query, file).unwrap_or_default());
+    matches
+        .filter(|found| governed.iter().any(|it| it.contains(found.span)))
+        .filter_map(|found| rules.pattern_violation(rule, file, &found))
+        .collect()
+}
+
+impl Rules {
+    fn pattern_violation(
+        &self,
+        rule: &NoteRule,
+        file: &CheckedFile<'_>,
+        found: &Match,
+    ) -> Option<Violation> {
+        let shown = shorten(&one_line(&found.text), 60);
+        // Reformatting an old violation must not make it a new one.
+        let matched = found.text.replace('\'', "\"").replace([',', ';'], "");
+        let violation = |what: String| self.violation(rule, file, found.span, &what, &matched);
+        let Some(other) = &found.other_meaning else {
+            return Some(violation(format!("uses `{shown}`")));
+        };
+        // Unless something has the name in its own right, the pattern may mean the alias.
+        let name = leading_name(&found.text);
+        (!self.is_imported_by_name(name)).then(|| {
+            violation(format!("may use `{shown}`, where `{name}` is `{other}`")).undetermined(
+                "if the pattern means what is imported here, write its own name in the pattern",
+            )
+        })
+    }
+
+    fn is_imported_by_name(&self, name: &str) -> bool {
+        let graph = &self.current.graph;
+        graph.files_mentioning(name).into_iter().any(|file| {
+            let facts = graph.facts(file);
+            facts
+                .imports
+                .iter()
+                .any(|it| imported_path(it, facts).contains(&name))
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! ast-grep's rule objects. Its own crate reads and matches all but the outermost `pattern`, which
+//! is matched like any other and so in all its spellings.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use ast_grep_config::{DeserializeEnv, Rule, SerializableRule};
+use ast_grep_core::Matcher as _;
+use ast_grep_core::meta_var::MetaVarEnv;
+use ast_grep_core::tree_sitter::StrDoc;
+use serde_json::{Map, Value};
+
+use super::matcher::{Grammar, Matcher, Refusal, WHOLE_PATTERN};
+use super::unify::Code;
+use crate::syntax::Language;
+
+pub(super) struct RuleObject {
+    pub pattern: Option<String>,
+    conditions: Option<Rule>,
+    constraints: HashMap<String, Rule>,
+    /// Owns the `utils` that the rules refer to.
+    _utilities: DeserializeEnv<Grammar>,
+}
+
+impl RuleObject {
+    pub(super) fn compile(json: &str, language: Language) -> Result<Self, Refusal> {
+        let mut keys: Map<String, Value> = serde_json::from_str(json).map_err(invalid)?;
+        let (constraints, utilities) = (keys.remove("constraints"), keys.remove("utils"));
+        // A rule file of ast-grep has the rest under `rule`.
+        if let Some(Value::Object(inner)) = keys.remove("rule") {
+            keys.extend(inner);
+        }
+        let pattern = keys
+            .get("pattern")
+            .and_then(Value::as_str)
+            .map(str::to_owned);
+        if let Some(pattern) = &pattern {
+            Matcher::compile(pattern, language)?;
+            keys.remove("pattern");
+        }
+        let by_name = |value: Option<Value>| -> Result<HashMap<String, SerializableRule>, Refusal> {
+            value.map_or_else(|| Ok(HashMap::new()), read)
+        };
+        let environment = DeserializeEnv::new(Grammar(language));
+        let environment = environment
+            .with_utils(&by_name(utilities)?)
+            .map_err(invalid)?;
+        let compile = |rule| environment.deserialize_rule(rule).map_err(invalid);
+        let has_conditions = !keys.is_empty() || pattern.is_none();
+        let conditions = has_conditions
+            .then(|| compile(read(keys.into())?))
+            .transpose()?;
+        let mut compiled = HashMap::new();
+        for (name, rule) in by_name(constraints)? {
+            if !json.contains(&format!("${name}")) {
+                return Err(Refusal::Object(format!(
+                    "no pattern has the `${name}` of `constraints`"
+                )));
+            }
+            compiled.insert(name, compile(rule)?);
+        }
+        if let Some(name) = undefined_utility(&serde_json::from_str(json).map_err(invalid)?) {
+            return Err(Refusal::Object(format!("`utils` has no `{name}`")));
+        }
+        Ok(Self {
+            pattern,
+            conditions,
+            constraints: compiled,
+            _utilities: environment,
+        })
+    }
+
+    /// `bound` has what the outermost pattern matched.
+    pub(super) fn accepts<'t>(
+        &self,
+        code: &Code<'t>,
+        bound: MetaVarEnv<'t, StrDoc<Grammar>>,
+    ) -> bool {
+        let mut bound = Cow::Owned(bound);
+        (self.conditions.as_ref())
+            .is_none_or(|it| it.match_node_with_env(code.clone(), &mut bound).is_some())
+            && bound.to_mut().match_constraints(&self.constraints)
+    }
+}
+
+fn read<T: serde::de::DeserializeOwned>(mut value: Value) -> Result<T, Refusal> {
+    mark_whole_patterns(&mut value);
+    serde_json::from_value(value).map_err(invalid)
+}
+
+fn mark_whole_patterns(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(mark_whole_patterns),
+        Value::Object(keys) => {
+            for (key, value) in keys {
+                if matches!(key.as_str(), "pattern" | "regex")
+                    && (value.is_number() || value.is_boolean())
+                {
+                    *value = value.to_string().into();
+                }
+                match value {
+                    Value::String(text) if key == "pattern" => text.insert(0, WHOLE_PATTERN),
+                    _ => mark_whole_patterns(value),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A `matches` that names nothing would never hold.
+fn undefined_utility(object: &Value) -> Option<String> {
+    let mut pending = vec![object];
+    while let Some(value) = pending.pop() {
+        if let Some(name) = value["matches"]
+            .as_str()
+            .filter(|&it| object["utils"][it].is_null())
+        {
+            return Some(name.to_owned());
+        }
+        pending.extend(value.as_array().into_iter().flatten());
+        pending.extend(value.as_object().into_iter().flat_map(Map::values));
+    }
+    None
+}
+
+fn invalid(error: impl std::error::Error) -> Refusal {
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
+    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    Refusal::Object(crate::notes::one_line(&cause))
+}

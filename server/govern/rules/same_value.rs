@@ -1,0 +1,111 @@
+//! `same_value`: some keys, constants or whole files are equal to the first of them.
+
+use std::sync::Arc;
+
+use super::{CheckedFile, Checker, Flaw, Reads, Rules, Violation};
+use crate::govern::catalog::NoteRule;
+use crate::notes::{Located, one_line, shorten};
+use crate::revision::SymbolParts;
+use crate::syntax::Span;
+
+pub(super) const CHECKER: Checker = Checker {
+    reads: Reads::OtherFiles,
+    files: |_, rule| rule.rule.values.iter().map(|it| address(it).0).collect(),
+    violations,
+    flaws,
+};
+
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
+fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
+    let Some((first, others)) = rule.rule.values.split_first() else {
+        return Vec::new();
+    };
+    let differing = others
+        .iter()
+        .filter(|it| address(it).0 == file.path)
+        .filter_map(|written| {
+            let ((_, wanted), (span, value)) =
+                (read(rules, first).ok()?, read(rules, written).ok()?);
+            let shown = |value: &str| shorten(&one_line(value), 60);
+            (value != wanted).then(|| match span {
+                Some(span) => {
+                    let what = format!(
+                        "is `{}` where {} is `{}`",
+                        shown(&value),
+                        first.value,
+                        shown(&wanted)
+                    );
+                    rules.violation(rule, file, span, &what, &written.value)
+                }
+                None => rules.file_violation(
+                    rule,
+                    file,
+                    &format!("differs from {}", first.value),
+                    &written.value,
+                ),
+            })
+        });
+    differing.map(|it| it.advising("make them equal")).collect()
+}
+
+fn flaws<'a>(rules: &Rules, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
+    let help = "list two or more of `path` and `path#key`, from the root of the repository";
+    let flaw = |written, message| Flaw {
+        written,
+        message,
+        help,
+    };
+    let values = &rule.rule.values;
+    let unread = values
+        .iter()
+        .filter_map(|it| Some(flaw(it, read(rules, it).err()?)));
+    let alone = (values.iter().all(|it| it.value == values[0].value)).then(|| {
+        flaw(
+            &rule.rule.key,
+            "one value alone can never differ".to_owned(),
+        )
+    });
+    unread.chain(alone).collect()
+}
+
+fn address(written: &Located) -> (Arc<str>, Option<&str>) {
+    let text = written.value.trim_start_matches("./");
+    (text.split_once('#')).map_or_else(
+        || (text.into(), None),
+        |(path, key)| (path.into(), Some(key)),
+    )
+}
+
+/// The place of the key, if there is one, and the value without its quotes.
+fn read(rules: &Rules, written: &Located) -> Result<(Option<Span>, String), String> {
+    let (path, key) = address(written);
+    let file = CheckedFile::new(rules, path.clone());
+    let text = file
+        .read()
+        .as_ref()
+        .map_err(|error| format!("{path}: {error}"))?;
+    let Some(key) = key else {
+        return Ok((None, text.replace("\r\n", "\n")));
+    };
+    let definition = file.facts().and_then(|facts| {
+        Some(facts.definition(*SymbolParts::named(facts, key)?.definitions.first()?))
+    });
+    let definition = definition.ok_or_else(|| format!("no `{key}` in {path}"))?;
+    let start = definition
+        .name_span
+        .end
+        .max(definition.type_span.end)
+        .min(definition.span.end);
+    let rest = Span {
+        start,
+        ..definition.span
+    }
+    .slice(text);
+    let value = rest.split_once([':', '=']).map_or(rest, |it| it.1).trim();
+    let value = value.trim_end_matches(';').trim_end_matches(" as const");
+    Ok((
+        Some(definition.name_span),
+        one_line(value.trim_matches(QUOTES)),
+    ))
+}
