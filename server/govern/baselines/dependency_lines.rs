@@ -37,12 +37,16 @@ impl Dependencies {
             };
             self.compare_sides(target, &then, &now)
         };
-        let lines = self.lines(target, key, &location, &today);
         let recorded = |suffix: &str| -> Vec<&CodeVersion> {
             let lines = record.lines_of(&format!("{key}{suffix}"));
             lines.filter_map(|it| it.code.as_ref()).collect()
         };
         let (definitions, imports) = (recorded(DEFINITION_LINE), recorded(IMPORT_LINE));
+        // To find an imported name's definition is slow, and needed only if its origin has changed.
+        let is_recorded = |origin| imports.iter().any(|it| it.fingerprints.exact == origin);
+        let lines = self.lines_where(target, key, (&location, &today), &|it| {
+            !imports.is_empty() && !is_recorded(it)
+        });
         if definitions.is_empty() && imports.is_empty() {
             let changes = in_git();
             let unknown = changes.unknown.filter(|_| !lines.is_empty());
@@ -116,6 +120,17 @@ impl Dependencies {
         location: &Location,
         revision: &Revision,
     ) -> Vec<Line> {
+        self.lines_where(target, key, (location, revision), &|_| true)
+    }
+
+    /// `needs_definition` picks, by its origin, each import whose line has its definition's shape.
+    fn lines_where(
+        &self,
+        target: &Target,
+        key: &str,
+        (location, revision): (&Location, &Revision),
+        needs_definition: &dyn Fn(Fingerprint) -> bool,
+    ) -> Vec<Line> {
         let side = SymbolInRevision {
             symbol: location,
             revision_of: &|_| Ok(revision.clone()),
@@ -131,10 +146,9 @@ impl Dependencies {
         for (user, user_name) in [(location, None)].into_iter().chain(users) {
             let imports = UsedImports::of(revision, user).unwrap_or_default();
             for (name, origin) in imports.with_wildcards_resolved(&self.current.graph) {
-                let definition = definition_of(revision, user, &name, Some(&origin))
-                    .ok()
-                    .flatten();
                 let exact = Fingerprint::of_plain_text(&origin);
+                let find = || definition_of(revision, user, &name, Some(&origin)).ok()?;
+                let definition = needs_definition(exact).then(find).flatten();
                 let shape = definition
                     .as_ref()
                     .map_or(exact, |it| it.fingerprints.shape);

@@ -14,15 +14,20 @@ use std::sync::Arc;
 pub(crate) use self::confirm::Confirmed;
 pub(super) use self::findings::Alteration;
 pub(crate) use self::since::SinceReview;
+use super::Review;
 use super::anchors::Anchors;
 use super::baselines::Baselines;
 use super::catalog::Catalog;
-use crate::revision::IndexedRevision;
+use crate::revision::{IndexedRevision, Location};
+use crate::store::MemoryCache;
+use crate::syntax::Name;
 
 pub(crate) struct DriftCheck {
     current: Arc<IndexedRevision>,
     catalog: Arc<Catalog>,
     anchors: Arc<Anchors>,
+    /// By the note, the anchor and its target. Each hover asks for many.
+    reviews: MemoryCache<(Name, Arc<str>, Location), Review>,
 }
 
 impl DriftCheck {
@@ -30,6 +35,7 @@ impl DriftCheck {
         Self {
             current: anchors.current.clone(),
             catalog: anchors.catalog.clone(),
+            reviews: MemoryCache::default(),
             anchors,
         }
     }

@@ -19,7 +19,15 @@ pub(super) struct TargetState {
 impl DriftCheck {
     pub(crate) fn review(&self, anchor: &Anchor, target: &Target) -> Review {
         match anchor.drift_severity() {
-            Some(_) => self.compare(anchor, target).review,
+            Some(_) => {
+                let key = (
+                    anchor.note.handle(),
+                    anchor.entry.key.clone(),
+                    target.location(),
+                );
+                self.reviews
+                    .get_or(key, || self.compare(anchor, target).review)
+            }
             None => Review::Untracked,
         }
     }
