@@ -11,6 +11,7 @@ const CALLS = {
   review: [['targets=["addTax"]'], /whole cents/],
   check: [["budget=2000"], /needs_review/],
   symbol: [["symbol=addTax"], /orderTotal/],
+  why: [["target=addTax"], /whole cents/],
   context: [["task=round the tax"], /addTax/],
   read: [["target=src/money.ts"], /function addTax/],
   map: [["budget=2000"], /src\//],
