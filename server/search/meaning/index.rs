@@ -59,7 +59,11 @@ impl Loaded {
             _ => {
                 let text = gist(note);
                 let key = Key::new(model_files::NAME, &[text.as_bytes()]);
-                store.get_or_put(key, || self.encoder.embed(&text))
+                store.get(key).unwrap_or_else(|| {
+                    let vector = self.encoder.embed(&text);
+                    store.put(key, &vector);
+                    vector
+                })
             }
         };
         let all: Vec<&Arc<Note>> = notes.iter().collect();
