@@ -138,7 +138,7 @@ impl<'p, 't> Bindings<'p, 't> {
             let is_terminal = matches!(next, PatternNode::Terminal { .. });
             if self.fits(next, part) {
                 wanted = rest;
-            } else if !(is_terminal && !part.is_named()) && !matches!(&*part.text(), "?." | "?") {
+            } else if (!is_terminal || part.is_named()) && !matches!(&*part.text(), "?." | "?") {
                 break Fit::No;
             }
             parts = later;
