@@ -43,7 +43,8 @@ def review_ms(bench: Bench, size: int) -> float:
     for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
         git(tool.root, *step)
     write(tool.root, size, result=2)
-    if len(json.loads(tool.run("review", "p0/file.go", "--json").head)["impacted"]) != size:
+    # The caller in the reviewed file counts as changed, not as impacted.
+    if len(json.loads(tool.run("review", "p0/file.go", "--json").head)["impacted"]) != size - 1:
         raise Failure("the review does not list each caller")
     tool.run("review")
     return bench.median_ms(lambda _: tool.run("review").seconds, bench.runs)
