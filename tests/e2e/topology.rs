@@ -63,8 +63,8 @@ fn the_map_names_communities_and_what_stands_out() {
     expect![[r#"
         7 files (1 of tests), 12 symbols outside tests
         communities; map NUMBER opens one (2):
-          1 db: query, pool, rows (3 files, cohesion 0.81)
-          2 web: views, html, app (3 files, cohesion 0.81)
+          1 db: pool, query, rows (3 files, cohesion 0.81)
+          2 web: html, views, app (3 files, cohesion 0.81)
         most central (10):
           db/pool.py:1 connect (4 users)
           db/pool.py:2 release (4 users)
@@ -98,6 +98,88 @@ fn the_map_names_communities_and_what_stands_out() {
         central, with no note: release, decode, tag, fetch, save, show, edit, about
     "#]]
     .assert_eq(&Project::committed(SITE).text("map"));
+}
+
+/// The names of a project's communities, where each list of files uses only itself.
+fn community_names(groups: &[&[&str]], others: &[&str]) -> Vec<String> {
+    let project = Project::new("");
+    for (group, paths) in groups.iter().enumerate() {
+        for (own, path) in paths.iter().enumerate() {
+            let up = "../".repeat(path.matches('/').count());
+            let mut text = String::new();
+            for (at, other) in paths.iter().enumerate().filter(|it| it.0 != own) {
+                text +=
+                    &format!("import {{ f{group}{at} }} from '{up}{other}';\nf{group}{at}();\n");
+            }
+            project.write(
+                path,
+                text + &format!("export function f{group}{own}() {{}}\n"),
+            );
+        }
+    }
+    for path in others {
+        project.write(
+            path,
+            (0..30)
+                .map(|it| format!("function g{it}() {{}}\n"))
+                .collect::<String>(),
+        );
+    }
+    let map = project.json("map");
+    let communities = map["communities"].as_array().unwrap().iter();
+    communities
+        .map(|it| it["name"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn parts_of_one_catch_all_folder_are_named_after_their_subjects() {
+    let names = community_names(
+        &[
+            &[
+                "src/helpers/session-store.js",
+                "src/helpers/session-token.js",
+            ],
+            &[
+                "src/helpers/plugin-install.js",
+                "src/helpers/plugin-list.js",
+            ],
+            &["src/billing/tax.js", "src/billing/invoice.js"],
+        ],
+        &[],
+    );
+    expect![[r#"
+        helpers/session: plugin-install, session-store, session-token
+        billing: invoice, tax"#]].assert_eq(&names.join("\n"));
+}
+
+#[test]
+fn layout_examples_and_copied_scripts_name_no_part() {
+    let names = community_names(
+        &[
+            &[
+                "core/src/main/java/org/shop/cart/Item.js",
+                "ui/src/main/java/org/shop/cart/View.js",
+            ],
+            &[
+                "core/src/main/java/com/example/shop/pay/Card.js",
+                "ui/src/main/java/org/shop/pay/Form.js",
+            ],
+            &["shop-examples/a/first.js", "shop-examples/a/second.js"],
+        ],
+        &[
+            "ui/static/js/jquery.js",
+            "ui/wwwroot/lib/grid.js",
+            "ui/chart-4.1.0.js",
+            "docs/theme.js",
+        ],
+    );
+    let mut heads: Vec<_> = names.iter().filter_map(|it| it.split(':').next()).collect();
+    heads.sort_unstable();
+    assert_eq!(heads, ["cart", "pay"], "{names:?}");
+    for word in ["jquery", "grid", "chart", "theme", "first", "main", "org"] {
+        assert!(!names.concat().contains(word), "{names:?}");
+    }
 }
 
 #[test]
@@ -225,8 +307,8 @@ fn exports_keep_a_title_as_text() {
         digraph precedent {
           rankdir=LR;
           node [shape=box, style=rounded];
-          c1 [label="db: query, pool, rows"];
-          c2 [label="web: views, html, app"];
+          c1 [label="db: pool, query, rows"];
+          c2 [label="web: html, views, app"];
           n0 [label="ADR-0001: One pool", shape=note, style=solid];
           n1 [label="ADR-0002: Escape \"<b>\" &amp; `more` \\ </script>", shape=note, style=solid];
           c1 -> c2 [label="uses (2)"];
@@ -236,8 +318,8 @@ fn exports_keep_a_title_as_text() {
           n1 -> n0 [label="depends_on", style=dashed];
         }
         flowchart LR
-          c1["db#58; query, pool, rows"]
-          c2["web#58; views, html, app"]
+          c1["db#58; pool, query, rows"]
+          c2["web#58; html, views, app"]
           n0{{"ADR-0001#58; One pool"}}
           n1{{"ADR-0002#58; Escape #34;#60;b#62;#34; #38; #96;more#96; #92; #60;/script#62;"}}
           c1 -->|"uses (2)"| c2

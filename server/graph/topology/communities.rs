@@ -1,4 +1,4 @@
-//! Groups files that use each other, by the Leiden algorithm, and names each group.
+//! Groups files that use each other, by the Leiden algorithm.
 //!
 //! Only the project's own code shapes the groups. A test file then joins the group that it uses most,
 //! and a file with no links joins its folder's.
@@ -9,20 +9,16 @@ use std::collections::BTreeMap;
 use leiden_rs::{GraphDataBuilder, Leiden, LeidenConfig};
 
 use super::Network;
+use super::names::names;
 use crate::files::paths;
 use crate::graph::{FileId, Graph};
 
 const SEED: u64 = 1;
-/// The share of some code that a folder or file must hold to name it.
-const MAIN_SHARE: f32 = 0.6;
 /// How strongly a folder holds on to each of its linked files, beside one link's 1.
 const FOLDER_PULL: f64 = 1.5;
-const WORDS_IN_NAME: usize = 3;
-/// File names that say nothing without their folder.
-const MUTE_STEMS: [&str; 5] = ["__init__", "base", "index", "mod", "src"];
 
 pub(crate) struct Community {
-    /// Its main folder and the main entries there: `db/models: query, expressions`.
+    /// What most of it is called, then its main parts: `db/models: query, expressions`.
     pub name: String,
     /// Most central first; tests and incidental code last.
     pub files: Vec<FileId>,
@@ -78,9 +74,10 @@ impl Communities {
                 .for_each(|file| by_file[file.0 as usize] = index);
         }
         let cohesions = cohesions(network, &by_file, groups.len());
-        let all = (groups.into_iter().zip(cohesions))
-            .map(|(files, cohesion)| Community {
-                name: name(network, &files, ranks),
+        let names = names(network, &groups, ranks);
+        let all = (groups.into_iter().zip(names).zip(cohesions))
+            .map(|((files, name), cohesion)| Community {
+                name,
                 files,
                 cohesion,
             })
@@ -208,60 +205,4 @@ fn cohesions(network: &Network, by_file: &[usize], count: usize) -> Vec<f32> {
         }
     };
     inside.into_iter().zip(crossing).map(share).collect()
-}
-
-/// The folder that holds most of the code, and the weightiest entries in that folder.
-fn name(network: &Network, files: &[FileId], ranks: &[f32]) -> String {
-    let graph = network.graph();
-    let is_like_first = |file: &&FileId| network.is_aside(file.0) == network.is_aside(files[0].0);
-    let mut weights: BTreeMap<&str, f32> = BTreeMap::new();
-    for &file in files.iter().take_while(is_like_first) {
-        let functions = graph.symbols(file).filter(|it| it.kind().is_function());
-        let weight = ranks[file.0 as usize].sqrt() - 0.99 + functions.count() as f32;
-        let path = graph.path(file);
-        paths::folders_above(path)
-            .chain([path])
-            .for_each(|holder| *weights.entry(holder).or_default() += weight);
-    }
-    let weights = &weights;
-    let entries_in = move |folder: &str| {
-        let is_inside = |path: &&str| !path.is_empty() && paths::parent(path) == folder;
-        let mut entries: Vec<&str> = weights.keys().copied().filter(is_inside).collect();
-        entries.sort_by(|a, b| weights[b].total_cmp(&weights[a]));
-        entries
-    };
-    // Goes down from `top` for as long as one entry holds most of it.
-    let main_parts = |top| {
-        let holds_most = move |inner: &&str| weights[inner] > weights[top] * MAIN_SHARE;
-        std::iter::successors(Some(top), move |outer| {
-            entries_in(outer).into_iter().next().filter(holds_most)
-        })
-    };
-    let folder = main_parts("")
-        .filter(|part| graph.file(part).is_none())
-        .last()
-        .unwrap_or_default();
-    let mut words: Vec<&str> = Vec::new();
-    for entry in entries_in(folder) {
-        let stems = main_parts(entry).take(2).map(stem);
-        let word = stems.filter(|stem| !MUTE_STEMS.contains(stem)).last();
-        words.extend(word.filter(|word| !words.contains(word)));
-    }
-    let words = words[..words.len().min(WORDS_IN_NAME)].join(", ");
-    let last_two = &folder[folder
-        .rmatch_indices('/')
-        .nth(1)
-        .map_or(0, |(slash, _)| slash + 1)..];
-    match (last_two, &*words) {
-        ("", "") => graph.path(files[0]).to_owned(),
-        ("", only) | (only, "") => only.to_owned(),
-        _ => format!("{last_two}: {words}"),
-    }
-}
-
-fn stem(path: &str) -> &str {
-    let name = paths::file_name(path);
-    name.split('.')
-        .find(|part| !part.is_empty())
-        .unwrap_or(name)
 }

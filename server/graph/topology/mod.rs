@@ -3,7 +3,9 @@
 //! Invariant: the same files give the same result, whatever the order of edits or of threads.
 
 mod communities;
+mod incidental;
 mod landmarks;
+mod names;
 mod network;
 mod rank;
 mod route;
@@ -11,7 +13,8 @@ mod route;
 use std::cmp::Ordering;
 
 pub(crate) use communities::Communities;
-pub(crate) use network::{Link, Network, Node, is_incidental, units};
+pub(crate) use incidental::is_incidental;
+pub(crate) use network::{Link, Network, Node, units};
 pub(crate) use route::{Step, StepKind, route};
 
 use super::Graph;

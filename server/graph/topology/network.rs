@@ -4,24 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::is_incidental;
 use crate::graph::{Confidence, EdgeKind, FileId, Graph, Symbol, SymbolId};
 use crate::syntax::{FileFacts, Kind, Modifiers};
-
-/// Folders of code that a project holds but is not made of.
-const INCIDENTAL_FOLDERS: &[&str] = &[
-    "3rdparty",
-    "_vendor",
-    "benches",
-    "examples",
-    "testdata",
-    "third-party",
-    "third_party",
-    "thirdparty",
-    "vendor",
-    "vendored",
-];
-/// Names that a project's own code has too, so they count only at the top.
-const INCIDENTAL_TOPS: &[&str] = &["deps/", "extern/", "external/"];
 
 /// A file's top level, or a unit with its overloads. The files come first, in path order, then the units of each.
 pub(crate) type Node = u32;
@@ -66,15 +51,6 @@ pub(crate) fn units(facts: &FileFacts) -> Vec<Option<u32>> {
         units.push(if is_part { around } else { Some(index) });
     }
     units
-}
-
-/// Whether a file is an example, or someone else's code.
-pub(crate) fn is_incidental(path: &str) -> bool {
-    path.ends_with(".min.js")
-        || INCIDENTAL_TOPS.iter().any(|top| path.starts_with(top))
-        || path
-            .split('/')
-            .any(|part| INCIDENTAL_FOLDERS.contains(&part))
 }
 
 impl Network {
