@@ -1,8 +1,10 @@
 //! Our lines between two markers, in Markdown or a shell script that the user also writes.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use anyhow::{Result, bail, ensure};
+use regex::Regex;
 
 /// The kind of file, whose comments the markers are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,8 +79,13 @@ fn find(text: &str, syntax: Syntax) -> Result<Option<Found>> {
     Ok(None)
 }
 
-/// The offset after the `#!` line.
+/// The offset after the `#!` line. Husky 8 has a line that runs the script again, so after that.
 fn script_start(text: &str) -> Result<usize> {
+    static HUSKY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^\. .*/_/husky\.sh.*\n").expect("valid"));
+    if let Some(line) = HUSKY.find(text) {
+        return Ok(line.end());
+    }
     let first = text.split_inclusive('\n').next().unwrap_or_default();
     let is_shell = |word: &str| matches!(word, "sh" | "bash" | "zsh" | "dash" | "ksh");
     match first.strip_prefix("#!") {

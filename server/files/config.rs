@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Deserializer};
 
-use super::{CONFIG_PATH, NOTE_LIMIT, ReadError, Source, no_break_space_hint};
+use super::{CONFIG_PATH, NOTE_LIMIT, ReadError, Source, Text, no_break_space_hint};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,7 +24,11 @@ pub(crate) struct Config {
 
 impl Config {
     pub(crate) fn load(source: &dyn Source) -> Self {
-        let loaded = match source.read_even_ignored(CONFIG_PATH, NOTE_LIMIT) {
+        Self::of_file(source.bytes(CONFIG_PATH, NOTE_LIMIT))
+    }
+
+    pub(crate) fn of_file(bytes: Result<Vec<u8>, ReadError>) -> Self {
+        let loaded = match bytes.and_then(|bytes| Text::decode(&bytes)) {
             Err(ReadError::NotFound) => Ok(Self::default()),
             Err(error) => Err(anyhow!("{CONFIG_PATH}: {error}")),
             Ok(file) => Self::parse(&file.text),

@@ -265,7 +265,7 @@ impl Diagnosis {
         let Some(hooks) = GitHooks::installed(root) else {
             return Ok(());
         };
-        let check = hooks.folder.join("pre-commit");
+        let check = hooks.run_from.join("pre-commit");
         if fs::metadata(&check).is_ok_and(|file| !is_executable(&file)) {
             self.add(
                 Level::Problem,

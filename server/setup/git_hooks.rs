@@ -1,5 +1,6 @@
-//! Git's own hooks, which belong to one clone and so have a receipt of their own.
+//! Git's own hooks. Each folder of them has a receipt of its own, since most belong to one clone.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,10 +11,16 @@ use crate::files::{Git, paths};
 
 /// Where the receipt and backups are kept, from the hooks' folder.
 const STATE: &str = "precedent.d";
+const HUSKY: &str = ".husky";
 
-/// The folder from which git runs this repository's hooks.
+/// The folders of this repository's hooks.
 pub(crate) struct GitHooks {
-    pub folder: PathBuf,
+    /// The folder from which git runs hooks.
+    pub run_from: PathBuf,
+    /// Where our lines belong.
+    folders: Vec<PathBuf>,
+    /// Where an earlier `init` put them, and git no longer runs them or husky will overwrite them.
+    former_folders: Vec<PathBuf>,
     root: PathBuf,
     /// The root, from the top of the repository.
     workspace: String,
@@ -23,56 +30,76 @@ impl GitHooks {
     pub(crate) fn of(root: &Path) -> Result<Self> {
         let git = Git::discover(root).context("`--git-hooks` needs a git repository")?;
         let output = git.run(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?;
-        let folder = PathBuf::from(String::from_utf8(output)?.trim_end());
+        let run_from = PathBuf::from(String::from_utf8(output)?.trim_end());
         ensure!(
             [git.top(), git.common_dir()]
                 .iter()
-                .any(|inside| paths::relative(inside, &folder).is_some()),
-            "git runs hooks from {}, outside this repository; call `precedent check` there yourself",
-            folder.display()
+                .any(|inside| paths::relative(inside, &run_from).is_some()),
+            "git runs hooks from {}, outside this repository; call `precedent check --staged` there yourself",
+            run_from.display()
         );
+        let (default, husky) = (git.common_dir().join("hooks"), git.top().join(HUSKY));
+        let folders = match husky_scripts(&run_from) {
+            Some(scripts) => vec![scripts.to_owned()],
+            // Husky takes over at the clone's first `npm install`.
+            None if run_from == default && husky.is_dir() => vec![run_from.clone(), husky],
+            None => vec![run_from.clone()],
+        };
+        let mut former_folders = vec![default, run_from.clone()];
+        former_folders.retain(|it| !folders.contains(it) && it.join(STATE).exists());
         let workspace = paths::relative(git.top(), root).filter(|path| !path.is_empty());
         Ok(Self {
-            folder,
+            run_from,
+            folders,
+            former_folders,
             root: root.to_owned(),
             workspace: workspace.unwrap_or_else(|| ".".to_owned()),
         })
     }
 
     pub(crate) fn installed(root: &Path) -> Option<Self> {
-        Self::of(root)
-            .ok()
-            .filter(|hooks| hooks.folder.join(STATE).exists())
+        Self::of(root).ok().filter(|hooks| {
+            let mut folders = hooks.folders.iter().chain(&hooks.former_folders);
+            folders.any(|folder| folder.join(STATE).exists())
+        })
     }
 
     pub(crate) fn reconcile(&self, is_wanted: bool, dry_run: bool) -> Result<Vec<Outcome>> {
-        let wanted = if is_wanted {
-            parts::for_git(&shlex::try_quote(&self.workspace)?)
-        } else {
-            Wanted::new()
-        };
-        let mut outcomes = if dry_run && !self.folder.exists() {
-            wanted
-                .into_keys()
-                .map(|path| Outcome {
-                    path,
-                    action: Action::Create,
-                    reason: None,
-                })
-                .collect()
-        } else {
-            std::fs::create_dir_all(&self.folder)?;
-            Installation::open(&dunce::canonicalize(&self.folder)?, STATE)?.reconcile(
-                &Choices::default(),
-                &wanted,
-                dry_run,
-            )?
-        };
-        for outcome in &mut outcomes {
-            let location = self.folder.join(&outcome.path);
-            outcome.path = paths::relative(&self.root, &location)
-                .unwrap_or_else(|| location.display().to_string());
+        let (ours, nothing) = (
+            parts::for_git(&shlex::try_quote(&self.workspace)?),
+            Wanted::new(),
+        );
+        let mut outcomes = Vec::new();
+        for folder in self.folders.iter().chain(&self.former_folders) {
+            let is_wanted = is_wanted && self.folders.contains(folder);
+            for mut outcome in reconcile(folder, if is_wanted { &ours } else { &nothing }, dry_run)?
+            {
+                let location = folder.join(&outcome.path);
+                outcome.path = paths::relative(&self.root, &location)
+                    .unwrap_or_else(|| location.display().to_string());
+                outcomes.push(outcome);
+            }
         }
         Ok(outcomes)
     }
+}
+
+/// Husky 9 writes the folder `_` anew at each install. Its hooks run the scripts in the folder above.
+fn husky_scripts(run_from: &Path) -> Option<&Path> {
+    let above = run_from.parent().filter(|_| run_from.ends_with("_"))?;
+    (above.ends_with(HUSKY) || run_from.join("h").is_file()).then_some(above)
+}
+
+fn reconcile(folder: &Path, wanted: &Wanted, dry_run: bool) -> Result<Vec<Outcome>> {
+    if !folder.exists() && (dry_run || wanted.is_empty()) {
+        let created = |path: &String| Outcome {
+            path: path.clone(),
+            action: Action::Create,
+            reason: None,
+        };
+        return Ok(wanted.keys().map(created).collect());
+    }
+    fs::create_dir_all(folder)?;
+    let installation = Installation::open(&dunce::canonicalize(folder)?, STATE)?;
+    installation.reconcile(&Choices::default(), wanted, dry_run)
 }

@@ -9,7 +9,10 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::snapshot::Snapshot;
-use crate::files::{CommitId, Edits, Overlay, ReadError, Side};
+use crate::files::{
+    CONFIG_PATH, Change, CommitId, Config, Disk, Edits, Ignores, NOTE_LIMIT, Overlay, ReadError,
+    Side, Source,
+};
 use crate::revision::Checkout;
 
 impl Snapshot {
@@ -51,33 +54,50 @@ impl Snapshot {
         Ok(self.derive_from(checkout, added.chain(original).collect(), read))
     }
 
-    /// The snapshot of what the next commit would hold. Call it on a snapshot of the work tree.
+    /// The snapshot of what the next commit would hold, under the config that it would have. Call it
+    /// on a snapshot of the work tree.
     pub(crate) fn staged(&self) -> Result<Self> {
         let git = self.require_git()?.clone();
-        let staged = git.staged_files()?;
+        let staged = Arc::new(git.staged_files()?);
         let changes = [
             self.indexed().changes_since(self.head())?,
             git.changes(self.head(), &Side::Staged)?,
         ];
-        let paths = changes
-            .into_iter()
+        let mut paths: Vec<_> = changes
+            .iter()
             .flatten()
-            .flat_map(|change| [change.old, change.new])
-            .flatten();
-        let replaced = paths
-            .filter(|path| self.concerns(path))
-            .map(|path| (path.clone(), staged.contains_key(&path)));
+            .flat_map(Change::paths)
+            .cloned()
+            .collect();
+        let read = {
+            let (git, staged) = (git.clone(), staged.clone());
+            move |path: &str, limit| git.blob(staged.get(path).ok_or(ReadError::NotFound)?, limit)
+        };
+        let mut checkout = Checkout {
+            side: Side::Staged,
+            ..self.checkout.clone()
+        };
+        if paths.iter().any(|path| **path == *CONFIG_PATH) {
+            let config = Config::of_file(read(CONFIG_PATH, NOTE_LIMIT));
+            config.require_valid()?;
+            if config.exclude != self.config().exclude {
+                let ignores = Ignores::new(self.root(), Some(git), &config.exclude);
+                let disk = Disk::unlisted(ignores);
+                let (before, after) = (self.source().list(), disk.list());
+                let differs =
+                    |path: &&Arc<str>| self.source().contains(path) != disk.contains(path);
+                paths.extend(before.iter().chain(&*after).filter(differs).cloned());
+                checkout.disk = Arc::new(disk);
+            }
+            checkout.config = Arc::new(config);
+        }
+        let replaced = paths.into_iter().filter_map(|path| {
+            let is_admitted = checkout.admits(&path, || self.notes());
+            let exists = is_admitted && staged.contains_key(&path);
+            (is_admitted || self.concerns(&path)).then_some((path, exists))
+        });
         let replaced = replaced.collect();
-        let read =
-            move |path: &str, limit| git.blob(staged.get(path).ok_or(ReadError::NotFound)?, limit);
-        Ok(self.derive_from(
-            Checkout {
-                side: Side::Staged,
-                ..self.checkout.clone()
-            },
-            replaced,
-            read,
-        ))
+        Ok(self.derive_from(checkout, replaced, read))
     }
 
     pub(super) fn concerns(&self, path: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod digest;
 mod github;
+mod revisions;
 mod sarif;
 mod terminal;
 mod trial;
@@ -14,11 +15,12 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::revisions::Revisions;
 use super::{Answer, Page, Question, counted};
 use crate::files::paths;
 use crate::govern::{Finding, Relaxation, Severity};
 use crate::syntax::Span;
-use crate::workspace::{Comparison, Document, Position, Snapshot};
+use crate::workspace::{Document, Position, Snapshot};
 
 /// Every finding: broken rules, notes whose code has changed, and faults in notes
 ///
@@ -29,6 +31,21 @@ pub(crate) struct Check {
     /// Only what is new since the merge base with this revision
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
+    /// Judge git's index, for what the next commit adds
+    #[arg(long, conflicts_with_all = ["at", "rule"])]
+    #[serde(skip)]
+    #[schemars(skip)]
+    pub staged: bool,
+    /// Judge this commit, not the work tree
+    #[arg(long, value_name = "REV", conflicts_with = "rule")]
+    #[serde(skip)]
+    #[schemars(skip)]
+    pub at: Option<String>,
+    /// The remote that `at` is pushed to. What it already has is not new.
+    #[arg(skip)]
+    #[serde(skip)]
+    #[schemars(skip)]
+    pub remote: Option<String>,
     /// Fail on info findings too
     #[arg(long)]
     pub strict: bool,
@@ -80,24 +97,21 @@ pub(crate) struct CheckAnswer {
 impl Question for Check {
     type Answer = CheckAnswer;
 
-    fn answer(self, snapshot: &Snapshot) -> Result<CheckAnswer> {
+    fn answer(mut self, snapshot: &Snapshot) -> Result<CheckAnswer> {
         snapshot.require_readable()?;
+        self = self.for_pre_commit_stage();
+        let revisions = Revisions::of(&self, snapshot)?;
         let trial = self
             .rule
             .as_ref()
             .map(|rule| trial::with_rule(snapshot, rule, &self.paths))
             .transpose()?;
-        let snapshot = trial.as_ref().map_or(snapshot, |it| &it.0);
-        let governance = snapshot.governance();
-        let (findings, relaxations) = match (&self.base, &trial) {
-            (_, Some((_, note))) => (trial::findings(snapshot, note)?, Vec::new()),
-            (Some(base), None) => {
-                let base = snapshot.require_git()?.merge_base(base)?;
-                let comparison = Comparison::since(Some(&base), snapshot, snapshot);
-                (comparison.findings()?, comparison.relaxations()?)
-            }
-            (None, None) => (governance.findings().to_vec(), Vec::new()),
+        let (findings, relaxations) = match &trial {
+            Some((snapshot, note)) => (trial::findings(snapshot, note)?, Vec::new()),
+            None => revisions.findings(snapshot)?,
         };
+        let view = trial.as_ref().map(|it| &it.0).or(revisions.judged.as_ref());
+        let snapshot = view.unwrap_or(snapshot);
         let paths = findings.iter().map(|finding| &finding.path);
         let documents = paths
             .filter_map(|path| Some((path.clone(), snapshot.document(path)?)))
@@ -188,6 +202,7 @@ impl CheckAnswer {
             .base
             .as_ref()
             .map(|base| format!(" since {base}"))
+            .or_else(|| self.request.staged.then(|| " in what is staged".to_owned()))
             .unwrap_or_default();
         match self.notes {
             _ if self.request.rule.is_some() => found,

@@ -4,6 +4,7 @@
 //! takes object ids. Paths are relative to the workspace root, which may lie below the top of the
 //! repository.
 
+mod ancestry;
 mod blame;
 mod changes;
 mod fetch;
@@ -19,7 +20,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
 use super::{Stamp, paths};
@@ -119,31 +120,6 @@ impl Git {
     /// The commits at which a shallow clone stops, one to a line.
     pub(crate) fn shallow_boundary(&self) -> String {
         fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default()
-    }
-
-    /// The commits that a merge in progress joins to `HEAD`.
-    pub(crate) fn merge_heads(&self) -> Vec<CommitId> {
-        let heads = fs::read_to_string(self.dir.join("MERGE_HEAD")).unwrap_or_default();
-        heads.lines().filter_map(ObjectId::parse).collect()
-    }
-
-    /// The commit at which `HEAD` forked from `revision`. During a merge, the answer is the one that
-    /// its commit will get, so that what the merge brings in from `revision` is no change.
-    pub(crate) fn merge_base(&self, revision: &str) -> Result<CommitId> {
-        let (commit, merged) = (self.resolve(revision)?, self.merge_heads());
-        let args = ["merge-base", commit.as_str(), "HEAD"].into_iter();
-        let output = self.output(args.chain(merged.iter().map(ObjectId::as_str)), &[])?;
-        // Status 1 means that there is none.
-        ensure!(
-            matches!(output.status.code(), Some(0 | 1)),
-            process::failure(&output.stderr)
-        );
-        ObjectId::parse(String::from_utf8_lossy(&output.stdout).trim()).with_context(|| {
-            format!(
-                "HEAD and `{revision}` share no history here; in a shallow clone, run \
-                 `git fetch --unshallow` (`fetch-depth: 0` in GitHub Actions)"
-            )
-        })
     }
 
     /// The regular files that `commit` has at any depth in `folder`: no link and no submodule.

@@ -1,6 +1,7 @@
 //! Git as teams use it: every kind of clone gives the same answer, or says why it cannot.
 
 mod clones;
+mod commits;
 mod filters;
 mod ignores;
 mod merges;
