@@ -38,8 +38,6 @@ pub(crate) struct Anchor {
     pub resolution: Resolution,
     /// One for each file that holds a part of it; for an ambiguous anchor, the candidates.
     pub targets: Vec<Target>,
-    /// For a mention, the newer symbols that have its name too, until it is confirmed.
-    pub rivals: Vec<Target>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -235,7 +233,6 @@ impl Entry {
             is_in_passing: false,
             resolution,
             targets,
-            rivals: Vec::new(),
         }
     }
 }

@@ -91,6 +91,16 @@ pub(crate) struct Fix {
     pub title: String,
     pub span: Span,
     pub text: String,
+    /// The other places that say the same, each with its new text.
+    pub repeats: Vec<(Span, String)>,
+}
+
+impl Fix {
+    /// All that it replaces. No two overlap.
+    pub(crate) fn edits(&self) -> impl Iterator<Item = (Span, &str)> {
+        let repeats = self.repeats.iter().map(|(span, text)| (*span, &**text));
+        [(self.span, &*self.text)].into_iter().chain(repeats)
+    }
 }
 
 impl Finding {
@@ -128,6 +138,13 @@ impl Finding {
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    /// The fix that changes no meaning, and so needs nobody's judgement.
+    pub(crate) fn repair(&self) -> Option<&Fix> {
+        self.fixes
+            .first()
+            .filter(|_| self.code == Code::MovedAnchor)
     }
 
     /// The same drift, shown on the anchor in its note and pointing back at the code.

@@ -117,6 +117,27 @@ impl Governance {
         .as_slice()
     }
 
+    /// The findings, in any note, whose repair follows code into the file at `path`.
+    pub(crate) fn repairs_to(&self, path: &str) -> Vec<Finding> {
+        let followed = self.anchors.governing_file(path).into_iter();
+        let followed: Vec<_> = followed
+            .chain(self.anchors.governing_symbols(path))
+            .collect();
+        let with_rules = self.catalog.rules.iter().map(|it| &it.note);
+        let mut notes: Vec<_> = followed
+            .iter()
+            .map(|it| &it.note)
+            .chain(with_rules)
+            .collect();
+        notes.sort_by_key(|it| &it.key);
+        notes.dedup_by_key(|it| &it.key);
+        let is_here = |entry: &Entry| followed.iter().any(|it| it.anchor == entry.key);
+        let of_note = |note: &Arc<Note>| self.with_moved_values(note, &is_here, &[]);
+        let mut findings: Vec<_> = notes.into_iter().flat_map(of_note).collect();
+        findings.retain(|it| it.repair().is_some() && *it.related[0].path == *path);
+        findings
+    }
+
     /// Every finding but drift.
     fn standing_findings(&self) -> Vec<Finding> {
         let mut findings = self.lints();
@@ -264,12 +285,29 @@ impl Governance {
                 ..Finding::new(Code::InvalidNote, Severity::Error, place).of_note(note)
             }
         });
-        let of_code = self
-            .anchors
-            .anchor_findings(note, is_wanted)
-            .into_iter()
-            .chain(self.rules.unworkable_rules(note));
-        unreadable.chain(of_code).collect()
+        let flaws = self.rules.unworkable_rules(note);
+        let anchors = self.with_moved_values(note, is_wanted, &flaws);
+        unreadable.chain(anchors).chain(flaws).collect()
+    }
+
+    /// The findings on a note's anchors, and on the values of its rules. A name that is both has one.
+    fn with_moved_values(
+        &self,
+        note: &Arc<Note>,
+        is_wanted: &dyn Fn(&Entry) -> bool,
+        flaws: &[Finding],
+    ) -> Vec<Finding> {
+        let mut findings = self.anchors.anchor_findings(note, is_wanted);
+        for value in self.anchors.moved_values(note, flaws) {
+            let is_mended = |it: &Finding| {
+                let mut edits = it.repair().into_iter().flat_map(Fix::edits);
+                edits.any(|(span, _)| span == value.span)
+            };
+            if !findings.iter().any(is_mended) {
+                findings.push(value);
+            }
+        }
+        findings
     }
 
     fn dead_records(&self) -> Vec<Finding> {
@@ -323,6 +361,7 @@ fn replacement(span: Span, text: Option<&str>) -> Vec<Fix> {
         title: format!("Change to {text}"),
         span,
         text: text.to_owned(),
+        repeats: Vec::new(),
     };
     text.map(fix).into_iter().collect()
 }

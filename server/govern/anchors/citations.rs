@@ -172,6 +172,7 @@ impl Anchors {
                 "{number:0width$}",
                 width = if is_padded { width } else { 0 }
             ),
+            repeats: Vec::new(),
         }));
         Some(finding.with_help(format!(
             "{} took its place: {}",

@@ -1,10 +1,11 @@
 //! Reports the anchors of a note that are broken, ambiguous or moved, each with its repair.
 
 use super::Anchors;
+use super::moved::moved;
 use crate::files::paths;
 use crate::govern::catalog::PathPattern;
 use crate::govern::catalog::{Entry, EntryId, Form};
-use crate::govern::{Anchor, AnchorKind, Code, Finding, Fix, Place, Resolution, Severity, Target};
+use crate::govern::{AnchorKind, Code, Finding, Place, Resolution, Severity, Target};
 use crate::graph::Address;
 use crate::notes::{Note, closest};
 
@@ -60,7 +61,7 @@ impl Anchors {
             Severity::Warning
         };
         match &anchor.resolution {
-            Resolution::Found | Resolution::Ambiguous if anchor.is_in_passing => None,
+            _ if anchor.is_in_passing => None,
             // A decision to use a package often comes before its first use.
             Resolution::Missing if anchor.kind == AnchorKind::Package => {
                 let message = format!("nothing imports or declares `{}`", entry.key);
@@ -68,9 +69,8 @@ impl Anchors {
                 Some(finding.with_help("write the package as code imports it"))
                     .filter(|_| self.current.graph.is_complete())
             }
-            Resolution::Found if !anchor.rivals.is_empty() => Some(rivalled(entry, &anchor)),
             Resolution::Found | Resolution::Shared | Resolution::Pending => None,
-            Resolution::Moved(new) => Some(moved(entry, &anchor, new)),
+            Resolution::Moved(_) => moved(&anchor),
             Resolution::Ambiguous => Some(ambiguous(entry, &anchor.targets, severity)),
             Resolution::Missing
                 if anchor.kind == AnchorKind::Symbol || anchor.kind == AnchorKind::Mention =>
@@ -179,7 +179,7 @@ impl Anchors {
 }
 
 impl Entry {
-    fn finding(&self, code: Code, severity: Severity, message: String) -> Finding {
+    pub(super) fn finding(&self, code: Code, severity: Severity, message: String) -> Finding {
         let place = Place::in_note(&self.note, &self.written, message);
         Finding {
             anchor: Some(self.key.to_string()),
@@ -187,43 +187,6 @@ impl Entry {
             ..Finding::new(code, severity, place).of_note(&self.note)
         }
     }
-
-    /// `None` where the note spells the anchor in some other way, as a relative link does.
-    fn rewrite(&self, text: &str) -> Option<Fix> {
-        let written = self.note.slice(self.written.span).trim_start_matches("./");
-        (written == &*self.key || written.replacen(':', "#", 1) == *self.key).then(|| Fix {
-            title: format!("Change the anchor to {text}"),
-            span: self.written.span,
-            text: text.to_owned(),
-        })
-    }
-}
-
-fn moved(entry: &Entry, anchor: &Anchor, new: &str) -> Finding {
-    let target = &anchor.targets[0];
-    let message = match &target.name {
-        Some(name) => format!("`{}` is now `{name}` in {}", entry.key, target.path),
-        None => format!("{} is now {}", entry.key, target.path),
-    };
-    let mut finding = entry.finding(Code::MovedAnchor, Severity::Info, message);
-    finding.symbol = target.name.clone();
-    finding.fixes.extend(entry.rewrite(new));
-    finding.related.push(target.place("it is here now"));
-    finding.with_help(format!("write {new}"))
-}
-
-fn rivalled(entry: &Entry, anchor: &Anchor) -> Finding {
-    let meant = anchor.targets[0].address();
-    let mut finding = ambiguous(
-        entry,
-        &[&anchor.targets[..], &anchor.rivals].concat(),
-        Severity::Info,
-    );
-    finding.message += &format!("; when the note was written, it meant {meant}");
-    let otherwise = anchor
-        .drift_severity()
-        .map(|_| ", or confirm the note to keep that meaning");
-    finding.with_help(format!("write {meant}{}", otherwise.unwrap_or_default()))
 }
 
 fn ambiguous(entry: &Entry, candidates: &[Target], severity: Severity) -> Finding {
@@ -235,7 +198,7 @@ fn ambiguous(entry: &Entry, candidates: &[Target], severity: Severity) -> Findin
     finding.symbol = Some(Address::parse(&entry.key).name.to_owned());
     finding.fixes = addresses
         .iter()
-        .filter_map(|it| entry.rewrite(it))
+        .filter_map(|it| entry.rewrite(it, true))
         .collect();
     finding.related = listed.iter().map(|it| it.place(it.label())).collect();
     let more = match candidates.len() - listed.len() {
@@ -250,7 +213,7 @@ fn suggest(mut finding: Finding, entry: &Entry, mut suggestions: Vec<String>) ->
     suggestions.truncate(MAX_SUGGESTIONS);
     finding.fixes = suggestions
         .iter()
-        .filter_map(|it| entry.rewrite(it))
+        .filter_map(|it| entry.rewrite(it, true))
         .collect();
     finding.with_help(match (suggestions.is_empty(), entry.in_prose()) {
         (false, _) => format!("if it is now {}, write that", suggestions.join(" or ")),

@@ -5,8 +5,8 @@
 
 use super::{Anchors, NotAnchors};
 use crate::files::paths;
-use crate::govern::Anchor;
 use crate::govern::catalog::{Entry, Form, damping};
+use crate::govern::{Anchor, Target};
 use crate::graph::Address;
 use crate::notes::is_page;
 use crate::syntax::Name;
@@ -34,11 +34,10 @@ impl Anchors {
             return false;
         };
         let graph = &self.current.graph;
-        !anchor.targets.is_empty()
-            && anchor
-                .targets
-                .iter()
-                .all(|it| barred.has(graph, &it.path, it.symbol))
+        let is_barred = |it: &Target| barred.has(graph, &it.path, it.symbol);
+        // Code that has gone can only be known by its spelling.
+        (anchor.note.not_anchors.iter()).any(|it| it.value == anchor.key())
+            || (!anchor.targets.is_empty() && anchor.targets.iter().all(is_barred))
     }
 
     /// Whether an entry is prose that does not make enough of its code to govern it.

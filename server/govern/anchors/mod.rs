@@ -8,6 +8,7 @@ mod invariants;
 mod loose;
 mod lost;
 mod mentions;
+mod moved;
 mod not_anchors;
 mod resolve;
 mod rivals;
@@ -30,7 +31,7 @@ use super::catalog::{Catalog, EntryId};
 use crate::graph::FileId;
 use crate::revision::{Diff, IndexedRevision};
 use crate::store::MemoryCache;
-use crate::syntax::Name;
+use crate::syntax::{Name, Span};
 
 pub(crate) struct Anchors {
     pub(super) current: Arc<IndexedRevision>,
@@ -40,6 +41,8 @@ pub(crate) struct Anchors {
     pub(super) uncommitted: Arc<Diff>,
     shared: Arc<AnchorCache>,
     by_entry: MemoryCache<EntryId, Option<Arc<Anchor>>>,
+    /// By the note, the value and where it is written.
+    by_rule_value: MemoryCache<(Name, String, Span), Option<Arc<Anchor>>>,
     by_file: MemoryCache<String, Arc<FileAnchors>>,
     lost: OnceLock<Vec<EntryId>>,
     lower_case_names: OnceLock<Vec<(FileId, Arc<[Name]>)>>,
@@ -66,6 +69,7 @@ impl Anchors {
         Self {
             baselines: Baselines::new(current.clone(), catalog.clone()),
             by_entry: MemoryCache::default(),
+            by_rule_value: MemoryCache::default(),
             by_file: MemoryCache::default(),
             lost: OnceLock::new(),
             lower_case_names: OnceLock::new(),

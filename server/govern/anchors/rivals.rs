@@ -31,12 +31,8 @@ impl Anchors {
         match at {
             Some(at) => {
                 let meant = anchor.targets.remove(at);
-                let rivals = std::mem::replace(&mut anchor.targets, vec![meant]);
+                anchor.targets = vec![meant];
                 anchor.resolution = Resolution::Found;
-                // A line in the record says for good which one is meant.
-                if matches!(baseline, Some(Baseline::Committed(..))) {
-                    anchor.rivals = rivals;
-                }
             }
             None => anchor.resolution = Resolution::Ambiguous,
         }

@@ -48,7 +48,10 @@ impl DiffCheck<'_> {
                     vec!["can no longer be read".to_owned()]
                 }
                 Some(new) if new.text == old.text => continue,
-                Some(new) => weakenings(old, new, &self.respellings(base, old, new)),
+                Some(new) => {
+                    let respellings = self.respellings(base, old, new);
+                    weakenings(&self.with_values_of_today(old, new), new, &respellings)
+                }
             };
             found.extend(
                 ways.iter()
@@ -81,6 +84,32 @@ impl DiffCheck<'_> {
             found.extend(former.filter(is_as_wide).map(|it| (it, added.key.clone())));
         }
         found
+    }
+
+    /// `old`, with each value that its rules no longer have written as its code is now named.
+    fn with_values_of_today(&self, old: &Note, new: &Arc<Note>) -> Note {
+        let mut old = old.clone();
+        let rules = old.invariants.iter_mut().flat_map(|it| &mut it.rules);
+        for rule in rules {
+            let now = new.invariants.iter().flat_map(|it| &it.rules);
+            let now: Vec<_> = now.filter(|it| it.kind == rule.kind).collect();
+            let is_kept = |value: &str| {
+                now.iter()
+                    .flat_map(|it| &it.values)
+                    .any(|it| it.value == value)
+            };
+            for value in rule.values.iter_mut().filter(|it| !is_kept(&it.value)) {
+                if let Some(today) = self
+                    .new
+                    .anchors
+                    .value_today(new, value)
+                    .filter(|it| is_kept(it))
+                {
+                    value.value = today;
+                }
+            }
+        }
+        old
     }
 
     /// Whether the pattern `new` has every file that `old` had, wherever that has moved.

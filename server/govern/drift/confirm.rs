@@ -110,7 +110,7 @@ impl DriftCheck {
             if anchor.governed().is_empty() && (anchor.in_prose || !deleted.is_empty()) {
                 new.insert(Line::new(anchor.key(), None, reason));
             }
-            if anchor.in_prose && (anchor.governed().is_empty() || !anchor.rivals.is_empty()) {
+            if anchor.in_prose && anchor.governed().is_empty() {
                 done.cleared.push(anchor.key().to_owned());
             }
             for target in anchor.governed() {

@@ -73,13 +73,11 @@ impl Rules {
 
     pub(super) fn call_flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
         let values = rule.rule.values.iter();
-        values
-            .filter_map(|it| self.call_flaw(rule.rule.kind, it))
-            .collect()
+        values.filter_map(|it| self.call_flaw(rule, it)).collect()
     }
 
-    fn call_flaw<'a>(&self, kind: RuleKind, written: &'a Located) -> Option<Flaw<'a>> {
-        let value = &written.value;
+    fn call_flaw<'a>(&self, rule: &NoteRule, written: &'a Located) -> Option<Flaw<'a>> {
+        let (kind, value) = (rule.rule.kind, &written.value);
         let takes_paths = kind == RuleKind::OnlyCalledBy;
         let is_path = || {
             PathPattern::new(value.trim_start_matches('!'))
@@ -87,7 +85,8 @@ impl Rules {
                 .next()
                 .is_some()
         };
-        if (takes_paths && is_path()) || !self.current.graph.find(value).is_empty() {
+        if (takes_paths && is_path()) || !self.anchors.symbols_named(&rule.note, written).is_empty()
+        {
             return None;
         }
         let (missing, help) = match takes_paths {

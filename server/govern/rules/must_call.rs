@@ -69,7 +69,7 @@ impl Rules {
         starts: &[SymbolId],
         required: &Located,
     ) -> Option<Violation> {
-        let goals = self.current.graph.find(&required.value);
+        let goals = self.anchors.symbols_named(&rule.note, required);
         goals.first()?;
         let reached = self.reach_short_of(starts, &goals)?;
         let subject = self.current.graph.symbol(starts[0]);

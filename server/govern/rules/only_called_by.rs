@@ -41,7 +41,7 @@ impl Rules {
                     .rule
                     .values
                     .iter()
-                    .flat_map(|it| self.current.graph.find(&it.value))
+                    .flat_map(|it| self.anchors.symbols_named(&rule.note, it))
                     .collect();
                 facts
                     .ancestry(Scope::of(caller.index))

@@ -176,6 +176,39 @@ fn a_renamed_mention_stays_governed() {
 }
 
 #[test]
+fn a_note_that_tells_of_a_rename_is_not_asked_to_follow_it() {
+    with_either_baseline("", "`AuthService` becomes `Sessions`.", |project| {
+        project.replace("src/auth.py", "AuthService", "Sessions");
+        check_before_and_after_commit(project, &[]);
+    });
+}
+
+#[test]
+fn a_rule_on_calls_follows_the_symbols_that_it_names() {
+    let rules = "invariants:\n- rule: Validate.\n  symbols: [AuthService.refresh]\n  must_call: validate\n\
+        - rule: Few callers.\n  symbols: [AuthService.revoke]\n  only_called_by: [logout]";
+    let logout = "//- /src/out.py\nfrom src.auth import AuthService\n\ndef logout(token):\n    AuthService().revoke(token)\n";
+    let project = governed(
+        &format!("{AUTH}{logout}"),
+        &format!("drift: off\n{rules}"),
+        "",
+    );
+    check(&project, &[]);
+    project.write(
+        "src/auth.py",
+        project.read("src/auth.py").replace("validate", "verify"),
+    );
+    project.replace("src/out.py", "def logout", "def leave");
+    let moved = [
+        "info moved_anchor NOTE:7 verify",
+        "info moved_anchor NOTE:10 leave",
+    ];
+    check_before_and_after_commit(&project, &moved);
+    project.replace("src/auth.py", "return verify(token)", "return token");
+    assert!(findings(&project, "check")[0].starts_with("warning violation src/auth.py"));
+}
+
+#[test]
 fn a_rule_goes_with_its_symbol_and_its_file() {
     let rules = "invariants:\n- rule: No leeway.\n  symbols: [validate]\n  forbid_pattern: decode($T, leeway=0)\n\
         - rule: No auth.\n  applies_to: [src/api.py]\n  forbid_import: [src/auth.py]";
@@ -293,12 +326,7 @@ fn a_mention_stays_on_its_symbol_when_another_takes_the_name() {
             );
             assert_eq!(notes_on(&project, &format!("src/forms.py#{name}")), [""; 0]);
         };
-        check_before_and_after_commit(&project, &[&format!("info ambiguous_anchor NOTE:7 {name}")]);
-        assert!(
-            project
-                .text("check")
-                .contains(&format!("help: write src/auth.py#{name}"))
-        );
+        check_before_and_after_commit(&project, &[]);
         check_meaning();
         project.text("confirm adr-7");
         check(&project, &[]);
