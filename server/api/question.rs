@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Page;
+use super::{Page, Terminal};
 use crate::workspace::{Reading, Snapshot};
 
 /// A request. Derive `clap::Args` for the CLI, and `Deserialize` and `JsonSchema` for MCP; the doc
@@ -34,7 +34,7 @@ pub(crate) trait Answer: Serialize {
 
     /// What the CLI prints, whole, in place of the compact text: a report for a terminal, or a
     /// format for another program.
-    fn printed(&self, _colour: bool) -> Option<String> {
+    fn printed(&self, _: Terminal) -> Option<String> {
         None
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::notes::NewNote;
-use super::{Answer, Page, Question, printable};
+use super::{Answer, Page, Question, Terminal, printable};
 use crate::notes::one_line;
 use crate::spec::plan::Decision;
 use crate::spec::{self, Feature, Progress, check, plan};
@@ -105,7 +105,7 @@ impl Answer for Progress {
         ));
     }
 
-    fn printed(&self, _colour: bool) -> Option<String> {
+    fn printed(&self, _: Terminal) -> Option<String> {
         self.template
             .as_deref()
             .map(|text| printable(text).into_owned())

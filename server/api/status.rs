@@ -7,6 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::coverage::Coverage;
 use super::index::IndexSize;
 use super::{Answer, Page, Question};
 use crate::files::CommitId;
@@ -30,6 +31,7 @@ pub(crate) struct StatusAnswer {
     unread: Vec<Gap>,
     notes: usize,
     notes_in_force: usize,
+    coverage: Coverage,
     /// Pages that look like records and are not read.
     unread_records: Vec<Unread>,
     /// How many findings `check` has of each code.
@@ -55,6 +57,7 @@ impl Question for Status {
         for finding in snapshot.governance().findings() {
             *findings.entry(finding.code.as_str()).or_default() += 1;
         }
+        let coverage = Coverage::of(snapshot);
         snapshot.save();
         Ok(StatusAnswer {
             root: snapshot.root().to_owned(),
@@ -69,6 +72,7 @@ impl Question for Status {
                 .collect(),
             notes: notes.len(),
             notes_in_force: notes.iter().filter(|note| notes.governs(note)).count(),
+            coverage,
             unread_records: notes.unread_records(&**snapshot.source()),
             findings,
             editor_attached: editor_socket::connect(snapshot.root()).is_ok(),
@@ -99,6 +103,7 @@ impl Answer for StatusAnswer {
             0 => "notes: none; write one with `precedent note new TITLE`".to_owned(),
             notes => format!("notes: {notes}, {} in force", self.notes_in_force),
         });
+        self.coverage.render(page);
         page.list("not read, though they look like records (`notes` in .precedent/config.toml adds pages)", &self.unread_records);
         let findings: Vec<_> = self
             .findings

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ArgMatches, Args, Command};
 
-use crate::api::{self, Answer, Question};
+use crate::api::{self, Answer, Question, Terminal};
 use crate::files::git;
 use crate::workspace::{Progress, Reading, Snapshot};
 
@@ -69,10 +69,10 @@ fn ask<Q: Question + Args>(matches: &ArgMatches, start: &Path) -> Result<ExitCod
         let text = if output.json {
             api::json(&answer)?
         } else {
-            let colour = io::stdout().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+            // A budget asks for the compact text.
+            let terminal = output.budget.map_or_else(terminal, |_| Terminal::default());
             answer
-                .printed(colour)
+                .printed(terminal)
                 .unwrap_or_else(|| api::render(&answer, &[], output.budget.unwrap_or(Q::BUDGET)))
         };
         print(&text)?;
@@ -110,6 +110,15 @@ pub(super) fn with_snapshot<T>(
     // The process is about to end, which frees a large index faster than dropping it.
     std::mem::forget(snapshot);
     outcome
+}
+
+/// What stdout is. Colour also follows `NO_COLOR`, `CLICOLOR_FORCE` and `TERM`.
+pub(super) fn terminal() -> Terminal {
+    let stdout = io::stdout();
+    Terminal {
+        colour: anstream::AutoStream::choice(&stdout) != anstream::ColorChoice::Never,
+        width: terminal_size::terminal_size_of(&stdout).map(|(width, _)| width.0.into()),
+    }
 }
 
 /// Writes to stdout. A reader that has seen enough, such as `head`, is no error.

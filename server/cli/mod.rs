@@ -17,10 +17,13 @@ use std::process::ExitCode;
 use std::thread;
 
 use anyhow::{Context, Result};
+use clap::error::ErrorKind;
 use clap::{Arg, Command, ValueHint, value_parser};
 
 use crate::api::printable;
 use crate::workspace::STACK_BYTES;
+
+const HELP_WIDTH: usize = 100;
 
 /// The whole command line, for help and completions.
 pub fn command() -> Command {
@@ -40,9 +43,31 @@ pub fn command() -> Command {
         .about("Shows the decisions that govern the code you are changing")
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .max_term_width(100)
+        .max_term_width(HELP_WIDTH)
         .arg(start)
         .subcommands(commands)
+}
+
+/// Clap lists all commands under one heading, so each job is laid out as a command of its own.
+fn with_commands_by_job(command: Command) -> Command {
+    let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
+    for (job, entries) in commands::by_job() {
+        let own = entries
+            .iter()
+            .filter_map(|it| command.find_subcommand(it.name));
+        let mut list = Command::new("precedent")
+            .disable_help_flag(true)
+            .disable_help_subcommand(true)
+            .max_term_width(HELP_WIDTH)
+            .subcommand_help_heading(job)
+            .help_template("{all-args}")
+            .subcommands(own.cloned());
+        template += &format!("\n{}", list.render_help().ansi());
+    }
+    let heading = *command.get_styles().get_header();
+    command.help_template(format!(
+        "{template}\n{heading}Options:{heading:#}\n{{options}}"
+    ))
 }
 
 /// Runs the command that the process was started with.
@@ -62,7 +87,17 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<ExitCode> {
-    let matches = command().get_matches();
+    // To lay out the help takes time that a hook should not spend.
+    let matches = command().try_get_matches().unwrap_or_else(|error| {
+        let is_help = matches!(
+            error.kind(),
+            ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+        );
+        match is_help {
+            true => with_commands_by_job(command()).get_matches(),
+            false => error.exit(),
+        }
+    });
     log::start();
     rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_BYTES)

@@ -86,6 +86,45 @@ fn status_counts_notes_and_findings() {
 }
 
 #[test]
+fn status_says_which_notes_reach_code_and_which_busy_code_has_none() {
+    let project = Project::committed(
+        "//- /docs/decisions/once.md\n---\nsymbols: [charge]\n---\n# Charge once
+//- /docs/decisions/kind.md\n---\nstatus: accepted\n---\n# Be kind
+//- /pay.py\ndef charge(): ...",
+    );
+    for round in 0..4 {
+        project.write("pay.py", format!("def charge(): return {round}\n"));
+        project.write("cart.py", format!("def total(): return {round}\n"));
+        project.write(
+            "test_cart.py",
+            format!("def test_total(): return {round}\n"),
+        );
+        project.write(&format!("rare{round}.py"), "");
+        project.commit("Work");
+    }
+    let text = project.text("status");
+    let expected = "reach code: 1 of 2; `note suggest` may find anchors for docs/decisions/kind.md
+no note, though often changed in the last 4 commits (1):\n  cart.py (4 commits)\n";
+    assert!(text.contains(expected), "{text}");
+    let shallow = project.cloned("--depth 1").json("status");
+    assert_eq!(
+        shallow["coverage"]["history_problem"],
+        "the clone is shallow"
+    );
+}
+
+#[test]
+fn help_lists_each_command_once_under_its_job() {
+    let help = Project::new("").text("--help");
+    assert!(help.contains("\n\nReview a change:\n  review "), "{help}");
+    for command in precedent::internals::command().get_subcommands() {
+        let row = format!("\n  {} ", command.get_name());
+        assert_eq!(help.matches(&row).count(), 1, "{row} in {help}");
+    }
+    assert!(help.contains("\n\nOptions:\n  -C <DIR>"), "{help}");
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let project = Project::new(SHOP);
     let (reader, writer) = std::io::pipe().unwrap();

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::revisions::Revisions;
-use super::{Answer, Page, Question, counted};
+use super::{Answer, Page, Question, Terminal, counted};
 use crate::files::paths;
 use crate::govern::{Finding, Relaxation, Severity};
 use crate::syntax::Span;
@@ -154,9 +154,9 @@ impl Answer for CheckAnswer {
         }));
     }
 
-    fn printed(&self, colour: bool) -> Option<String> {
+    fn printed(&self, terminal: Terminal) -> Option<String> {
         Some(match self.request.format {
-            Format::Text => terminal::report(self, colour),
+            Format::Text => terminal::report(self, terminal.colour),
             Format::Sarif => format!("{:#}\n", sarif::log(self)),
             Format::Github => github::annotations(self),
         })

@@ -18,7 +18,7 @@ use self::sites::{Edit, Sites};
 use self::warnings::warnings;
 use super::brief::NoteBrief;
 use super::site::Site;
-use super::{Answer, Page, Question, counted, lookup, printable};
+use super::{Answer, Page, Question, Terminal, counted, lookup, printable};
 use crate::files::{SOURCE_LIMIT, Text};
 use crate::govern::AnchorKind;
 
@@ -199,7 +199,7 @@ impl Answer for RenameAnswer {
     }
 
     /// The whole diff, after a preface that `git apply` skips. Only a terminal gets it cleaned.
-    fn printed(&self, _colour: bool) -> Option<String> {
+    fn printed(&self, _: Terminal) -> Option<String> {
         let mut page = Page::new(Rename::BUDGET);
         self.preface(&mut page);
         let is_terminal = std::io::IsTerminal::is_terminal(&std::io::stdout());

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{ChangedFile, Format, ReviewAnswer};
 use crate::api::brief::NoteBrief;
-use crate::api::{Answer, Page, counted, printable};
+use crate::api::{Answer, Page, Terminal, counted, printable};
 use crate::govern::{Code, Finding, Severity};
 
 /// The most items of a section that Markdown gives, which keeps a comment within forges' limits.
@@ -46,7 +46,7 @@ impl Answer for ReviewAnswer {
         }
     }
 
-    fn printed(&self, _colour: bool) -> Option<String> {
+    fn printed(&self, _: Terminal) -> Option<String> {
         (self.format == Format::Markdown).then(|| self.markdown())
     }
 
