@@ -66,7 +66,7 @@ impl Question for Why {
             notes: NoteBrief::all(snapshot, &code.links),
             commits: Vec::new(),
             uncommitted_lines: 0,
-            history_problem: None,
+            history_problem: Ranker::new(snapshot).history_problem(),
         };
         if let Err(error) = answer.add_commits(snapshot, &code) {
             answer.history_problem = Some(format!("{error:#}"));

@@ -23,7 +23,7 @@ pub(crate) mod packages;
 mod rules;
 
 pub(crate) use anchor::{Anchor, AnchorKind, Governing, Resolution, Review, Target};
-pub(crate) use anchors::{NotAnchors, cited_numbers, is_incidental};
+pub(crate) use anchors::{Citation, NotAnchors, cited_numbers, is_incidental};
 pub(crate) use baselines::{RECORDS_FOLDER, record_path};
 pub(crate) use catalog::PathPattern;
 pub(crate) use comparison::{DiffCheck, Relaxation, RelaxationKind, Verdict};

@@ -42,6 +42,9 @@ pub(super) struct History {
     read: Vec<u64>,
     /// Those of them that speak of a note.
     commits: Vec<NoteCommit>,
+    /// Why it could not be read. Such a history is never stored.
+    #[serde(skip)]
+    pub problem: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -86,7 +89,7 @@ impl History {
             it.setting == setting && it.head.as_ref() == Some(head) && (it.is_whole || hurries)
         };
         let latest = snapshot.shared::<Latest>();
-        let known = || latest.history.lock().clone().filter(|it| is_current(it));
+        let known = || Self::latest(snapshot).filter(|it| is_current(it));
         if let Some(known) = known() {
             return known;
         }
@@ -106,13 +109,13 @@ impl History {
                     history = Self { setting, ..updated };
                     snapshot.store().put(key, &history);
                 }
-                // It is only evidence, so this process goes on without it.
+                // It is only evidence, so the answer goes on without it, and says so.
                 Err(error) => {
-                    tracing::warn!("notes are ranked without history: {error:#}");
                     history = Self {
                         head: Some(head.clone()),
                         setting,
                         is_whole: true,
+                        problem: Some(format!("{error:#}")),
                         ..Self::default()
                     };
                 }
@@ -121,6 +124,11 @@ impl History {
         let history = Arc::new(history);
         *latest.history.lock() = Some(history.clone());
         history
+    }
+
+    /// The one that the last ranking used.
+    pub(super) fn latest(snapshot: &Snapshot) -> Option<Arc<Self>> {
+        snapshot.shared::<Latest>().history.lock().clone()
     }
 
     /// The commits that changed a file while they spoke of a note, newest first.
@@ -192,6 +200,7 @@ impl History {
             is_whole,
             read,
             commits,
+            problem: None,
         })
     }
 }
@@ -207,13 +216,30 @@ fn read_commits(
     tracing::debug!("commits to read: {}", ids.len());
     let folders: Vec<_> = folders.iter().map(String::as_str).collect();
     let mut telling = git.commits(ids, &folders)?;
-    telling.retain(|it| NoteCommit::new(it, notes).is_some());
+    telling.retain(|it| spoken_of(it, notes).is_some());
     let telling: Vec<_> = telling.iter().map(|it| &it.id).collect();
     let commits = git.commits(&telling, &[])?;
     Ok(commits
         .iter()
         .filter_map(|it| NoteCommit::new(it, notes))
         .collect())
+}
+
+/// The numbers that a commit cites and the notes that it edits, unless it has none or is a sweep.
+fn spoken_of(commit: &Commit, notes: &NoteSet) -> Option<(Vec<u32>, Vec<Arc<str>>)> {
+    let edited: Vec<_> = written(commit)
+        .filter(|it| notes.is_note_path(it))
+        .cloned()
+        .collect();
+    let mut cited: Vec<_> = cited_numbers(&commit.message).collect();
+    cited.sort_unstable();
+    cited.dedup();
+    let count = cited.len().max(edited.len());
+    (1..=MOST_NOTES).contains(&count).then_some((cited, edited))
+}
+
+fn written(commit: &Commit) -> impl Iterator<Item = &Arc<str>> {
+    commit.changes.iter().filter_map(|it| it.new.as_ref())
 }
 
 impl NoteCommit {
@@ -239,21 +265,12 @@ impl NoteCommit {
     }
 
     fn new(commit: &Commit, notes: &NoteSet) -> Option<Self> {
-        let written = commit.changes.iter().filter_map(|it| it.new.clone());
-        let (edited, mut others): (Vec<_>, Vec<_>) = written.partition(|it| notes.is_note_path(it));
-        let mut cited: Vec<_> = cited_numbers(&commit.message).collect();
-        cited.sort_unstable();
-        cited.dedup();
-        if !(1..=MOST_NOTES).contains(&cited.len().max(edited.len())) {
-            return None;
+        let (cited, edited) = spoken_of(commit, notes)?;
+        let others = || written(commit).filter(|it| !is_page(it) && !notes.is_note_path(it));
+        let mut files = Vec::new();
+        if others().nth(MOST_FILES).is_none() {
+            files.extend(others().map(|it| xxh3_64(it.as_bytes())));
         }
-        others.retain(|it| !is_page(it));
-        let mut files: Vec<_> = others.iter().map(|it| xxh3_64(it.as_bytes())).collect();
-        files.truncate(if files.len() > MOST_FILES {
-            0
-        } else {
-            MOST_FILES
-        });
         files.sort_unstable();
         Some(Self {
             id: commit.id.clone(),

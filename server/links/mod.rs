@@ -47,6 +47,7 @@ pub(crate) struct Link {
     pub clues: Vec<Clue>,
     pub evidence: Evidence,
     pub score: f32,
+    is_citation_in_doubt: bool,
     comparison: Option<Arc<Comparison>>,
     /// The part of the comparison that gave the first clue.
     clue_in: Option<usize>,
@@ -162,7 +163,7 @@ impl<'s> Ranker<'s> {
             let read = || old.text(change.old_path.as_ref()?).ok()?;
             let is_read = self.reads_words(Scale::Change) || packages::is_manifest(&change.path);
             let old = is_read.then(read).flatten().unwrap_or_default();
-            Excerpt::of_change(self.snapshot, &change.path, symbols, &old)
+            Excerpt::of_change(self.snapshot, &change.path, symbols, old)
         };
         self.rank(
             changes.par_iter().map(excerpt).collect(),
@@ -211,6 +212,12 @@ impl<'s> Ranker<'s> {
             self.table.lexicon(self.snapshot);
             self.history();
         }
+    }
+
+    /// Why the notes were ranked without the commits, if they were.
+    pub(crate) fn history_problem(&self) -> Option<String> {
+        let problem = History::latest(self.snapshot)?.problem.clone()?;
+        Some(format!("notes are ranked without history: {problem}"))
     }
 
     fn on_symbols_of_file(&self, symbols: Vec<SymbolId>) -> Vec<Link> {

@@ -122,11 +122,29 @@ impl Ranker<'_> {
         let is_one_place =
             scale == Scale::Place || matches!(&excerpts[..], [only] if only.symbols.len() <= 1);
         let is_one_symbol = is_one_place && !excerpts[0].is_whole_file;
+        if !is_one_place {
+            self.doubt_citations(&mut links, &excerpts);
+        }
         mark_strong(&mut links, model, is_one_place, is_one_symbol);
         for link in &mut links {
             link.is_strong |= drifted.iter().any(|it| Arc::ptr_eq(&it.note, &link.note));
         }
         in_order(links)
+    }
+
+    /// A wide change passes many citations. They tell what it concerns only while they are few, and
+    /// near the lines that it touches. The others compete as inferred links do.
+    fn doubt_citations(&self, links: &mut [Link], excerpts: &[Excerpt]) {
+        let (graph, anchors) = (self.snapshot.graph(), &self.snapshot.governance().anchors);
+        let cited: Vec<_> = links.iter_mut().filter(|it| it.is_cited()).collect();
+        let are_many = cited.len() > FEW_CITATIONS;
+        for link in cited {
+            let is_near = |excerpt: &Excerpt| {
+                let mut citations = anchors.citations_in(&excerpt.path).into_iter();
+                citations.any(|it| Arc::ptr_eq(&it.note, &link.note) && excerpt.is_near(graph, &it))
+            };
+            link.is_citation_in_doubt = are_many || !excerpts.iter().any(is_near);
+        }
     }
 
     /// The links that some anchors give, with no other evidence.
@@ -257,6 +275,7 @@ impl Link {
             note: note.clone(),
             is_strong: false,
             is_declared: false,
+            is_citation_in_doubt: false,
             anchors: SmallVec::new(),
             clues: Vec::new(),
             evidence: Evidence::default(),
@@ -283,6 +302,10 @@ impl Link {
         self.anchors.iter().any(|it| !it.indirect && test(it))
     }
 
+    fn is_cited(&self) -> bool {
+        self.has_direct(|it| it.kind == AnchorKind::Citation)
+    }
+
     fn tier(&self) -> Tier {
         let closest = self.anchors.first();
         let is_about_code =
@@ -301,14 +324,11 @@ impl Link {
 
 /// `is_one_place` holds for code as it stands, and for a change of one symbol.
 fn mark_strong(links: &mut [Link], model: &Model, is_one_place: bool, is_one_symbol: bool) {
-    let is_citation = |it: &Governing| it.kind == AnchorKind::Citation;
-    let is_anchor = |it: &Governing| !it.in_prose && !is_citation(it);
-    let cited = links.iter().filter(|it| it.has_direct(is_citation)).count();
-    let takes_citations = is_one_place || cited <= FEW_CITATIONS;
+    let is_anchor = |it: &Governing| !it.in_prose && it.kind != AnchorKind::Citation;
     let best = links.iter().map(|it| it.score).fold(0.0, f32::max);
     for link in links {
-        let is_cited = link.has_direct(is_citation);
-        link.is_declared = link.has_direct(is_anchor) || (is_cited && takes_citations);
+        let is_cited = link.is_cited();
+        link.is_declared = link.has_direct(is_anchor) || (is_cited && !link.is_citation_in_doubt);
         let is_called = |it: &Governing| {
             is_anchor(it) || link.note.kind == Kind::Incident || (is_one_symbol && it.in_prose)
         };

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::files::paths;
-use crate::govern::is_incidental;
+use crate::govern::{Citation, is_incidental};
 use crate::graph::{Graph, SymbolId};
 use crate::notes::is_page;
 use crate::workspace::Snapshot;
 
 /// Only this many bytes of a file are compared with the notes.
 const LONGEST_TEXT: usize = 256 << 10;
+/// A change is near a line when it lies within this many lines of it.
+const NEAR_LINES: usize = 12;
 
 /// The part of a subject that lies in one file.
 #[derive(Clone)]
@@ -27,6 +29,8 @@ pub(super) struct Excerpt {
     pub removed: String,
     /// The text of the file.
     pub file: Arc<str>,
+    /// Its text before the change, if that was read.
+    old: Arc<str>,
     /// How much it counts beside product code.
     pub weight: f32,
 }
@@ -50,12 +54,13 @@ impl Excerpt {
         snapshot: &Snapshot,
         path: &str,
         symbols: Vec<SymbolId>,
-        old: &str,
+        old: Arc<str>,
     ) -> Self {
         let mut excerpt = Self::new(snapshot, path, symbols);
         if excerpt.weight > 0.0 {
-            excerpt.lines = head(&lines_only_in(&excerpt.file, old)).to_owned();
-            excerpt.removed = head(&lines_only_in(old, &excerpt.file)).to_owned();
+            excerpt.lines = head(&lines_only_in(&excerpt.file, &old)).to_owned();
+            excerpt.removed = head(&lines_only_in(&old, &excerpt.file)).to_owned();
+            excerpt.old = old;
         }
         excerpt
     }
@@ -70,6 +75,7 @@ impl Excerpt {
             lines: String::new(),
             removed: String::new(),
             file: Arc::default(),
+            old: Arc::default(),
             weight: 0.0,
         }
     }
@@ -78,6 +84,23 @@ impl Excerpt {
     pub(super) fn all_lines(&self) -> impl Iterator<Item = &str> {
         let lines = self.lines.lines().chain(self.removed.lines());
         lines.map(str::trim).filter(|it| !it.is_empty())
+    }
+
+    /// Whether the change touches the lines around a citation, or the function that it documents.
+    pub(super) fn is_near(&self, graph: &Graph, citation: &Citation) -> bool {
+        let changed = citation.symbol.filter(|it| self.symbols.contains(it));
+        let is_documented = changed.map(|it| graph.symbol(it)).is_some_and(|it| {
+            let (start, definition) = (citation.place.span.start, it.definition);
+            it.kind().is_function()
+                && (start < definition.span.start || definition.doc.touches(start))
+        });
+        let [old, new] =
+            [&self.old, &self.file].map(|it| Vec::from_iter(it.lines().map(str::trim)));
+        let line = citation.place.line as usize;
+        let around = new.get(line.saturating_sub(NEAR_LINES + 1)..new.len().min(line + NEAR_LINES));
+        let is_as_it_was =
+            |lines: &[&str]| !lines.is_empty() && old.windows(lines.len()).any(|it| it == lines);
+        is_documented || !around.is_some_and(is_as_it_was)
     }
 
     /// The file's name without its extension.

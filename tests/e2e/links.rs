@@ -265,6 +265,34 @@ fn citations_compete_only_in_a_wide_change_that_has_many() {
 }
 
 #[test]
+fn a_wide_change_shows_a_citation_near_its_lines_or_on_its_function() {
+    let steps: String = (0..20).map(|it| format!("    step({it})\n")).collect();
+    let code = format!(
+        "//- /src/steps.py\ndef first():\n    # ADR-20\n    begin()\n{steps}    return 'one'\n\
+         //- /src/more.py\n# ADR-21\ndef second():\n{steps}    return 'two'\n"
+    );
+    let project = with_record(&code, "One", "One.");
+    project.replace("src/steps.py", "'one'", "1");
+    project.replace("src/more.py", "'two'", "2");
+    assert_eq!(shown(&project, ""), ["Write changelogs by hand"]);
+    project.replace("src/steps.py", "    begin()\n", "");
+    assert_eq!(shown(&project, "").len(), 2);
+}
+
+#[test]
+fn history_that_cannot_be_read_is_named() {
+    let project = quota();
+    project.commit("Slow down, as ADR-0001 asks");
+    let tree = project.git("rev-parse HEAD:src");
+    project.write("src/more.py", "x = 1\n");
+    project.commit("More");
+    let (folder, name) = tree.trim().split_at(2);
+    std::fs::remove_file(project.root().join(format!(".git/objects/{folder}/{name}"))).unwrap();
+    let review = project.text("review pause");
+    assert!(review.contains("ranked without history"), "{review}");
+}
+
+#[test]
 fn a_decision_about_a_library_shows_where_it_is_used() {
     let project = logging();
     let counts = [

@@ -118,6 +118,7 @@ impl Assessment<'_> {
         let mut notes = NoteBrief::all(self.snapshot, &links);
         notes.extend(self.subject.notes_of_removed.iter().cloned());
         self.answer.notes = NoteBrief::ranked(notes);
+        self.answer.history_problem = ranker.history_problem();
     }
 
     fn find_dependents(&mut self) {

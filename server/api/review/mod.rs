@@ -83,6 +83,9 @@ pub(crate) struct ReviewAnswer {
     pub untested: Vec<Site>,
     /// The code that was not read, in the change or among its possible users.
     pub unread: Vec<Gap>,
+    /// Why the notes were ranked without the commits, if they were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history_problem: Option<String>,
     #[serde(skip)]
     format: Format,
 }

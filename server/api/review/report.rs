@@ -154,6 +154,7 @@ impl ReviewAnswer {
                 self.unread
                     .iter()
                     .map(|it| format.code(&it.to_string()))
+                    .chain(self.history_problem.iter().map(|it| format.code(it)))
                     .collect(),
             ),
             closed("Files", self.by_file(format)),

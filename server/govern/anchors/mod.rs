@@ -18,8 +18,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use self::citations::Citation;
-pub(crate) use self::citations::cited_numbers;
+pub(crate) use self::citations::{Citation, cited_numbers};
 use self::follow::Shapes;
 use self::governing::FileAnchors;
 use self::lost::DefiningFile;
