@@ -39,6 +39,10 @@ pub(crate) enum Extent {
     Whole,
     /// The header of a type, and the whole of anything else.
     TypeHeader,
+    /// The whole, and the statements at the top of its file that alter it.
+    WithAlterations,
+    /// Those statements alone.
+    Alterations,
 }
 
 pub(crate) struct FileVersion {
@@ -186,6 +190,15 @@ impl SymbolParts {
             .map(|&it| facts.definition(it).fingerprint)
             .collect();
         members.sort_unstable();
+        let altering = (facts.alterations.iter()).filter(|it| self.definitions.contains(&it.0));
+        let alterations = altering.map(|it| it.1);
+        match extent {
+            Extent::Alterations => {
+                return Fingerprints::of_file(Fingerprint::combine(&Vec::from_iter(alterations)));
+            }
+            Extent::WithAlterations => members.extend(alterations),
+            Extent::Whole | Extent::TypeHeader => {}
+        }
         let with_members =
             |own: Vec<Fingerprint>| Fingerprint::combine(&[own, members.clone()].concat());
         let is_header_only =

@@ -17,6 +17,8 @@ pub(crate) struct FileFacts {
     pub fingerprint: Fingerprint,
     /// Of the code outside every definition.
     pub top_level_fingerprint: Fingerprint,
+    /// Each statement there that alters a variable, with the variable's index among the definitions.
+    pub alterations: Vec<(u32, Fingerprint)>,
     pub syntax_errors: u32,
     /// The code that the parser skipped, in source order.
     pub unparsed: Vec<Span>,
@@ -328,6 +330,7 @@ impl FileFacts {
             remarks: Vec::new(),
             fingerprint: Fingerprint::default(),
             top_level_fingerprint: Fingerprint::default(),
+            alterations: Vec::new(),
             syntax_errors: 0,
             unparsed: Vec::new(),
             skipped_words: Vec::new(),

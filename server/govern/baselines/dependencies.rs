@@ -24,6 +24,7 @@ pub(in crate::govern) struct Dependencies {
 pub(super) struct ConstantOrHelper {
     pub location: Location,
     is_helper: bool,
+    pub extent: Extent,
 }
 
 #[derive(Default)]
@@ -116,7 +117,7 @@ impl Dependencies {
         add(self.changed_imports([(then, then.symbol), (now, now.symbol)]));
         for dependency in self.of(target).iter() {
             let compare = || {
-                let find = |side| self.find(side, target, &dependency.location);
+                let find = |side| self.find(side, target, dependency);
                 let Some((old, new)) = find(then)?.zip(find(now)?) else {
                     return Ok(Vec::new());
                 };
@@ -172,8 +173,9 @@ impl Dependencies {
         &self,
         side: &SymbolInRevision<'_>,
         target: &Target,
-        today: &Location,
+        dependency: &ConstantOrHelper,
     ) -> Result<Option<CodeVersion>> {
+        let (today, extent) = (&dependency.location, dependency.extent);
         let beside = Location {
             path: side.symbol.path.clone(),
             ..today.clone()
@@ -184,14 +186,17 @@ impl Dependencies {
             [today, &beside]
         };
         for place in places {
-            if let Some(code) = (side.revision_of)(&place.path)?.code(place, Extent::Whole)? {
+            if let Some(code) = (side.revision_of)(&place.path)?.code(place, extent)? {
                 return Ok(Some(code));
             }
         }
         let revision = (side.revision_of)("")?;
         let name = today.name.as_deref().unwrap_or_default();
         let moved = revision.find_one(Address { path: None, name })?;
-        Ok(moved.filter(|it| !self.current.has(&it.location)))
+        match moved.filter(|it| !self.current.has(&it.location)) {
+            Some(moved) => revision.code(&moved.location, extent),
+            None => Ok(None),
+        }
     }
 
     pub(super) fn of(&self, target: &Target) -> Arc<[ConstantOrHelper]> {
@@ -208,7 +213,7 @@ impl Dependencies {
             );
             let mut found: Vec<_> = found
                 .into_iter()
-                .map(|it| ConstantOrHelper::of(graph.symbol(it)))
+                .map(|it| ConstantOrHelper::of(graph.symbol(it), target))
                 .collect();
             let mut seen = FxHashSet::default();
             found.retain(|it| seen.insert(it.location.clone()));
@@ -218,15 +223,25 @@ impl Dependencies {
 }
 
 impl ConstantOrHelper {
-    fn of(symbol: Symbol<'_>) -> Self {
+    /// The anchored variable itself is compared already, so only its alterations are left.
+    fn of(symbol: Symbol<'_>, anchored: &Target) -> Self {
+        let location = Location::of_symbol(symbol.path.into(), symbol.qualified_name());
         Self {
-            location: Location::of_symbol(symbol.path.into(), symbol.qualified_name()),
+            extent: match location == anchored.location() {
+                true => Extent::Alterations,
+                false => Extent::WithAlterations,
+            },
+            location,
             is_helper: symbol.kind().is_function(),
         }
     }
 
     pub(super) fn label(&self) -> String {
-        let role = if self.is_helper { "helper" } else { "constant" };
+        let role = match (self.extent, self.is_helper) {
+            (Extent::Alterations, _) => "code that alters",
+            (_, true) => "helper",
+            (_, false) => "constant",
+        };
         format!(
             "the {role} `{}`",
             self.location.name.as_deref().unwrap_or_default()

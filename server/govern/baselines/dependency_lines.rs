@@ -7,7 +7,7 @@ use super::imports::{UsedImports, definition_of};
 use super::record::{DEFINITION_LINE, IMPORT_LINE};
 use super::{Dependencies, DependencyChanges, Line, Record};
 use crate::govern::Target;
-use crate::revision::{CodeVersion, Extent, Fingerprints, Location, Revision};
+use crate::revision::{CodeVersion, Fingerprints, Location, Revision};
 use crate::syntax::Fingerprint;
 
 impl Dependencies {
@@ -66,7 +66,7 @@ impl Dependencies {
             };
             users.extend(name.clone());
             let now = today
-                .code(&dependency.location, Extent::Whole)
+                .code(&dependency.location, dependency.extent)
                 .ok()
                 .flatten();
             if !now.is_some_and(|it| it.fingerprints.matches(then.fingerprints)) {
@@ -137,7 +137,7 @@ impl Dependencies {
         };
         let line = |suffix, code| Line::new(&format!("{key}{suffix}"), Some(code), "");
         let definitions: Vec<_> = (self.of(target).iter())
-            .filter_map(|it| self.find(&side, target, &it.location).ok()?)
+            .filter_map(|it| self.find(&side, target, it).ok()?)
             .collect();
         let users = definitions
             .iter()

@@ -43,7 +43,13 @@ pub(super) fn dependencies_of(current: &IndexedRevision, own: Vec<SymbolId>) -> 
         around.any(|index| covered.contains(&SymbolId { index, ..symbol }))
     };
     let is_use = |edge: &Edge| matches!(edge.kind, EdgeKind::Calls | EdgeKind::References);
-    let (mut found, mut unread) = (Vec::new(), own);
+    // An anchored variable rests on the statements that alter it.
+    let is_variable = |&it: &SymbolId| {
+        let symbol = graph.symbol(it);
+        symbol.kind() == Kind::Variable && symbol.parent().is_none() && is_constant(current, symbol)
+    };
+    let mut found: Vec<_> = own.iter().copied().filter(is_variable).collect();
+    let mut unread = own;
     // Each helper waits here until all of its callers are covered.
     let mut helpers: Vec<(SymbolId, Vec<Edge>)> = Vec::new();
     while !unread.is_empty() {

@@ -98,8 +98,8 @@ impl DriftCheck {
         })
     }
 
-    /// If only what a target rests on has changed: its first such constant or helper, or for an import
-    /// the whole file.
+    /// If only what a target rests on has changed: its first such constant or helper. For an import,
+    /// or a statement that alters a constant, it is the whole file.
     fn since_dependency(
         &self,
         anchor: &Anchor,
@@ -108,15 +108,16 @@ impl DriftCheck {
     ) -> Option<SinceReview> {
         let first = state.dependencies.changed.first()?;
         let (graph, old) = (&self.current.graph, state.baseline.code()?);
-        let Some(location) = self.baselines().dependencies.labelled(target, first) else {
-            let file = Location::of_file(old.location.path.clone());
+        let whole_file = |old: &CodeVersion, path: &Arc<str>| {
             let old = CodeVersion {
-                location: file,
+                location: Location::of_file(old.location.path.clone()),
                 ..old.clone()
             };
-            return self
-                .side_by_side(Some(old), &Target::of_file(target.path.clone()))
-                .ok();
+            self.side_by_side(Some(old), &Target::of_file(path.clone()))
+                .ok()
+        };
+        let Some(location) = self.baselines().dependencies.labelled(target, first) else {
+            return whole_file(old, &target.path);
         };
         let revision = match &old.blob {
             Some(blob) if location.path == old.location.path => {
@@ -131,9 +132,20 @@ impl DriftCheck {
             path: Some(&location.path),
             name: location.name.as_deref()?,
         };
+        let then = revision.code(&location, Extent::Whole).ok()?;
+        let now = self
+            .current
+            .revision()
+            .code(&location, Extent::Whole)
+            .ok()??;
+        if then
+            .as_ref()
+            .is_some_and(|it| it.fingerprints == now.fingerprints)
+        {
+            return whole_file(&then?, &location.path);
+        }
         let today = Target::of_symbol(graph.symbol(*graph.find_address(address).first()?));
-        self.side_by_side(revision.code(&location, Extent::Whole).ok()?, &today)
-            .ok()
+        self.side_by_side(then, &today).ok()
     }
 
     fn side_by_side(&self, old: Option<CodeVersion>, target: &Target) -> Result<SinceReview> {

@@ -1,5 +1,6 @@
 //! Lowers a syntax tree of any language to [`FileFacts`], led by the roles that its query gives.
 
+mod alterations;
 mod bindings;
 mod bodies;
 mod calls;

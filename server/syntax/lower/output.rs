@@ -94,6 +94,7 @@ impl Lowering<'_> {
     pub(super) fn finish(&mut self) -> FileFacts {
         self.facts.remarks = self.remarks();
         self.fingerprint_file();
+        self.facts.alterations = self.alterations();
         self.note_syntax_errors();
         let facts = &mut self.facts;
         drop_outranked(&mut facts.fields);

@@ -142,6 +142,45 @@ fn a_constant_in_another_file_counts_through_every_door() {
 }
 
 #[test]
+fn a_statement_that_alters_a_constant_counts_and_one_that_reads_it_does_not() {
+    with_either_baseline(|project| {
+        let config = project.read("app/config.py");
+        for (statement, drift) in [
+            ("ALGORITHMS += ['none']", &[DRIFTED][..]),
+            ("ALGORITHMS[0] = 'none'", &[DRIFTED]),
+            ("if DEBUG:\n    ALGORITHMS.append('none')", &[DRIFTED]),
+            ("ALGORITHMS.count('none')", &[]),
+            ("print(ALGORITHMS == [], ALGORITHMS=1)", &[]),
+            ("def later():\n    ALGORITHMS.append('none')", &[]),
+        ] {
+            project.write("app/config.py", format!("{config}\n{statement}\n"));
+            assert_eq!(findings(project, "check"), drift, "{statement}");
+            assert_eq!(findings(project, "check --base HEAD"), drift, "{statement}");
+        }
+    });
+}
+
+#[test]
+fn an_anchored_variable_covers_the_statements_that_alter_it() {
+    for (path, code) in [
+        ("a.js", "export const HOSTS = [];\nHOSTS.push('a');\n"),
+        ("a.py", "HOSTS = []\nHOSTS += ['a']\n"),
+        ("a.rb", "HOSTS = []\nHOSTS << 'a'\n"),
+    ] {
+        let project = governed(&format!("//- /{path}\n{code}"), "symbols: [HOSTS]", "");
+        project.text("confirm adr-7");
+        project.replace(path, "'a'", "\"a\"");
+        check(&project, &[]);
+        project.replace(path, "\"a\"", "'b'");
+        let found = messages(&project, "check");
+        assert!(
+            found.contains("rests on the code that alters `HOSTS`"),
+            "{path}: {found}"
+        );
+    }
+}
+
+#[test]
 fn an_import_may_follow_its_code_but_not_switch_to_other_code() {
     with_either_baseline(|project| {
         project.replace("app/auth.py", ".safe", ".lax");
