@@ -1,9 +1,11 @@
 //! The sites that used a symbol which has been removed, renamed, hidden or moved.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::breakage::{Missing, User, former_place};
 use super::versions::Versions;
+use crate::cancel::Token;
 use crate::govern::Target;
 use crate::graph::reach::{self, Link, Reach};
 use crate::graph::site::Site;
@@ -21,6 +23,19 @@ pub(super) fn missing(versions: &Versions<'_>, files: &[FileChange]) -> Vec<Miss
     };
     let mut gone: Vec<_> = files.iter().flat_map(of_file).collect();
     gone.retain(|(file, it)| !is_respelt(graph, file, it) && versions.old_symbol(it).is_some());
+    // A member that only goes along with its type breaks nothing that the type's new name does not.
+    let departed: FxHashSet<_> = gone.iter().filter_map(|it| it.1.symbol).collect();
+    gone.retain(|(_, it)| {
+        let member = it
+            .symbol
+            .map(|id| graph.symbol(id))
+            .zip(versions.old_symbol(it));
+        !member.is_some_and(|(now, then)| {
+            it.kind == ChangeKind::Renamed
+                && now.name() == versions.before().symbol(then).name()
+                && now.parent().is_some_and(|it| departed.contains(&it))
+        })
+    });
     if gone.is_empty() {
         return Vec::new();
     }
@@ -28,6 +43,7 @@ pub(super) fn missing(versions: &Versions<'_>, files: &[FileChange]) -> Vec<Miss
         .iter()
         .filter_map(|it| versions.old_symbol(&it.1))
         .collect();
+    let token = Token::current();
     let missing = |((file, change), edges): ((&FileChange, SymbolChange), Vec<Edge>)| {
         let old = change.old?;
         let what = match change.kind {
@@ -43,8 +59,11 @@ pub(super) fn missing(versions: &Versions<'_>, files: &[FileChange]) -> Vec<Miss
             old_name: old.name,
             name: change.name,
             users: edges
-                .iter()
-                .flat_map(|it| versions.leading_nowhere(it))
+                .par_chunk_by(|a, b| a.file == b.file)
+                .flat_map_iter(|in_file| {
+                    token.check();
+                    in_file.iter().flat_map(|it| versions.leading_nowhere(it))
+                })
                 .collect(),
         })
     };

@@ -150,7 +150,8 @@ fn parts_of_one_catch_all_folder_are_named_after_their_subjects() {
     );
     expect![[r#"
         helpers/session: plugin-install, session-store, session-token
-        billing: invoice, tax"#]].assert_eq(&names.join("\n"));
+        billing: invoice, tax"#]]
+    .assert_eq(&names.join("\n"));
 }
 
 #[test]

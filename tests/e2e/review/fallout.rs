@@ -245,3 +245,14 @@ fn a_field_that_its_constructor_now_declares_has_not_gone() {
     project.replace("a.php", old, "function __construct(public $to) {}");
     assert!(!project.text("review").contains("still used"));
 }
+
+#[test]
+fn a_renamed_type_warns_once_and_not_for_each_member() {
+    let project = Project::committed(
+        "//- /cart.py\nclass Cart:\n    def total(self):\n        return 1\n\
+         //- /till.py\nfrom cart import Cart\ndef pay():\n    return Cart().total()\n",
+    );
+    project.replace("cart.py", "Cart", "Basket");
+    let review = project.text("review");
+    assert_eq!(review.matches("was renamed to").count(), 1, "{review}");
+}
