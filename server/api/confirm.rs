@@ -17,13 +17,16 @@ use crate::workspace::Snapshot;
 /// Writes one review record for each note, under .precedent/reviewed, to be committed with the code.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Confirm {
-    /// Ids, numbers or paths of notes
+    /// Ids, numbers or paths of notes; with --interactive, also paths of code
     #[arg(
         value_name = "NOTE",
-        required_unless_present = "all",
+        required_unless_present_any = ["all", "interactive"],
         conflicts_with = "all"
     )]
-    notes: Vec<String>,
+    pub notes: Vec<String>,
+    /// Go through the findings one cause at a time, with the note's sentence and the diff
+    #[arg(short, long, conflicts_with_all = ["all", "violations", "json", "budget"])]
+    pub interactive: bool,
     /// Every note in force
     #[arg(long)]
     all: bool,
@@ -32,7 +35,7 @@ pub(crate) struct Confirm {
     violations: bool,
     /// Why they still hold
     #[arg(long, value_name = "TEXT")]
-    reason: Option<String>,
+    pub reason: Option<String>,
 }
 
 /// After reading a note, record that it still holds for the changed code
@@ -119,6 +122,7 @@ impl Question for ConfirmNamed {
         );
         let request = Confirm {
             notes: self.notes,
+            interactive: false,
             all: false,
             violations: false,
             reason: Some(self.reason),

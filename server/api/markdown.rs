@@ -3,16 +3,24 @@
 /// `text` on one line, with no markup, link, HTML or mention of a person left in it.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for char in text.chars() {
+    for (at, char) in text.char_indices() {
         match char {
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '#' | '|' | '~' | '$' => {
                 escaped.extend(['\\', char]);
             }
-            // Forges notify whoever is named after an at sign, escaped or not.
-            '@' => escaped.push_str("@\u{2060}"),
             '\n' | '\r' => escaped.push(' '),
             _ => escaped.push(char),
         }
+        // Code hosts notify people and link issues and addresses, escaped or not. A word joiner stops them.
+        let (before, after) = (&text[..at], &text[at + char.len_utf8()..]);
+        let starts_link = match char {
+            '@' => true,
+            '#' | '!' => after.starts_with(|it: char| it.is_ascii_digit()),
+            ':' => after.starts_with("//"),
+            '.' => before.ends_with("www"),
+            _ => false,
+        };
+        escaped.extend(starts_link.then_some('\u{2060}'));
     }
     escaped
 }

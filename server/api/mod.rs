@@ -22,6 +22,7 @@ pub(crate) mod spec;
 pub(crate) mod sql;
 pub(crate) mod status;
 pub(crate) mod symbol;
+pub(crate) mod triage;
 pub(crate) mod why;
 
 mod excerpt;

@@ -1,7 +1,7 @@
 //! The table of commands, under the headings that help gives them.
 
 use super::entry::{Entry, action, question};
-use super::{agents, completions, explore, export, serve};
+use super::{agents, completions, explore, export, serve, triage};
 use crate::api;
 
 /// `question::<Q>(name)` offers an [`api::Question`]; `action(name, run)` anything else.
@@ -11,7 +11,7 @@ pub(super) fn by_job() -> Vec<(&'static str, Vec<Entry>)> {
         ("Review a change", vec![
             question::<api::review::Review>("review"),
             question::<api::check::Check>("check"),
-            question::<api::confirm::Confirm>("confirm"),
+            triage::with_interactive(question::<api::confirm::Confirm>("confirm")),
             question::<api::why::Why>("why"),
         ]),
         ("Find your way in the code", vec![

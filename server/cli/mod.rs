@@ -11,6 +11,7 @@ mod explore;
 mod export;
 mod log;
 mod serve;
+mod triage;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -30,6 +30,9 @@ pub(crate) struct Finding {
     /// The anchor that it is about, as `confirm` and `since_review` take it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub anchor: Option<String>,
+    /// For drift, when it is asked for: the code's diff since the review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     /// Alternatives, best first.
     #[serde(skip)]
     pub fixes: Vec<Fix>,
@@ -118,6 +121,7 @@ impl Finding {
             message: place.label,
             help: None,
             anchor: None,
+            diff: None,
             fixes: Vec::new(),
             related: Vec::new(),
             standing: false,
@@ -193,6 +197,37 @@ impl Place {
 }
 
 impl Code {
+    pub(crate) const DEAD_RECORD: Self = Self::Lint("dead_record");
+    pub(crate) const RELAXED: Self = Self::Lint("relaxed");
+    pub(crate) const UNREVIEWED: Self = Self::Lint("unreviewed");
+    /// All that `check` can report.
+    pub(crate) const IN_CHECK: &[Self] = &[
+        Self::Violation,
+        Self::InvalidNote,
+        Self::NeedsReview,
+        Self::BrokenAnchor,
+        Self::AmbiguousAnchor,
+        Self::Unconfirmed,
+        Self::MovedAnchor,
+        Self::StaleCitation,
+        Self::Undetermined,
+        Self::Unchecked,
+        Self::DEAD_RECORD,
+        Self::RELAXED,
+        Self::UNREVIEWED,
+        Self::Lint("ambiguous_date"),
+        Self::Lint("ambiguous_link"),
+        Self::Lint("broken_link"),
+        Self::Lint("duplicate_id"),
+        Self::Lint("not_indexed"),
+        Self::Lint("orphan"),
+        Self::Lint("port_conflict"),
+        Self::Lint("supersede_cycle"),
+        Self::Lint("uncompiled_raw"),
+        Self::Lint("unknown_word"),
+        Self::Lint("unused_waiver"),
+    ];
+
     pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Violation => "violation",

@@ -329,19 +329,21 @@ impl Governance {
             let (label, help) = match moved.get(&*path) {
                 Some(note) => (
                     format!("the note of this review record is now {}", note.path),
-                    format!("move it to {}", record_path(note)),
+                    format!(
+                        "move it to {}, or run `precedent check --fix`",
+                        record_path(note)
+                    ),
                 ),
                 None => (
                     "this review record has no note".to_owned(),
                     "move it along with its note, or delete it".to_owned(),
                 ),
             };
-            Finding::new(
-                Code::Lint("dead_record"),
-                Severity::Info,
-                Target::of_file(path).place(label),
-            )
-            .with_help(help)
+            let note = moved.get(&*path);
+            let place = Target::of_file(path.clone()).place(label);
+            let finding = Finding::new(Code::DEAD_RECORD, Severity::Info, place).with_help(help);
+            note.into_iter()
+                .fold(finding, |finding, note| finding.of_note(note))
         };
         records.into_iter().map(finding).collect()
     }

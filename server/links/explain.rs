@@ -207,6 +207,11 @@ fn best_words(shared: &SharedTerms) -> String {
     quoted.join(", ")
 }
 
+/// The sentence of a note that has a name, unless its summary says as much.
+pub(crate) fn sentence_naming(note: &Note, name: &str) -> Option<Sentence> {
+    best_sentence(note, Some(name), &SharedTerms::default())
+}
+
 /// The sentence that has the name, or else the most of the shared words. A decision goes before its
 /// context, and a rejected option is never quoted.
 fn best_sentence(note: &Note, name: Option<&str>, shared: &SharedTerms) -> Option<Sentence> {

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::evidence::{Clue, Evidence};
 use self::explain::Comparison;
-pub(crate) use self::explain::Sentence;
+pub(crate) use self::explain::{Sentence, sentence_naming};
 use self::history::History;
 use self::subject::Excerpt;
 pub(crate) use self::suggest::{Suggestion, suggestions};

@@ -99,6 +99,12 @@ impl Snapshot {
     }
 
     /// The canonical folder that all paths are relative to.
+    /// The workspace as the disk has it now, for a command that has written to it.
+    pub(crate) fn reopened(&self) -> Result<Self> {
+        self.save();
+        Self::open(&self.context.start)
+    }
+
     pub(crate) fn root(&self) -> &Path {
         &self.context.root
     }

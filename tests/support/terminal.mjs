@@ -5,12 +5,13 @@ import path from "node:path";
 import { eventually } from "./example.mjs";
 
 export class Terminal {
-  constructor(example) {
+  constructor(example, columns = 220) {
+    this.columns = columns;
     this.tmux = (...args) => example.run("tmux", "-S", path.join(example.scratch, "tmux"), ...args);
   }
 
   start(...command) {
-    this.tmux("new-session", "-d", "-x", "220", "-y", "50", ...command);
+    this.tmux("new-session", "-d", "-x", String(this.columns), "-y", "50", ...command);
   }
 
   stop() {

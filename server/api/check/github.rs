@@ -1,24 +1,13 @@
 //! Findings as the workflow commands that GitHub Actions shows on a pull request.
 
 use super::CheckAnswer;
-use super::digest::digest;
 use crate::api::printable;
 use crate::govern::{Finding, Severity};
 
 pub(super) fn annotations(answer: &CheckAnswer) -> String {
-    let relaxations = answer.relaxations.iter().map(|it| {
-        let file = property(&answer.path_in_repository(&it.path));
-        format!(
-            "::notice file={file},line={},title=precedent%3A relaxed::{}\n",
-            it.line,
-            data(&it.message)
-        )
-    });
-    let findings = digest(&answer.findings)
-        .into_iter()
-        .map(|it| annotation(answer, &it));
-    relaxations
-        .chain(findings)
+    let findings = answer.relaxed().into_iter().chain(answer.digest());
+    findings
+        .map(|it| annotation(answer, &it))
         .chain([data(&answer.summary()) + "\n"])
         .collect()
 }
@@ -40,13 +29,18 @@ fn annotation(answer: &CheckAnswer, finding: &Finding) -> String {
         Some(it) => format!(",endLine={}", it.end.line + 1),
         None => String::new(),
     };
-    let file = property(&answer.path_in_repository(&finding.path));
+    let path = answer.path_in_repository(&finding.path);
+    let file = property(&path);
     let help = finding
         .help
         .as_ref()
         .map(|help| format!("\nhelp: {help}"))
         .unwrap_or_default();
-    let message = data(&format!("{}{help}", finding.message));
+    // GitHub shows ten annotations of a kind. The rest are only in the log, which drops their places.
+    let message = data(&format!(
+        "{path}:{}: {}{help}",
+        finding.line, finding.message
+    ));
     format!(
         "::{level} file={file},line={}{extent},title=precedent%3A {}::{message}\n",
         finding.line, finding.code

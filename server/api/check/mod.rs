@@ -1,7 +1,12 @@
 //! `check`: every violation, drifted note and lint, or with a base only the new ones.
 
-mod digest;
+mod causes;
+mod changes;
+mod filter;
+mod fix;
 mod github;
+mod gitlab;
+mod identity;
 mod revisions;
 mod sarif;
 mod terminal;
@@ -11,23 +16,49 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::causes::Cause;
+pub(crate) use self::causes::causes;
+pub(crate) use self::changes::diff_behind;
+pub(crate) use self::filter::Filter;
+use self::fix::Repairs;
+pub(crate) use self::fix::{is_repairable, repair, write_fixes};
+pub(crate) use self::identity::{Identity, identity};
 use self::revisions::Revisions;
+pub(crate) use self::terminal::headline;
 use super::{Answer, Page, Question, Terminal, counted};
 use crate::files::paths;
-use crate::govern::{Finding, Relaxation, Severity};
+use crate::govern::{Code, Finding, Place, Relaxation, Severity};
 use crate::syntax::Span;
 use crate::workspace::{Document, Position, Snapshot};
+
+/// How many other places of a cause are named, unless the request is narrowed.
+const PLACES: usize = 3;
 
 /// Every finding: broken rules, notes whose code has changed, and faults in notes
 ///
 /// Exits with 1 on an error or a warning.
-#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Check {
+    /// Only those of these notes or paths
+    #[arg(value_name = "NOTE or PATH")]
+    pub targets: Vec<String>,
+    /// Only these codes, such as needs_review
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    pub code: Vec<String>,
+    /// Show the code's diff since the review
+    #[arg(long)]
+    pub diff: bool,
+    /// Apply the repairs that change no meaning, such as a followed rename
+    #[arg(long, conflicts_with_all = ["rule", "staged", "at"])]
+    #[serde(skip)]
+    #[schemars(skip)]
+    pub fix: bool,
     /// Only what is new since the merge base with this revision
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
@@ -49,16 +80,11 @@ pub(crate) struct Check {
     /// Fail on info findings too
     #[arg(long)]
     pub strict: bool,
-    /// Try one rule with no note, such as 'forbid_pattern: eval($$$)'
+    /// Try one rule with no note, on the paths or on everything, such as 'forbid_pattern: eval($$$)'
     #[arg(long, value_name = "YAML", conflicts_with = "base")]
     #[serde(skip)]
     #[schemars(skip)]
     pub rule: Option<String>,
-    /// The files, folders or globs to try the rule on; all by default
-    #[arg(value_name = "PATH", requires = "rule")]
-    #[serde(skip)]
-    #[schemars(skip)]
-    pub paths: Vec<String>,
     /// Print for another program
     #[arg(long, value_enum, default_value_t, conflicts_with_all = ["json", "budget"])]
     #[serde(skip)]
@@ -75,6 +101,8 @@ pub(crate) enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A Code Quality report for GitLab
+    Gitlab,
 }
 
 #[derive(Serialize)]
@@ -83,6 +111,11 @@ pub(crate) struct CheckAnswer {
     /// With a base: the weakened notes, waivers and confirmations since.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     relaxations: Vec<Relaxation>,
+    #[serde(flatten)]
+    repairs: Option<Repairs>,
+    /// How many findings the request leaves out.
+    #[serde(skip)]
+    left_out: usize,
     #[serde(skip)]
     request: Check,
     #[serde(skip)]
@@ -97,21 +130,42 @@ pub(crate) struct CheckAnswer {
 impl Question for Check {
     type Answer = CheckAnswer;
 
-    fn answer(mut self, snapshot: &Snapshot) -> Result<CheckAnswer> {
+    fn answer(self, snapshot: &Snapshot) -> Result<CheckAnswer> {
         snapshot.require_readable()?;
-        self = self.for_pre_commit_stage();
+        match self.fix {
+            true => self.repair_first(snapshot),
+            false => self.for_pre_commit_stage().find(snapshot),
+        }
+    }
+}
+
+impl Check {
+    fn find(self, snapshot: &Snapshot) -> Result<CheckAnswer> {
         let revisions = Revisions::of(&self, snapshot)?;
         let trial = self
             .rule
             .as_ref()
-            .map(|rule| trial::with_rule(snapshot, rule, &self.paths))
+            .map(|rule| trial::with_rule(snapshot, rule, &self.targets))
             .transpose()?;
-        let (findings, relaxations) = match &trial {
+        let (mut findings, mut relaxations) = match &trial {
             Some((snapshot, note)) => (trial::findings(snapshot, note)?, Vec::new()),
             None => revisions.findings(snapshot)?,
         };
         let view = trial.as_ref().map(|it| &it.0).or(revisions.judged.as_ref());
         let snapshot = view.unwrap_or(snapshot);
+        let targets = if trial.is_some() {
+            &[][..]
+        } else {
+            &self.targets
+        };
+        let (filter, all) = (Filter::new(snapshot, targets, &self.code)?, findings.len());
+        findings.retain(|it| filter.keeps(it));
+        relaxations.retain(|it| filter.keeps_relaxation(it));
+        if self.diff {
+            findings
+                .par_iter_mut()
+                .for_each(|it| it.diff = diff_behind(snapshot, it));
+        }
         let paths = findings.iter().map(|finding| &finding.path);
         let documents = paths
             .filter_map(|path| Some((path.clone(), snapshot.document(path)?)))
@@ -120,6 +174,8 @@ impl Question for Check {
             .git()
             .and_then(|git| paths::relative(git.top(), snapshot.root()));
         Ok(CheckAnswer {
+            repairs: None,
+            left_out: all - findings.len(),
             findings,
             relaxations,
             request: self,
@@ -127,6 +183,17 @@ impl Question for Check {
             documents,
             prefix: prefix.unwrap_or_default(),
         })
+    }
+
+    /// Repairs what the request finds in the work tree, and looks again.
+    fn repair_first(self, snapshot: &Snapshot) -> Result<CheckAnswer> {
+        let mut answer = self.clone().find(snapshot)?;
+        let repairs = Repairs::apply(snapshot, &answer.findings);
+        if !repairs.repaired.is_empty() {
+            answer = self.find(&snapshot.reopened()?)?;
+        }
+        answer.repairs = Some(repairs);
+        Ok(answer)
     }
 }
 
@@ -138,26 +205,18 @@ impl Answer for CheckAnswer {
             .iter()
             .map(|it| format!("{}:{}: {}", it.path, it.line, it.message));
         page.list("this change asks for less", relaxations);
-        let findings = digest::digest(&self.findings);
-        page.items(findings.iter().map(|it| {
-            let help = it
-                .help
-                .as_ref()
-                .filter(|_| it.severity >= Severity::Warning);
-            let help = help
-                .map(|help| format!("\n  help: {help}"))
-                .unwrap_or_default();
-            format!(
-                "{}:{}: {}[{}]: {}{help}",
-                it.path, it.line, it.severity, it.code, it.message
-            )
-        }));
+        page.items(
+            causes(&self.findings)
+                .iter()
+                .flat_map(|it| self.compact(it)),
+        );
     }
 
     fn printed(&self, terminal: Terminal) -> Option<String> {
         Some(match self.request.format {
-            Format::Text => terminal::report(self, terminal.colour),
+            Format::Text => terminal::report(self, terminal),
             Format::Sarif => format!("{:#}\n", sarif::log(self)),
+            Format::Gitlab => format!("{:#}\n", gitlab::report(self)),
             Format::Github => github::annotations(self),
         })
     }
@@ -169,6 +228,7 @@ impl Answer for CheckAnswer {
             Severity::Warning
         };
         self.findings.iter().any(|it| it.severity >= failing)
+            || self.repairs.iter().any(|it| !it.refused.is_empty())
     }
 }
 
@@ -204,6 +264,8 @@ impl CheckAnswer {
             .map(|base| format!(" since {base}"))
             .or_else(|| self.request.staged.then(|| " in what is staged".to_owned()))
             .unwrap_or_default();
+        let left_out = (self.left_out > 0).then(|| format!(" ({} more left out)", self.left_out));
+        let since = since + &left_out.unwrap_or_default();
         match self.notes {
             _ if self.request.rule.is_some() => found,
             0 if self.findings.is_empty() => {
@@ -211,6 +273,75 @@ impl CheckAnswer {
             }
             notes => format!("{found}{since}; checked {}", counted(notes, "note")),
         }
+    }
+
+    /// The lines of a cause for an agent. The next step comes early, where a budget cannot cut it.
+    fn compact(&self, cause: &Cause) -> Vec<String> {
+        let findings = cause.folded(self.places_listed());
+        let line = |it: &Finding| {
+            format!(
+                "{}:{}: {}[{}]: {}",
+                it.path, it.line, it.severity, it.code, it.message
+            )
+        };
+        let mut lines: Vec<_> = findings.iter().map(line).collect();
+        let help =
+            (findings[0].help.as_ref()).filter(|_| findings[0].severity >= Severity::Warning);
+        lines[0].extend(help.map(|help| format!("\n  help: {help}")));
+        let diffs = cause.diffs().into_iter().flat_map(str::lines);
+        lines.extend(diffs.map(|it| format!("  {it}")));
+        lines
+    }
+
+    /// One finding for each cause, but each violation that fails the check.
+    fn digest(&self) -> Vec<Finding> {
+        let causes = causes(&self.findings);
+        causes
+            .iter()
+            .flat_map(|it| it.folded(self.places_listed()))
+            .collect()
+    }
+
+    fn places_listed(&self) -> usize {
+        match self.request.targets.is_empty() && self.request.code.is_empty() {
+            true => PLACES,
+            false => usize::MAX,
+        }
+    }
+
+    /// The relaxations, for a format that knows only findings.
+    fn relaxed(&self) -> Vec<Finding> {
+        let finding = |it: &Relaxation| {
+            let place = Place {
+                path: it.path.clone(),
+                span: Span::default(),
+                line: it.line,
+                label: it.message.clone(),
+            };
+            Finding {
+                note: Some(it.note.clone()),
+                matched: it.message.clone(),
+                ..Finding::new(Code::RELAXED, Severity::Info, place)
+            }
+        };
+        self.relaxations.iter().map(finding).collect()
+    }
+
+    /// What `--fix` did, a line for each cause, and what it could not do.
+    fn repair_lines(&self) -> Vec<String> {
+        let Some(repairs) = &self.repairs else {
+            return Vec::new();
+        };
+        let causes = causes(&repairs.repaired);
+        let repaired = causes.iter().flat_map(|it| it.folded(usize::MAX));
+        (repaired.map(|it| format!("{}:{}: repaired: {}", it.path, it.line, it.message)))
+            .chain(
+                repairs
+                    .refused
+                    .iter()
+                    .map(|it| format!("not repaired: {it}")),
+            )
+            .collect()
     }
 
     /// Where a span of a finding's file starts and ends.

@@ -2,37 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::CheckAnswer;
+use super::identity::Fingerprints;
 use crate::govern::{Code, Finding, Fix, Severity};
 use crate::syntax::Span;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const RELAXED: Code = Code::Lint("relaxed");
 
 pub(super) fn log(answer: &CheckAnswer) -> Value {
-    let relaxed = answer.relaxations.first().map(|_| RELAXED);
-    let codes: BTreeSet<Code> = answer
-        .findings
-        .iter()
-        .map(|it| it.code)
-        .chain(relaxed)
-        .collect();
+    let relaxed = answer.relaxed();
+    let findings = || relaxed.iter().chain(&answer.findings);
+    let codes: BTreeSet<Code> = findings().map(|it| it.code).collect();
     let rules = codes
         .into_iter()
         .map(|code| json!({"id": code, "shortDescription": {"text": describe(code)}}));
-    let relaxations = answer.relaxations.iter().map(|it| {
-        let location = location(answer, &it.path, json!({"startLine": it.line}));
-        json!({"ruleId": RELAXED, "level": "note", "message": message(&it.message), "locations": [location]})
-    });
-    let mut seen = FxHashMap::default();
-    let findings = answer
-        .findings
-        .iter()
-        .map(|it| result(answer, it, &mut seen));
+    let mut fingerprints = Fingerprints::default();
+    let results = findings().map(|it| result(answer, it, &fingerprints.next(it)));
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -43,32 +31,17 @@ pub(super) fn log(answer: &CheckAnswer) -> Value {
                 "rules": rules.collect::<Value>(),
             }},
             "columnKind": "utf16CodeUnits",
-            "results": relaxations.chain(findings).collect::<Value>(),
+            "results": results.collect::<Value>(),
         }],
     })
 }
 
-/// `seen` counts the findings that are alike but for their lines.
-fn result(
-    answer: &CheckAnswer,
-    finding: &Finding,
-    seen: &mut FxHashMap<blake3::Hash, u32>,
-) -> Value {
+fn result(answer: &CheckAnswer, finding: &Finding, fingerprint: &str) -> Value {
     let level = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Info | Severity::Hint => "note",
     };
-    let identity = json!([
-        finding.code,
-        finding.note,
-        finding.path,
-        finding.symbol,
-        finding.matched
-    ]);
-    let identity = blake3::hash(identity.to_string().as_bytes());
-    let count = seen.entry(identity).or_default();
-    *count += 1;
     let related = (1..).zip(&finding.related).map(|(id, place)| {
         let mut location = location(answer, &place.path, json!({"startLine": place.line}));
         location["id"] = json!(id);
@@ -87,15 +60,20 @@ fn result(
         "locations": [location(answer, &finding.path, region(answer, finding, finding.span))],
         "relatedLocations": related.collect::<Value>(),
         "fixes": finding.fixes.iter().map(|it| fix(answer, finding, it)).collect::<Value>(),
-        "partialFingerprints": {"precedent/v1": format!("{}:{count}", &identity.to_hex()[..16])},
+        // GitHub reads only the second.
+        "partialFingerprints": {"precedent/v1": fingerprint, "primaryLocationLineHash": fingerprint},
         "properties": {"note": finding.note, "symbol": finding.symbol},
     })
 }
 
 fn fix(answer: &CheckAnswer, finding: &Finding, fix: &Fix) -> Value {
-    let replacement = json!({"deletedRegion": region(answer, finding, fix.span), "insertedContent": {"text": fix.text}});
-    let change =
-        json!({"artifactLocation": artifact(answer, &finding.path), "replacements": [replacement]});
+    let replacements = fix.edits().map(|(span, text)| {
+        json!({"deletedRegion": region(answer, finding, span), "insertedContent": {"text": text}})
+    });
+    let change = json!({
+        "artifactLocation": artifact(answer, &finding.path),
+        "replacements": replacements.collect::<Value>(),
+    });
     json!({"description": message(&fix.title), "artifactChanges": [change]})
 }
 
@@ -151,7 +129,7 @@ fn describe(code: Code) -> &'static str {
         Code::Undetermined => "A rule can be neither proved nor refuted",
         Code::Invariant => "An invariant applies to changed code",
         Code::BlastRadius => "Other code depends on changed code",
-        RELAXED => "The change weakens a note, waives a rule or confirms a review",
+        Code::RELAXED => "The change weakens a note, waives a rule or confirms a review",
         Code::Lint(_) => "A note, waiver or review record needs tidying",
     }
 }

@@ -1,11 +1,11 @@
-//! One note, finding, dependent or file of a review, as compact text or as Markdown.
+//! One note, finding, dependent or file of a review, as compact text, for a terminal or as Markdown.
 
 use rustc_hash::FxHashSet;
 
-use super::{Changed, ChangedFile, Dependent, Format};
+use super::{Changed, ChangedFile, Dependent};
 use crate::api::brief::NoteBrief;
 use crate::api::site::{Site, doubt};
-use crate::api::{markdown, one_line, some_of};
+use crate::api::{Terminal, markdown, one_line, printable, some_of};
 use crate::govern::{Code, Finding, Severity};
 use crate::graph::reach::Via;
 use crate::revision::ChangeKind;
@@ -13,10 +13,18 @@ use crate::revision::ChangeKind;
 /// The most characters of a message.
 const MESSAGE: usize = 400;
 
-impl Format {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Text,
+    Terminal(Terminal),
+    Markdown,
+}
+
+impl Style {
     pub(super) fn code(self, text: &str) -> String {
         match self {
             Self::Text => text.replace('\n', " "),
+            Self::Terminal(it) => it.paint(Terminal::CODE, &text.replace('\n', " ")),
             Self::Markdown => markdown::code(text),
         }
     }
@@ -26,6 +34,7 @@ impl Format {
         let text = format!("{lead}{}", one_line(text, MESSAGE));
         match self {
             Self::Text => text,
+            Self::Terminal(_) => printable(&text).into_owned(),
             Self::Markdown => markdown::prose(&text),
         }
     }
@@ -33,6 +42,7 @@ impl Format {
     pub(super) fn strong(self, text: &str) -> String {
         match self {
             Self::Text => text.to_owned(),
+            Self::Terminal(it) => it.paint(Terminal::BOLD, text),
             Self::Markdown => format!("**{}**", markdown::escape(text)),
         }
     }
@@ -72,7 +82,11 @@ impl Format {
     }
 
     pub(super) fn finding(self, finding: &Finding) -> String {
-        let kind = self.strong(&format!("{}[{}]", finding.severity, finding.code));
+        let kind = format!("{}[{}]", finding.severity, finding.code);
+        let kind = match self {
+            Self::Terminal(it) => it.paint(Terminal::style_of(finding.severity), &kind),
+            _ => self.strong(&kind),
+        };
         let mut text = format!(
             "{} {kind}: {}",
             self.place(&finding.path, finding.line),

@@ -2,6 +2,9 @@
 
 mod assess;
 mod changed;
+mod changed_lines;
+mod comment;
+mod file_links;
 mod items;
 mod report;
 mod risk;
@@ -12,6 +15,9 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::changed_lines::ChangedLines;
+use self::comment::Comment;
+use self::file_links::FileLinks;
 pub(crate) use self::risk::Risk;
 use self::subject::Subject;
 use super::Question;
@@ -45,17 +51,24 @@ pub(crate) struct Review {
     #[arg(long)]
     #[serde(skip)]
     pub all: bool,
-    /// Markdown is for a pull request comment
+    /// How to print it
     #[arg(long, value_enum, default_value_t)]
     #[serde(skip)]
     pub format: Format,
+    /// For a comment's links, the address of the repository's files [default: from `origin`]
+    #[arg(long, value_name = "URL")]
+    #[serde(skip)]
+    pub link_base: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
     #[default]
     Text,
+    /// The whole review
     Markdown,
+    /// A pull request comment about decisions alone, or nothing
+    Comment,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -86,8 +99,9 @@ pub(crate) struct ReviewAnswer {
     /// Why the notes were ranked without the commits, if they were.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub history_problem: Option<String>,
+    /// The review in the format that was asked for, unless that is text.
     #[serde(skip)]
-    format: Format,
+    formatted: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -153,10 +167,24 @@ impl Question for Review {
         } else {
             Extent::Nearest
         };
-        Ok(ReviewAnswer {
-            format: self.format,
-            ..assess::assess(reviewed, subject, extent)
-        })
+        let lines = (self.format == Format::Comment)
+            .then(|| ChangedLines::new(reviewed, subject.old.clone(), subject.changes.clone()));
+        let mut review = assess::assess(reviewed, subject, extent);
+        review.formatted = match lines {
+            Some(lines) => {
+                let links = FileLinks::new(reviewed, self.link_base.as_deref());
+                Some(
+                    Comment {
+                        review: &review,
+                        lines,
+                        links,
+                    }
+                    .markdown(),
+                )
+            }
+            None => (self.format == Format::Markdown).then(|| review.markdown()),
+        };
+        Ok(review)
     }
 }
 

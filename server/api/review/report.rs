@@ -1,14 +1,15 @@
-//! A review in words: one list of sections, set as compact text or as Markdown.
+//! A review in words: one list of sections, set as compact text, for a terminal or as Markdown.
 
 use std::fmt::Write;
 
-use super::{ChangedFile, Format, ReviewAnswer};
+use super::items::Style;
+use super::{ChangedFile, ReviewAnswer};
 use crate::api::brief::NoteBrief;
 use crate::api::{Answer, Page, Terminal, counted, printable};
 use crate::govern::{Code, Finding, Severity};
 
-/// The most items of a section that Markdown gives, which keeps a comment within forges' limits.
-const COMMENT_ITEMS: usize = 15;
+/// The most items of a section that Markdown gives, or a terminal of a folded one.
+const ITEMS: usize = 15;
 /// The lists that go on and on give an item for each so many tokens of the budget.
 const TOKENS_AN_ITEM: usize = 250;
 
@@ -20,16 +21,18 @@ struct Section {
     is_open: bool,
     /// How many items are worth reading, however many would fit.
     worth: usize,
+    /// Whether its items are there to be copied, and so must stay on one line.
+    is_commands: bool,
 }
 
 impl Answer for ReviewAnswer {
     fn render(&self, page: &mut Page) {
-        page.line(self.headline(Format::Text));
+        page.line(self.headline(Style::Text));
         if self.is_empty() {
             return;
         }
         let sections = self.sections(
-            Format::Text,
+            Style::Text,
             page.remaining().div_ceil(TOKENS_AN_ITEM).max(3),
         );
         let is_cut = sections.iter().any(|it| it.items.len() > it.worth);
@@ -39,15 +42,16 @@ impl Answer for ReviewAnswer {
             .by_ref()
             .take(1)
             .for_each(|relaxations| list(page, relaxations));
-        page.line(self.risk_line(Format::Text));
+        page.line(self.risk_line(Style::Text));
         sections.for_each(|section| list(page, section));
         if is_cut {
             page.line("A larger budget lists more, and JSON all.");
         }
     }
 
-    fn printed(&self, _: Terminal) -> Option<String> {
-        (self.format == Format::Markdown).then(|| self.markdown())
+    fn printed(&self, terminal: Terminal) -> Option<String> {
+        let for_person = || (terminal != Terminal::default()).then(|| self.for_terminal(terminal));
+        self.formatted.clone().or_else(for_person)
     }
 
     fn has_findings(&self) -> bool {
@@ -58,19 +62,35 @@ impl Answer for ReviewAnswer {
 }
 
 impl ReviewAnswer {
-    /// The report for a pull request comment or an editor.
+    /// The report for a job's summary or an editor.
     pub(crate) fn markdown(&self) -> String {
-        let mut blocks = vec![format!("### {}", self.headline(Format::Markdown))];
-        if !self.is_empty() {
-            let mut sections = self
-                .sections(Format::Markdown, COMMENT_ITEMS)
-                .into_iter()
-                .map(Section::markdown);
-            blocks.extend(sections.next().flatten());
-            blocks.push(self.risk_line(Format::Markdown));
-            blocks.extend(sections.flatten());
-        }
+        let mut blocks = vec![format!("### {}", self.headline(Style::Markdown))];
+        blocks.extend(self.blocks(Style::Markdown, &Section::markdown));
         printable(&(blocks.join("\n\n") + "\n")).into_owned()
+    }
+
+    fn for_terminal(&self, terminal: Terminal) -> String {
+        let style = Style::Terminal(terminal);
+        let mut blocks = vec![terminal.wrap(&self.headline(style))];
+        blocks.extend(self.blocks(style, &|it| it.for_terminal(terminal)));
+        blocks.join("\n")
+    }
+
+    /// The sections that have items, with the risk after what the change relaxes.
+    fn blocks(&self, style: Style, set: &dyn Fn(Section) -> Option<String>) -> Vec<String> {
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let risk = match style {
+            Style::Terminal(terminal) => terminal.wrap(&self.risk_line(style)),
+            _ => self.risk_line(style),
+        };
+        let mut sections = self.sections(style, ITEMS).into_iter().map(set);
+        [sections.next().flatten(), Some(risk)]
+            .into_iter()
+            .chain(sections)
+            .flatten()
+            .collect()
     }
 
     /// A comment changes no file, but it can waive a rule or stop doing so.
@@ -78,7 +98,7 @@ impl ReviewAnswer {
         self.files.is_empty() && self.relaxations.is_empty() && self.findings.is_empty()
     }
 
-    fn headline(&self, format: Format) -> String {
+    fn headline(&self, style: Style) -> String {
         let size = match (self.files.len(), self.changed.len()) {
             (0, _) => "nothing has changed, beyond formatting and comments".to_owned(),
             (files, 0) => counted(files, "file"),
@@ -86,28 +106,29 @@ impl ReviewAnswer {
                 format!("{}, {}", counted(files, "file"), counted(symbols, "symbol"))
             }
         };
-        format!("Review of {}: {size}", format.prose(&self.subject))
+        format!("Review of {}: {size}", style.prose(&self.subject))
     }
 
-    fn risk_line(&self, format: Format) -> String {
-        let level = format.strong(&format!("Risk {}", self.risk.level));
+    fn risk_line(&self, style: Style) -> String {
+        let level = style.strong(&format!("Risk {}", self.risk.level));
         match self.risk.reasons.is_empty() {
             true => format!("{level}: no governing invariant, dependent or finding was found"),
             false => format!(
                 "{level} ({:.2}): {}",
                 self.risk.score,
-                format.prose(&self.risk.reasons.join("; "))
+                style.prose(&self.risk.reasons.join("; "))
             ),
         }
     }
 
     /// The first is what the change relaxes, which goes above all else.
-    fn sections(&self, format: Format, few: usize) -> Vec<Section> {
+    fn sections(&self, style: Style, few: usize) -> Vec<Section> {
         let open = |title: &str, items| Section {
             title: title.to_owned(),
             items,
             is_open: true,
             worth: usize::MAX,
+            is_commands: false,
         };
         let closed = |title: &str, items| Section {
             is_open: false,
@@ -121,24 +142,24 @@ impl ReviewAnswer {
         let relaxed = self.relaxations.iter().map(|it| {
             format!(
                 "{} {}",
-                format.place(&it.path, it.line),
-                format.prose(&it.message)
+                style.place(&it.path, it.line),
+                style.prose(&it.message)
             )
         });
         let (background, notes): (Vec<_>, Vec<_>) =
             (self.notes.iter().filter(|it| it.strong)).partition(|it| it.is_background());
         let notes_of =
-            |notes: Vec<&NoteBrief>| notes.into_iter().map(|it| format.note(it)).collect();
+            |notes: Vec<&NoteBrief>| notes.into_iter().map(|it| style.note(it)).collect();
         let findings = self.findings.iter().filter(|it| is_news(it));
         let tests = self
             .tests
             .iter()
-            .map(|it| format!("{}{}", format.site(&it.site), format.prose(&it.remark())));
+            .map(|it| format!("{}{}", style.site(&it.site), style.prose(&it.remark())));
         let flows = (self.flows.iter()).map(|it| {
             format!(
                 "{} {}",
-                format.place(&it.site.path, it.site.line),
-                format.code(&it.steps.join(" > "))
+                style.place(&it.site.path, it.site.line),
+                style.code(&it.steps.join(" > "))
             )
         });
         let dependents = match self.impacted_complete_to {
@@ -148,47 +169,47 @@ impl ReviewAnswer {
         vec![
             open("Relaxed by this change", relaxed.collect()),
             open("Notes", notes_of(notes)),
-            open("Findings", findings.map(|it| format.finding(it)).collect()),
+            open("Findings", findings.map(|it| style.finding(it)).collect()),
             open(
                 "Not read",
                 self.unread
                     .iter()
-                    .map(|it| format.code(&it.to_string()))
-                    .chain(self.history_problem.iter().map(|it| format.code(it)))
+                    .map(|it| style.code(&it.to_string()))
+                    .chain(self.history_problem.iter().map(|it| style.code(it)))
                     .collect(),
             ),
-            closed("Files", self.by_file(format)),
+            closed("Files", self.by_file(style)),
             short(
                 direct + few,
                 &dependents,
-                self.impacted
-                    .iter()
-                    .map(|it| format.dependent(it))
-                    .collect(),
+                self.impacted.iter().map(|it| style.dependent(it)).collect(),
             ),
             short(few / 2, "Flows from entry points", flows.collect()),
             open(
                 "No test found for",
-                self.untested.iter().map(|it| format.site(it)).collect(),
+                self.untested.iter().map(|it| style.site(it)).collect(),
             ),
-            open(
-                "Run first",
-                self.commands.iter().map(|it| format.code(it)).collect(),
-            ),
+            Section {
+                is_commands: true,
+                ..open(
+                    "Run first",
+                    self.commands.iter().map(|it| style.code(it)).collect(),
+                )
+            },
             short(few, "Tests, nearest first", tests.collect()),
             short(few, "Other notes on the folders", notes_of(background)),
             short(
                 few / 2,
                 "Importers, by distance",
                 (self.importers.iter())
-                    .map(|it| format!("{}: {}", it.distance, format.code(&it.path)))
+                    .map(|it| format!("{}: {}", it.distance, style.code(&it.path)))
                     .collect(),
             ),
         ]
     }
 
     /// A line for each file with what changed in it: product code, then tests, then other files.
-    fn by_file(&self, format: Format) -> Vec<String> {
+    fn by_file(&self, style: Style) -> Vec<String> {
         let symbols_of = |file: &ChangedFile| {
             let start = self.changed.partition_point(|it| it.site.path < file.path);
             let count = self.changed[start..].partition_point(|it| it.site.path == file.path);
@@ -204,7 +225,7 @@ impl ReviewAnswer {
         });
         files
             .into_iter()
-            .map(|(file, symbols)| format.file(file, symbols))
+            .map(|(file, symbols)| style.file(file, symbols))
             .collect()
     }
 }
@@ -220,17 +241,42 @@ fn is_news(finding: &Finding) -> bool {
 }
 
 impl Section {
+    fn for_terminal(self, terminal: Terminal) -> Option<String> {
+        let total = self.items.len();
+        let shown = if self.is_open {
+            total
+        } else {
+            total.min(self.worth).min(ITEMS)
+        };
+        let mut text = format!(
+            "{} ({total})\n",
+            terminal.paint(Terminal::BOLD, &self.title)
+        );
+        for item in &self.items[..shown] {
+            let item = format!("  {}", item.replace('\n', "\n  "));
+            text += &if self.is_commands {
+                item + "\n"
+            } else {
+                terminal.wrap(&item)
+            };
+        }
+        if shown < total {
+            text += &terminal.wrap(&format!("  … {} more, which `--json` lists", total - shown));
+        }
+        (total > 0).then_some(text)
+    }
+
     fn markdown(self) -> Option<String> {
         let total = self.items.len();
         let mut list = String::new();
-        for item in self.items.iter().take(COMMENT_ITEMS) {
+        for item in self.items.iter().take(ITEMS) {
             writeln!(list, "- {}", item.replace("\n  ", "\n  - ")).ok()?;
         }
-        if total > COMMENT_ITEMS {
+        if total > ITEMS {
             writeln!(
                 list,
                 "- and {} more, which `precedent review --json` lists",
-                total - COMMENT_ITEMS
+                total - ITEMS
             )
             .ok()?;
         }

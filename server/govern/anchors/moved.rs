@@ -147,7 +147,8 @@ fn respelt(note: &Note, old: &Located, new: &str) -> Option<String> {
             true => format!("/{new}"),
             false => link_between(&note.path, new),
         };
-        return Some(link);
+        let fragment = written.find(['#', '?']).map_or("", |at| &written[at..]);
+        return Some(link + fragment);
     }
     let plain = written.trim_start_matches("./");
     if plain == old.value || plain.replacen(':', "#", 1) == old.value {

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use similar::udiff::UnifiedHunkHeader;
+use similar::{DiffOp, TextDiff};
 
 use super::DriftCheck;
 use super::review::TargetState;
@@ -12,6 +14,8 @@ use crate::graph::Address;
 use crate::notes::Note;
 use crate::revision::{CodeVersion, Extent, Location, Revision, SymbolParts};
 use crate::syntax::{FileFacts, Span};
+
+const CONTEXT_LINES: usize = 3;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SinceReview {
@@ -28,14 +32,26 @@ impl SinceReview {
     pub(crate) fn unified(&self) -> String {
         let before = whole_lines(&self.before, self.before_span);
         let after = whole_lines(&self.after, self.after_span);
+        let diff = TextDiff::from_lines(&before, &after);
+        let mut hunks = String::new();
+        for hunk in diff.grouped_ops(CONTEXT_LINES) {
+            let (first, last) = (hunk[0], hunk[hunk.len() - 1]);
+            // The lines are numbered as in their files.
+            let whole = DiffOp::Replace {
+                old_index: lines_above(&self.before, self.before_span) + first.old_range().start,
+                old_len: last.old_range().end - first.old_range().start,
+                new_index: lines_above(&self.after, self.after_span) + first.new_range().start,
+                new_len: last.new_range().end - first.new_range().start,
+            };
+            hunks += &format!("{}\n", UnifiedHunkHeader::new(&[whole]));
+            let changes = hunk.iter().flat_map(|it| diff.iter_changes(it));
+            hunks.extend(changes.map(|it| format!("{}{}", it.tag(), it.value())));
+        }
         let address = self.target.address();
-        similar::TextDiff::from_lines(&before, &after)
-            .unified_diff()
-            .header(
-                &format!("{address} (reviewed)"),
-                &format!("{address} (now)"),
-            )
-            .to_string()
+        match hunks.is_empty() {
+            true => hunks,
+            false => format!("--- {address} (reviewed)\n+++ {address} (now)\n{hunks}"),
+        }
     }
 }
 
@@ -189,6 +205,11 @@ fn span_of(text: &str, facts: Option<&FileFacts>, name: Option<&str>) -> Span {
         .zip(name)
         .and_then(|(facts, name)| Some(SymbolParts::named(facts, name)?.span(facts)));
     of_symbol.unwrap_or(Span::new(0, text.len()))
+}
+
+fn lines_above(text: &str, span: Span) -> usize {
+    let above = text.get(..span.start as usize).unwrap_or_default();
+    above.matches('\n').count()
 }
 
 /// The lines that a span touches, each ended by `\n`.

@@ -103,6 +103,11 @@ impl Draft {
         }
     }
 
+    /// Puts text, in the note's own markup, in place of a span.
+    pub(crate) fn replace_span(&mut self, span: crate::syntax::Span, text: &str) -> Result<()> {
+        self.splice(Splice(span.range(), text.to_owned()))
+    }
+
     fn put(&mut self, key: &str, value: &Value) -> Result<()> {
         if self.is_in_frontmatter(key)? {
             self.in_frontmatter(|header| header.set(key, value))?;

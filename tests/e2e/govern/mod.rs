@@ -1,6 +1,7 @@
 //! Anchors, drift, review records and rules, through `check` and `confirm`.
 
 mod anchors;
+mod backlog;
 mod base;
 mod dependencies;
 mod doors;

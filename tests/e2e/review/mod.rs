@@ -1,6 +1,7 @@
 //! `review`, `rename` and the questions about one symbol.
 
 mod change;
+mod comment;
 mod fallout;
 mod reaching_tests;
 mod rename;

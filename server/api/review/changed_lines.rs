@@ -1,0 +1,153 @@
+//! Finds the line of a change on which a note bears most.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::Duration;
+
+use similar::{DiffTag, TextDiff};
+
+use crate::api::brief::NoteBrief;
+use crate::govern::PathPattern;
+use crate::revision::{FileChange, Revision};
+use crate::search::phrases::terms;
+use crate::store::MemoryCache;
+use crate::workspace::Snapshot;
+
+/// How many of the files under a scope are read.
+const MOST_FILES: usize = 30;
+/// After this, a diff of a huge file makes do with a rougher answer.
+const PATIENCE: Duration = Duration::from_secs(1);
+const COMMENT_MARKS: [&str; 7] = ["//", "# ", "/*", "* ", "-- ", "\"\"\"", "<!--"];
+
+#[derive(Clone)]
+pub(super) struct ChangedLine {
+    pub path: Arc<str>,
+    /// In the new text; for a removed line, the one that is now in its place.
+    pub line: u32,
+    pub text: String,
+    pub is_removed: bool,
+}
+
+pub(super) struct ChangedLines<'a> {
+    snapshot: &'a Snapshot,
+    old: Option<Revision>,
+    changes: Vec<FileChange>,
+    by_file: MemoryCache<Arc<str>, Arc<[ChangedLine]>>,
+}
+
+impl<'a> ChangedLines<'a> {
+    pub(super) fn new(
+        snapshot: &'a Snapshot,
+        old: Option<Revision>,
+        changes: Vec<FileChange>,
+    ) -> Self {
+        Self {
+            snapshot,
+            old,
+            changes,
+            by_file: MemoryCache::default(),
+        }
+    }
+
+    /// Among the changed lines of the code that a note is on, the one with most words of `sentence`.
+    pub(super) fn under(&self, note: &NoteBrief, sentence: &str) -> Option<ChangedLine> {
+        let words = terms(&format!("{} {sentence}", note.title));
+        let graph = self.snapshot.graph();
+        let mut places: Vec<_> = note
+            .on
+            .iter()
+            .flat_map(|it| self.places(note, it))
+            .collect();
+        places.sort_by_key(|it| {
+            graph
+                .file(&it.0.path)
+                .is_none_or(|file| graph.is_test_file(file))
+        });
+        let lines = places
+            .into_iter()
+            .take(MOST_FILES)
+            .flat_map(|(change, range)| {
+                let mut lines = self.of_file(change).to_vec();
+                lines.retain(|it| {
+                    range.contains(&it.line) || (it.is_removed && range.contains(&(it.line - 1)))
+                });
+                lines
+            });
+        let worth = |it: &ChangedLine| {
+            let is_code = !COMMENT_MARKS.iter().any(|mark| it.text.starts_with(mark));
+            let own = terms(&it.text);
+            (
+                is_code && !own.is_empty(),
+                own.intersection(&words).count(),
+                !it.is_removed,
+            )
+        };
+        lines.min_by_key(|it| std::cmp::Reverse(worth(it)))
+    }
+
+    /// The lines of the changed symbols that `on` names or holds, or else the files that it matches.
+    fn places(&self, note: &NoteBrief, on: &str) -> Vec<(&FileChange, RangeInclusive<u32>)> {
+        let (graph, anchors) = (self.snapshot.graph(), &self.snapshot.governance().anchors);
+        let is_named = |name: &str| {
+            let rest = name.strip_prefix(on);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let mut symbols = Vec::new();
+        for change in &self.changes {
+            for id in change
+                .symbols
+                .iter()
+                .filter(|it| is_named(&it.name))
+                .map(|it| it.symbol)
+            {
+                let lines = id.map(|it| graph.symbol(it)).map(|symbol| {
+                    let (first, last) = symbol.facts.lines_with_doc(symbol.definition);
+                    first..=last
+                });
+                let governing = id.map(|it| anchors.on_symbol(it)).unwrap_or_default();
+                let is_governed = governing.iter().any(|it| it.note.path == note.path);
+                symbols.push((is_governed, (change, lines.unwrap_or(0..=u32::MAX))));
+            }
+        }
+        // Another changed symbol may have the same name.
+        crate::graph::prefer(&mut symbols, |it| it.0);
+        if !symbols.is_empty() {
+            return symbols.into_iter().map(|it| it.1).collect();
+        }
+        let pattern = PathPattern::new(on);
+        let files = self.changes.iter().filter(|it| pattern.matches(&it.path));
+        files.map(|it| (it, 0..=u32::MAX)).collect()
+    }
+
+    /// The lines that are added or removed, without those that are only indented anew.
+    fn of_file(&self, change: &FileChange) -> Arc<[ChangedLine]> {
+        self.by_file.get_or(change.path.clone(), || {
+            let old = self.old.as_ref().zip(change.old_path.as_ref());
+            let old = old
+                .and_then(|(old, path)| old.text(path).ok()?)
+                .unwrap_or_default();
+            let new = self
+                .snapshot
+                .source()
+                .read(&change.path)
+                .unwrap_or_default();
+            let [old, new] = [&old, &new].map(|it| it.lines().map(str::trim).collect::<Vec<_>>());
+            let diff = TextDiff::configure()
+                .timeout(PATIENCE)
+                .diff_slices(&old, &new);
+            let mut lines = Vec::new();
+            for edit in diff.ops().iter().filter(|it| it.tag() != DiffTag::Equal) {
+                let added = edit.new_range().map(|at| (at, new[at], false));
+                let removed = (edit.old_range()).map(|at| (edit.new_range().start, old[at], true));
+                let all = added.chain(removed).filter(|it| !it.1.is_empty());
+                lines.extend(all.map(|(at, text, is_removed)| ChangedLine {
+                    path: change.path.clone(),
+                    line: (at + 1).min(new.len().max(1)) as u32,
+                    text: text.to_owned(),
+                    is_removed,
+                }));
+            }
+            lines.into()
+        })
+    }
+}
