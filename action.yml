@@ -6,8 +6,16 @@ branding:
 
 inputs:
   base:
-    description: Report only what is new since this revision. Empty checks everything.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+    description: >-
+      Report only what is new since this revision. `auto` is what a pull request or merge group was
+      merged with. Empty checks everything.
+    default: auto
+  comment:
+    description: "Keep one comment on the pull request. The job needs `pull-requests: write`."
+    default: "false"
+  github-token:
+    description: The token that writes the comment
+    default: ${{ github.token }}
   strict:
     description: Fail on info findings too
     default: "false"
@@ -23,8 +31,11 @@ inputs:
 
 outputs:
   review-file:
-    description: A Markdown review of the change, for a pull request comment; set when there is a base
+    description: The whole review of the change, in Markdown; set when there is a base
     value: ${{ steps.check.outputs.review-file }}
+  comment-file:
+    description: The pull request comment, which is empty when no note applies; set when there is a base
+    value: ${{ steps.check.outputs.comment-file }}
 
 runs:
   using: composite
@@ -66,10 +77,21 @@ runs:
         PRECEDENT: ${{ inputs.binary || format('{0}/precedent/bin/precedent', runner.temp) }}
         PRECEDENT_CACHE_DIR: ${{ runner.temp }}/precedent/cache
         BASE: ${{ inputs.base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
         STRICT: ${{ inputs.strict }}
         WORKSPACE: ${{ inputs.working-directory }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/check.sh"
+    # A check that fails needs its comment most.
+    - if: ${{ !cancelled() && inputs.comment == 'true' && github.event.pull_request.number && steps.check.outputs.comment-file }}
+      shell: bash
+      env:
+        TOKEN: ${{ inputs.github-token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        COMMENT_FILE: ${{ steps.check.outputs.comment-file }}
+        WORKSPACE: ${{ inputs.working-directory }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/comment.sh"
     # The cache is worth keeping when the check fails, too.
     - if: ${{ !cancelled() && steps.check.outcome != 'skipped' && steps.index.outputs.cache-hit != 'true' }}
       uses: actions/cache/save@v4
