@@ -43,7 +43,6 @@ pub(crate) struct Confirm {
 /// An agent must not be able to silence a finding unseen, so it names each note and gives a reason.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct ConfirmNamed {
-    /// Note ids
     notes: Vec<String>,
     /// Why they still hold; reviewers see it
     reason: String,

@@ -53,13 +53,11 @@ impl Tool {
             .and_then(Value::as_str)
             .unwrap_or_default()
             .to_owned();
-        let hints = ToolAnnotations::new().read_only(!self.writes);
-        // What a tool writes is text under version control.
-        let hints = if self.writes {
-            hints.destructive(false)
-        } else {
-            hints
-        };
+        let mut hints = ToolAnnotations::new()
+            .read_only(!self.writes)
+            .open_world(false);
+        // Each tool that writes can replace text: a note's, the last checkpoint or the last review.
+        hints.destructive_hint = self.writes.then_some(true);
         model::Tool::new(self.name, description, schema).with_annotations(hints)
     }
 }

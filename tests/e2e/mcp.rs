@@ -40,7 +40,9 @@ fn the_tool_list_is_short_and_plain() {
     for tool in tools.as_array().unwrap() {
         assert_plain(&tool["inputSchema"]);
         assert_ne!(tool["description"], "");
+        assert_eq!(tool["annotations"]["openWorldHint"], false);
         if !tool["annotations"]["readOnlyHint"].as_bool().unwrap() {
+            assert_eq!(tool["annotations"]["destructiveHint"], true);
             writers.push(tool["name"].as_str().unwrap());
         }
     }

@@ -77,8 +77,7 @@ pub(crate) struct Check {
     #[serde(skip)]
     #[schemars(skip)]
     pub remote: Option<String>,
-    /// Fail on info findings too
-    #[arg(long)]
+    #[arg(long, help = "Fail on info findings too")]
     pub strict: bool,
     /// Try one rule with no note, on the paths or on everything, such as 'forbid_pattern: eval($$$)'
     #[arg(long, value_name = "YAML", conflicts_with = "base")]

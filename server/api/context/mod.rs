@@ -36,7 +36,7 @@ const SIGNATURE_CHARACTERS: usize = 400;
 /// The code and notes that a task needs; with no task, a map of the repository
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub(crate) struct Context {
-    /// The task or question in plain words, with any identifiers you know
+    /// In plain words, with any identifiers you know
     #[serde(default)]
     pub task: Option<String>,
 }

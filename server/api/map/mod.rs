@@ -25,12 +25,11 @@ pub(crate) struct Map {
     /// A community number, path, symbol or note
     #[serde(default)]
     pub target: Option<String>,
-    /// Show how target connects to this symbol or note
+    /// How target connects to this symbol or note
     #[arg(skip)]
     #[serde(default)]
     pub to: Option<String>,
-    /// For a note: how many relations away
-    #[arg(long)]
+    #[arg(long, help = "For a note: how many relations away")]
     #[serde(default)]
     pub depth: Option<u32>,
     /// For a note; in is what depends on it

@@ -26,8 +26,7 @@ pub(crate) struct Read {
     #[arg(long, value_enum, default_value_t)]
     #[serde(default)]
     pub mode: Mode,
-    /// A heading of the note
-    #[arg(long, value_name = "HEADING")]
+    #[arg(long, value_name = "HEADING", help = "A heading of the note")]
     #[serde(default)]
     pub section: Option<String>,
 }

@@ -30,7 +30,7 @@ use crate::workspace::Snapshot;
 pub(crate) struct Rename {
     #[arg(help = "name, Class.name, path#Class.name or path:line")]
     pub symbol: String,
-    /// The new name
+    #[arg(help = "The new name")]
     pub new: String,
 }
 

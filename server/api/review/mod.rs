@@ -36,7 +36,7 @@ pub(crate) struct Review {
     /// Paths or symbols that you will change
     #[arg(value_name = "PATH or SYMBOL")]
     pub targets: Vec<String>,
-    /// Review all since the merge base with this revision
+    /// All since the merge base with this revision
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
     #[arg(long, help = "Review what the next commit would hold")]

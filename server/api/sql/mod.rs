@@ -28,7 +28,7 @@ const MAX_TIME: Duration = Duration::from_secs(5);
 const MAX_VALUE_BYTES: i32 = 4 << 20;
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 
-/// Query files, symbols, edges, routes, notes, anchors, invariants and relations; read-only
+/// Query files, symbols, edges, routes, notes, anchors, invariants and relations
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Sql {

@@ -23,7 +23,7 @@ const CANDIDATES: usize = 5;
 /// The most characters of a signature or a doc comment that are given.
 const EXCERPT: usize = 300;
 
-/// A symbol's definition, governing notes, callers, callees and tests; a partial name searches
+/// A symbol's definition, notes, callers, callees and tests; a partial name searches
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub(crate) struct Symbol {
     #[command(flatten)]
@@ -37,7 +37,7 @@ pub(crate) struct Symbol {
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Subject {
-    /// name, Class.name, path#Class.name or path:line
+    #[arg(help = "name, Class.name, path#Class.name or path:line")]
     pub symbol: String,
     /// Answer for this git revision
     #[arg(long, value_name = "REV")]
