@@ -79,15 +79,7 @@ pub(crate) fn run(feature: &Feature<'_>, done: bool) -> Result<Progress> {
 
 fn loose_ends(feature: &Feature<'_>, plan: &Document) -> Result<Vec<Problem>> {
     let unlisted = plan::unlisted_notes(feature, &plan.text)?;
-    let unlisted = unlisted.iter().map(|note| {
-        plan.problem(
-            0,
-            format!(
-                "{} governs this plan's code but is not listed; run `precedent spec plan`",
-                note.label()
-            ),
-        )
-    });
+    let unlisted = unlisted.into_iter().map(|it| plan.problem(0, it));
     let unrecorded = plan::unrecorded(&plan.outline, &plan.text).map(|it| {
         plan.problem(
             it.start,

@@ -71,11 +71,9 @@ pub(crate) fn run(
     let is_changed = rewrite(feature, |plan| {
         let code = named_code(feature, plan, &added)?;
         notes = governing(feature.snapshot, &code);
-        block::set(
-            plan,
-            &listing(feature.snapshot, &code, &notes),
-            block::Syntax::Markdown,
-        )
+        let mut paragraphs = vec![listing(feature.snapshot, &code, &notes)];
+        paragraphs.extend(ambiguities(feature, plan, &notes)?);
+        block::set(plan, &paragraphs.join("\n\n"), block::Syntax::Markdown)
     })?;
     written.extend(is_changed.then(|| feature.path("plan")));
     let notes = notes
@@ -89,11 +87,38 @@ pub(crate) fn run(
     })
 }
 
-/// The governing notes that the plan does not link to.
-pub(crate) fn unlisted_notes(feature: &Feature<'_>, plan: &str) -> Result<Vec<Arc<Note>>> {
-    let mut notes = governing(feature.snapshot, &named_code(feature, plan, &[])?);
-    notes.retain(|note| !plan.contains(&destination(note)));
-    Ok(notes)
+/// One sentence for each note that governs the plan's code, or may, and is not listed.
+pub(crate) fn unlisted_notes(feature: &Feature<'_>, plan: &str) -> Result<Vec<String>> {
+    let notes = governing(feature.snapshot, &named_code(feature, plan, &[])?);
+    let unlisted = notes.iter().filter(|it| !plan.contains(&destination(it)));
+    let advice = "governs this plan's code but is not listed; run `precedent spec plan`";
+    let unlisted = unlisted.map(|note| format!("{} {advice}", note.label()));
+    Ok(unlisted
+        .chain(ambiguities(feature, plan, &notes)?)
+        .collect())
+}
+
+/// One sentence for each name that fits several symbols, one of which has a note beyond `listed`.
+/// They have no code spans, which would name code in their turn.
+fn ambiguities(feature: &Feature<'_>, plan: &str, listed: &[Arc<Note>]) -> Result<Vec<String>> {
+    let snapshot = feature.snapshot;
+    let ambiguity = |written: String| {
+        let candidates = symbols_named(snapshot, &written).into_iter();
+        let mut governed = candidates.filter_map(|id| {
+            let notes = governing(snapshot, &[Code::Symbol(id)].into());
+            let is_new = |note: &Arc<Note>| listed.iter().all(|it| it.key != note.key);
+            Some((Code::Symbol(id), notes.into_iter().find(is_new)?))
+        });
+        let (code, note) = governed.next()?;
+        Some(format!(
+            "\"{written}\" names several symbols, and {} governs {}; write the one that is meant in that form",
+            note.label(),
+            code.address(snapshot)
+        ))
+    };
+    let spans = code_spans(feature, plan)?.into_iter();
+    let unresolved = spans.filter(|it| resolve(snapshot, it).is_none());
+    Ok(unresolved.filter_map(ambiguity).collect())
 }
 
 /// The headings under `Decisions` that are not notes yet.
@@ -201,9 +226,17 @@ fn mark_recorded(plan: &str, title: &str, line: &str) -> Result<String> {
     Ok([&plan[..end], &gap, line, &plan[end..]].concat())
 }
 
-/// What the spec and the plan name in code spans. Of the generated list only the first line
-/// counts, which remembers `--touch`.
 fn named_code(feature: &Feature<'_>, plan: &str, added: &[String]) -> Result<BTreeSet<Code>> {
+    let spans = code_spans(feature, plan)?;
+    let named = spans.iter().chain(added);
+    Ok(named
+        .filter_map(|it| resolve(feature.snapshot, it))
+        .collect())
+}
+
+/// The code spans of the spec and the plan. Of the generated list only the first line counts,
+/// which remembers `--touch`.
+fn code_spans(feature: &Feature<'_>, plan: &str) -> Result<BTreeSet<String>> {
     let spec = feature.read("spec")?.unwrap_or_default();
     let (in_spec, in_plan) = (Outline::of(&spec), Outline::of(plan));
     let quoted = quoted_notes(plan);
@@ -211,10 +244,7 @@ fn named_code(feature: &Feature<'_>, plan: &str, added: &[String]) -> Result<BTr
         .code_in(0..spec.len())
         .chain(in_plan.code_in(0..quoted.start))
         .chain(in_plan.code_in(quoted.end..plan.len()));
-    Ok(spans
-        .chain(added.iter().map(String::as_str))
-        .filter_map(|written| resolve(feature.snapshot, written))
-        .collect())
+    Ok(spans.map(str::to_owned).collect())
 }
 
 fn quoted_notes(plan: &str) -> Range<usize> {
@@ -235,12 +265,17 @@ fn resolve(snapshot: &Snapshot, written: &str) -> Option<Code> {
     {
         return Some(Code::Path(path));
     }
-    let found = graph.find(written.split('(').next().unwrap_or(written));
+    let found = symbols_named(snapshot, written);
     let first = graph.symbol(*found.first()?);
     found[1..]
         .iter()
         .all(|&other| graph.symbol(other).is_overload_of(first))
         .then_some(Code::Symbol(first.id))
+}
+
+fn symbols_named(snapshot: &Snapshot, written: &str) -> Vec<SymbolId> {
+    let name = written.split('(').next().unwrap_or(written);
+    snapshot.graph().find(name)
 }
 
 impl Code {

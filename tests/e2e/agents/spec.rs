@@ -54,6 +54,20 @@ fn a_plan_lists_the_notes_that_govern_the_code_it_will_touch() {
 }
 
 #[test]
+fn a_name_that_fits_several_symbols_hides_no_note() {
+    let project = specified();
+    project.write("src/forms.py", "def validate(form):\n    pass\n");
+    project.write(PLAN, "# Plan\n\nChange `validate()`.\n");
+    project.text("spec plan");
+    let doubt = "names several symbols, and ADR-0007 governs src/auth.py#validate";
+    assert!(project.read(PLAN).contains(doubt) && problems(&project, "").contains(doubt));
+    project.replace(PLAN, "`validate()`", "`src/forms.py#validate`");
+    project.text("spec plan");
+    assert!(!project.read(PLAN).contains("ADR-0007"));
+    project.text("spec check");
+}
+
+#[test]
 fn a_plans_decisions_become_anchored_notes_once() {
     let project = specified();
     project.text("spec plan --touch validate");
