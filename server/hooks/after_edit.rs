@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::edited_files::EditedFile;
 use super::reply::Verdict;
-use super::{Call, reminders};
+use super::{Call, reminders, session};
 use crate::api::Page;
 use crate::govern::{Code, Severity};
 use crate::impact;
@@ -52,6 +52,7 @@ pub(crate) fn report(
         }
     }
     reminders::add(&mut page, &call.conversation, &comparison, after)?;
+    session::visit(&call.conversation, after.root());
     after.save();
     Ok(Verdict::from_text(page.finish()))
 }

@@ -57,6 +57,12 @@ pub(crate) fn judge(
             "Precedent has no index yet, and put off these rules until after the edit: {put_off}"
         ));
     }
+    if edited_files
+        .iter()
+        .any(|it| matches!(it.operation, Operation::NotUnderstood(_)))
+    {
+        return Ok(Verdict::Warn(page.finish()));
+    }
     if call.dialect.informs_before_edits() {
         reminders::add(&mut page, &call.conversation, &comparison, &after)?;
     }
@@ -72,7 +78,9 @@ fn proposed_texts(snapshot: &Snapshot, edited_files: &[EditedFile]) -> (Edits, V
         operation,
     } in edited_files
     {
-        if snapshot.is_ignored(path)
+        let is_understood = !matches!(operation, Operation::NotUnderstood(_));
+        if is_understood
+            && snapshot.is_ignored(path)
             && !snapshot.source().contains(path)
             && !snapshot.notes().is_note_path(path)
         {
@@ -93,7 +101,7 @@ fn proposed_texts(snapshot: &Snapshot, edited_files: &[EditedFile]) -> (Edits, V
                 edits.insert(path.clone(), None);
                 edits.extend(destination.clone().map(|path| (path, text.map(Arc::from))));
             }
-            Err(cause) if is_governed(snapshot, path) => {
+            Err(cause) if !is_understood || may_be_governed(snapshot, path) => {
                 unchecked.push(format!(
                     "Precedent could not check the edit of {path} beforehand: {cause}"
                 ));
@@ -104,9 +112,12 @@ fn proposed_texts(snapshot: &Snapshot, edited_files: &[EditedFile]) -> (Edits, V
     (edits, unchecked)
 }
 
-fn is_governed(snapshot: &Snapshot, path: &str) -> bool {
+/// A rule such as `only_called_by` can be broken in any file.
+fn may_be_governed(snapshot: &Snapshot, path: &str) -> bool {
     let governance = snapshot.governance();
-    !governance.anchors.governing_file(path).is_empty()
+    let mut invariants = snapshot.notes().iter().flat_map(|it| &it.invariants);
+    invariants.any(|it| !it.rules.is_empty())
+        || !governance.anchors.governing_file(path).is_empty()
         || !governance.anchors.governing_symbols(path).is_empty()
 }
 
@@ -124,7 +135,7 @@ fn bypass(
         ))
     } else if &**path == CONFIG_PATH && notes.iter().any(|note| note.is_blocking()) {
         Some(format!("{path} decides which notes and files are checked"))
-    } else if matches!(operation, Operation::Opaque)
+    } else if matches!(operation, Operation::Opaque | Operation::NotUnderstood(_))
         && notes.in_file(path).iter().any(|note| note.is_blocking())
     {
         Some(format!(

@@ -8,6 +8,9 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::files::write_atomic;
 use crate::store::cache_folder;
 
@@ -44,13 +47,13 @@ impl Conversation {
         }
     }
 
-    pub(crate) fn recall(&self, key: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.as_ref()?.join(file_name(key))).ok()
+    pub(crate) fn recall<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.0.as_ref()?.join(file_name(key))).ok()?).ok()
     }
 
-    pub(crate) fn keep(&self, key: &str, value: &[u8]) {
-        if let Some(folder) = &self.0 {
-            write_atomic(&folder.join(file_name(key)), value).ok();
+    pub(crate) fn keep(&self, key: &str, value: &impl Serialize) {
+        if let (Some(folder), Ok(bytes)) = (&self.0, serde_json::to_vec(value)) {
+            write_atomic(&folder.join(file_name(key)), &bytes).ok();
         }
     }
 

@@ -17,10 +17,16 @@ pub(crate) struct FileEdit {
 pub(crate) enum Operation {
     Write(String),
     Replace(Replacement),
+    Insert {
+        after_line: usize,
+        text: String,
+    },
     Patch(Vec<Hunk>),
     Delete,
     /// Only the client knows the result, as when a second model merges the edit.
     Opaque,
+    /// The call has keys that are not known; this says which.
+    NotUnderstood(String),
 }
 
 pub(crate) struct Replacement {
@@ -46,9 +52,16 @@ impl Operation {
         Ok(Some(match self {
             Self::Write(text) => unix_lines(text),
             Self::Replace(replacement) => replacement.apply(&before)?,
+            Self::Insert { after_line, text } => {
+                let (mut lines, text): (Vec<_>, _) = (before.lines().collect(), unix_lines(text));
+                let at = lines.len().min(*after_line);
+                lines.splice(at..at, text.lines());
+                lines.join("\n") + "\n"
+            }
             Self::Patch(hunks) => patch::apply(hunks, &before)?,
             Self::Delete => return Ok(None),
             Self::Opaque => anyhow::bail!("the tool does not say what it will write"),
+            Self::NotUnderstood(cause) => anyhow::bail!("{cause}"),
         }))
     }
 }

@@ -36,12 +36,18 @@ pub(crate) fn for_each_workspace(
         verdict = match (verdict, judge(call, &snapshot, &edited_files)?) {
             (denial @ Verdict::Deny(_), _) | (_, denial @ Verdict::Deny(_)) => denial,
             (question @ Verdict::Ask(_), _) | (_, question @ Verdict::Ask(_)) => question,
-            (Verdict::Inform(first), Verdict::Inform(second)) => Verdict::Inform(first + &second),
             (Verdict::Neutral, other) | (other, Verdict::Neutral) => other,
+            (Verdict::Inform(first), Verdict::Inform(second)) => Verdict::Inform(first + &second),
+            (
+                Verdict::Inform(first) | Verdict::Warn(first),
+                Verdict::Inform(second) | Verdict::Warn(second),
+            ) => Verdict::Warn(first + &second),
         };
         match &mut verdict {
             Verdict::Neutral => snapshot.require_readable()?,
-            Verdict::Inform(text) => text.push_str(&reminders::problems(&snapshot)),
+            Verdict::Inform(text) | Verdict::Warn(text) => {
+                text.push_str(&reminders::problems(&snapshot));
+            }
             Verdict::Ask(_) | Verdict::Deny(_) => {}
         }
         // The process is about to end, which frees a large index faster than dropping it.
@@ -52,7 +58,7 @@ pub(crate) fn for_each_workspace(
 
 fn by_workspace(call: &Call<'_>) -> Result<BTreeMap<PathBuf, Vec<EditedFile>>> {
     let mut found: BTreeMap<PathBuf, Vec<EditedFile>> = BTreeMap::new();
-    for edit in call.payload.edits()? {
+    for edit in call.payload.tool_call()?.edits()? {
         let folder = dunce::canonicalize(call.folder)?;
         let root = root_of(&folder.join(&edit.path), find_root(&folder)?);
         let locate = |written: &str| real_path(&root, &folder.join(written));

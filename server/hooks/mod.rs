@@ -15,12 +15,13 @@ mod payload;
 mod reminders;
 mod reply;
 mod session;
+mod tool_call;
 
 use std::io::{self, IsTerminal, Read};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 
 use crate::api::printable;
@@ -66,14 +67,16 @@ impl Hook {
         let dialect = named
             .or(payload.as_ref().ok().map(Payload::dialect))
             .unwrap_or(Dialect::Claude);
+        // `cmd.exe` hands on the `; exit 0` that other shells run.
+        let event = Event::from_str(self.event.trim_end_matches(';'), true).ok();
         let answer = || {
             ensure!(
-                self.unknown.is_empty(),
+                self.unknown.is_empty() || self.unknown == ["exit", "0"],
                 "`{}` is not understood; upgrade precedent, or run `precedent init`",
                 self.unknown.join(" ")
             );
-            let event = Event::from_str(&self.event, true).map_err(|_| {
-                anyhow!(
+            let event = event.with_context(|| {
+                format!(
                     "no event `{}`; there are start, pre-edit, post-edit, pre-shell and stop",
                     self.event
                 )
@@ -82,7 +85,7 @@ impl Hook {
         };
         let outcome: Result<Reply> = panic::catch_unwind(AssertUnwindSafe(answer))
             .unwrap_or_else(|_| Err(anyhow!("this is a bug in precedent; please report it")));
-        outcome.unwrap_or_else(|error| dialect.failure(&printable(&format!("{error:#}"))))
+        outcome.unwrap_or_else(|error| dialect.failure(event, &printable(&format!("{error:#}"))))
     }
 }
 
@@ -121,19 +124,7 @@ fn decide(event: Event, payload: &Payload, dialect: Dialect, start: &Path) -> Re
         Event::PostEdit => {
             edited_files::for_each_workspace(&call, Snapshot::open, after_edit::report)
         }
-        Event::PreShell => {
-            let harm = payload
-                .command()
-                .map(|line| guard::judge(&line))
-                .transpose()?
-                .flatten();
-            let advice = include_str!("texts/guarded.txt").trim_end();
-            Ok(harm.map_or(Verdict::Neutral, |harm| {
-                Verdict::Deny(format!(
-                    "Precedent stopped this command: it {harm}. {advice}"
-                ))
-            }))
-        }
+        Event::PreShell => guard::check(&call),
         Event::Stop => session::stop(&call),
     }
 }

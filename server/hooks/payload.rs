@@ -1,51 +1,16 @@
 //! Reads what a client sends to a hook into one model.
 //!
-//! Clients run each other's hooks and some ignore matchers, so both the client and the action are
-//! told from the payload itself. A tool that is not known to edit or to run commands is left alone.
+//! Clients run each other's hooks, so the client is told from the payload itself.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::edit::{FileEdit, Operation, Replacement};
-use super::patch;
 use super::reply::Dialect;
+use super::tool_call::ToolCall;
 
 pub(crate) struct Payload(Value);
-
-/// Tools that write files, in lower case.
-const EDIT_TOOLS: &[&str] = &[
-    "apply_patch",
-    "applypatch",
-    "create_file",
-    "delete",
-    "edit",
-    "insert_edit_into_file",
-    "multi_replace_string_in_file",
-    "multiedit",
-    "patch",
-    "replace",
-    "replace_string_in_file",
-    "strreplace",
-    "write",
-    "write_file",
-    "pre_write_code",
-    "post_write_code",
-    "afterfileedit",
-];
-
-/// Tools that run a command line, in lower case.
-const SHELL_TOOLS: &[&str] = &[
-    "bash",
-    "exec",
-    "powershell",
-    "run_in_terminal",
-    "run_shell_command",
-    "shell",
-    "pre_run_command",
-    "beforeshellexecution",
-];
 
 impl Payload {
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
@@ -57,7 +22,13 @@ impl Payload {
 
     pub(crate) fn dialect(&self) -> Dialect {
         let has = |key: &str| self.0.get(key).is_some();
-        let event = text(&self.0, &["hook_event_name"]).unwrap_or_default();
+        let event = self.text(&["hook_event_name"]).unwrap_or_default();
+        // Devin writes Claude Code's shape, with no transcript and with tools in lower case.
+        let is_devin = || {
+            has("prompt_id")
+                || matches!(self.text(&["tool_name"]), Some("edit" | "write" | "exec"))
+                || std::env::var_os("DEVIN_PROJECT_DIR").is_some()
+        };
         if has("agent_action_name") {
             Dialect::Windsurf
         } else if has("cursor_version") || has("workspace_roots") {
@@ -68,6 +39,8 @@ impl Payload {
             Dialect::Codex
         } else if has("timestamp") || has("hookEventName") {
             Dialect::Copilot
+        } else if !has("transcript_path") && is_devin() {
+            Dialect::Devin
         } else {
             Dialect::Claude
         }
@@ -75,11 +48,10 @@ impl Payload {
 
     /// The folder that the agent works in, from which relative paths start.
     pub(crate) fn folder(&self) -> Option<PathBuf> {
-        let first_root = self.0["workspace_roots"][0].as_str();
         let candidates = [
-            text(&self.0, &["cwd"]),
-            text(self.input(), &["cwd"]),
-            first_root,
+            self.text(&["cwd"]),
+            self.input()["cwd"].as_str(),
+            self.0["workspace_roots"][0].as_str(),
         ];
         let folder = candidates.into_iter().flatten().find(|it| !it.is_empty());
         folder.map(PathBuf::from)
@@ -93,96 +65,45 @@ impl Payload {
             "sessionId",
             "trajectory_id",
         ];
-        let agent = text(&self.0, &["agent_id"]).unwrap_or_default();
-        text(&self.0, &keys).map(|id| format!("{id}/{agent}"))
+        let agent = self.text(&["agent_id"]).unwrap_or_default();
+        self.text(&keys).map(|id| format!("{id}/{agent}"))
     }
 
-    /// Whether the agent stops after a stop hook sent it back, or because the user stopped it.
-    pub(crate) fn is_final_stop(&self) -> bool {
-        self.0["stop_hook_active"] == true
-            || self.0["loop_count"].as_u64().is_some_and(|count| count > 0)
-            || text(&self.0, &["status"]).is_some_and(|status| status != "completed")
+    /// When the event took place. It is the same for each hook that the event runs.
+    pub(crate) fn timestamp(&self) -> Option<&Value> {
+        self.field(&["timestamp"])
     }
 
-    /// The command line, if the tool runs one.
-    pub(crate) fn command(&self) -> Option<String> {
-        if !self.is_tool(SHELL_TOOLS) {
-            return None;
-        }
-        match field(self.input(), &["command", "command_line"])? {
-            Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok(),
-            line => line.as_str().map(str::to_owned),
-        }
+    /// Whether the agent stops again, after a stop hook sent it back.
+    pub(crate) fn was_sent_back(&self) -> bool {
+        self.0["stop_hook_active"] == true || self.0["loop_count"].as_u64() > Some(0)
     }
 
-    /// What the tool does to files, in order; nothing if it does not edit.
-    pub(crate) fn edits(&self) -> Result<Vec<FileEdit>> {
-        if let Some(command) = self.command() {
-            return patch::parse_command(&command);
-        }
-        if !self.is_tool(EDIT_TOOLS) {
-            return Ok(Vec::new());
-        }
-        let input = self.input();
-        let patch_keys = ["command", "input", "patchText", "patch"];
-        if let Some(patch) = input.as_str().or_else(|| text(input, &patch_keys)) {
-            return patch::parse(patch);
-        }
-        if self.is_tool(&["delete"]) {
-            return Ok(vec![FileEdit::new(path(input)?, Operation::Delete)]);
-        }
-        match field(input, &["edits", "replacements"]) {
-            Some(Value::Array(steps)) => steps.iter().map(|step| file_edit(step, input)).collect(),
-            _ => Ok(vec![file_edit(input, input)?]),
-        }
+    /// Whether the user or an error has stopped the agent.
+    pub(crate) fn was_interrupted(&self) -> bool {
+        self.text(&["status"]).is_some_and(|it| it != "completed")
     }
 
-    fn is_tool(&self, names: &[&str]) -> bool {
-        let tool = text(
-            &self.0,
-            &["tool_name", "agent_action_name", "hook_event_name"],
-        );
-        tool.is_some_and(|tool| names.iter().any(|name| name.eq_ignore_ascii_case(tool)))
+    pub(crate) fn tool_call(&self) -> Result<ToolCall<'_>> {
+        // Windsurf and Cursor have events that are their own tool.
+        let event = self.text(&["agent_action_name", "hook_event_name"]);
+        let event = event.filter(|it| !it.ends_with("ToolUse") && !it.ends_with("Tool"));
+        let name = self.text(&["tool_name", "toolName"]).or(event);
+        let name = name.context("the payload is not understood: it names no tool")?;
+        Ok(ToolCall::new(name, self.input()))
     }
 
     fn input(&self) -> &Value {
-        field(&self.0, &["tool_input", "tool_info"]).unwrap_or(&self.0)
+        self.field(&["tool_input", "toolArgs", "tool_info"])
+            .unwrap_or(&self.0)
     }
-}
 
-/// Reads one step of a tool call, which names its own file or shares that of the whole call.
-fn file_edit(step: &Value, call: &Value) -> Result<FileEdit> {
-    let old = text(step, &["old_string", "oldString"]);
-    let new = text(step, &["new_string", "newString"]);
-    let operation = match (old, new, text(step, &["content", "contents"])) {
-        (Some(old), Some(new), _) => Operation::Replace(Replacement {
-            old: old.to_owned(),
-            new: new.to_owned(),
-            everywhere: field(step, &["replace_all", "replaceAll", "allow_multiple"])
-                .is_some_and(|flag| flag == true || flag == "true")
-                || step["expected_replacements"].as_u64() > Some(1),
-        }),
-        (.., Some(content)) => Operation::Write(content.to_owned()),
-        _ => Operation::Opaque,
-    };
-    Ok(FileEdit::new(
-        path(step).or_else(|_| path(call))?,
-        operation,
-    ))
-}
-
-fn path(input: &Value) -> Result<&str> {
-    match text(input, &["file_path", "filePath", "path"]) {
-        Some(path) if !path.is_empty() => Ok(path),
-        _ => bail!("the payload names no file"),
+    fn field(&self, keys: &[&str]) -> Option<&Value> {
+        let mut values = keys.iter().filter_map(|key| self.0.get(key));
+        values.find(|value| !value.is_null())
     }
-}
 
-fn field<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a Value> {
-    let mut values = keys.iter().filter_map(|key| object.get(key));
-    values.find(|value| !value.is_null())
-}
-
-fn text<'a>(object: &'a Value, keys: &[&str]) -> Option<&'a str> {
-    field(object, keys)?.as_str()
+    fn text(&self, keys: &[&str]) -> Option<&str> {
+        self.field(keys)?.as_str()
+    }
 }

@@ -23,6 +23,7 @@ pub(crate) enum Dialect {
     Codex,
     Copilot,
     Cursor,
+    Devin,
     Gemini,
     Opencode,
     Windsurf,
@@ -32,6 +33,8 @@ pub(crate) enum Verdict {
     Neutral,
     /// Lets the agent go on, and tells it something.
     Inform(String),
+    /// Lets the agent go on, and tells the user something. At an edit the agent is told too.
+    Warn(String),
     /// Leaves the action to the user.
     Ask(String),
     /// Refuses the action; at a stop, sends the agent back to work.
@@ -67,8 +70,9 @@ impl Dialect {
         match verdict {
             Verdict::Neutral => self.neutral(),
             Verdict::Inform(text) => self.inform(event, text),
+            Verdict::Warn(text) => self.warn(Some(event), text.trim_end()),
             Verdict::Ask(reason) if matches!(self, Self::Claude | Self::Copilot) => {
-                permission("ask", reason)
+                printed(permission("ask", &reason))
             }
             Verdict::Ask(reason) => self.deny(format!(
                 "{reason}\n{}",
@@ -79,41 +83,75 @@ impl Dialect {
         }
     }
 
+    /// Lets the agent go on, and says why the hook could not do its job.
+    pub(crate) fn failure(self, event: Option<Event>, cause: &str) -> Reply {
+        self.warn(event, &format!("precedent checked nothing: {cause}"))
+    }
+
     fn neutral(self) -> Reply {
         match self {
-            // Cursor takes silence for invalid JSON, and blocks the tool.
+            // Some versions of Cursor take silence for invalid JSON, and block the tool.
             Self::Cursor | Self::Gemini | Self::Opencode => printed(json!({})),
             _ => Reply::default(),
         }
     }
 
     fn inform(self, event: Event, text: String) -> Reply {
-        let name = match (self, event) {
-            (_, Event::PreEdit) if !self.informs_before_edits() => {
-                return Reply {
-                    stderr: text,
-                    ..self.neutral()
-                };
-            }
-            (Self::Cursor, _) => return printed(json!({"additional_context": text})),
-            (Self::Opencode, _) => return printed(json!({"context": text})),
+        match self.context(event, &text) {
+            Some(reply) => printed(reply),
             // Status 2 is Windsurf's only way to the agent, and blocks nothing after the fact.
-            (Self::Windsurf, Event::PostEdit) => return status_two(text),
-            (Self::Windsurf, _) => return self.neutral(),
-            (_, Event::Start) => "SessionStart",
-            (Self::Gemini, _) => "AfterTool",
-            (_, Event::PostEdit) => "PostToolUse",
-            _ => "PreToolUse",
+            None if (self, event) == (Self::Windsurf, Event::PostEdit) => status_two(text),
+            None => self.warn(None, text.trim_end()),
+        }
+    }
+
+    /// Not every client shows a `systemMessage`, so the agent is told too where it can be.
+    fn warn(self, event: Option<Event>, text: &str) -> Reply {
+        let mut reply = match self {
+            Self::Cursor | Self::Windsurf => json!({}),
+            _ => json!({"systemMessage": text}),
         };
-        printed(json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}))
+        if let Some(context) = event.and_then(|event| self.context(event, text)) {
+            reply = merged(reply, context);
+        }
+        Reply {
+            stderr: format!("{text}\n"),
+            ..if self == Self::Windsurf {
+                self.neutral()
+            } else {
+                printed(reply)
+            }
+        }
+    }
+
+    /// The reply that gives `text` to the agent, if the client takes one at this event.
+    fn context(self, event: Event, text: &str) -> Option<Value> {
+        let name = match event {
+            Event::Start => "SessionStart",
+            Event::PreEdit | Event::PreShell if self.informs_before_edits() => "PreToolUse",
+            Event::PreEdit if self == Self::Cursor => "PreToolUse",
+            Event::PostEdit if self == Self::Gemini => "AfterTool",
+            Event::PostEdit => "PostToolUse",
+            Event::PreEdit | Event::PreShell | Event::Stop => return None,
+        };
+        let context = json!({"additionalContext": text});
+        match self {
+            Self::Windsurf => None,
+            Self::Cursor => Some(json!({"additional_context": text})),
+            Self::Opencode => Some(json!({"context": text})),
+            Self::Copilot if name != "PreToolUse" => Some(at_both_levels(name, context)),
+            _ => Some(nested(name, context)),
+        }
     }
 
     fn deny(self, reason: String) -> Reply {
+        let denial = permission("deny", &reason);
         match self {
-            Self::Claude | Self::Codex | Self::Copilot => permission("deny", reason),
+            Self::Claude | Self::Codex | Self::Copilot => printed(denial),
             Self::Cursor => printed(
                 json!({"permission": "deny", "agent_message": reason, "user_message": reason}),
             ),
+            Self::Devin => printed(merged(block(&reason), denial)),
             Self::Gemini | Self::Opencode => printed(json!({"decision": "deny", "reason": reason})),
             Self::Windsurf => status_two(reason),
         }
@@ -121,35 +159,37 @@ impl Dialect {
 
     fn send_back(self, reason: String) -> Reply {
         match self {
-            Self::Claude | Self::Codex => printed(json!({"decision": "block", "reason": reason})),
-            Self::Copilot => printed(json!({"hookSpecificOutput": {
-                "hookEventName": "Stop", "decision": "block", "reason": reason,
-            }})),
+            Self::Claude | Self::Codex | Self::Devin => printed(block(&reason)),
+            Self::Copilot => printed(at_both_levels("Stop", block(&reason))),
             Self::Cursor => printed(json!({"followup_message": reason})),
             Self::Gemini | Self::Opencode | Self::Windsurf => self.deny(reason),
         }
     }
-
-    /// Lets the agent go on, and tells the user why the hook could not do its job.
-    pub(crate) fn failure(self, cause: &str) -> Reply {
-        let message = format!("precedent checked nothing: {cause}");
-        let reply = match self {
-            Self::Cursor | Self::Windsurf => self.neutral(),
-            _ => printed(json!({"systemMessage": message})),
-        };
-        Reply {
-            stderr: message + "\n",
-            ..reply
-        }
-    }
 }
 
-fn permission(decision: &str, reason: String) -> Reply {
-    printed(json!({"hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": decision,
-        "permissionDecisionReason": reason,
-    }}))
+fn block(reason: &str) -> Value {
+    json!({"decision": "block", "reason": reason})
+}
+
+fn permission(decision: &str, reason: &str) -> Value {
+    let keys = json!({"permissionDecision": decision, "permissionDecisionReason": reason});
+    nested("PreToolUse", keys)
+}
+
+fn nested(event: &str, keys: Value) -> Value {
+    json!({"hookSpecificOutput": merged(json!({"hookEventName": event}), keys)})
+}
+
+/// Copilot CLI reads these keys at the top level and VS Code nested, and their payloads are alike.
+fn at_both_levels(event: &str, keys: Value) -> Value {
+    merged(keys.clone(), nested(event, keys))
+}
+
+fn merged(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(keys), Value::Object(more)) = (&mut object, more) {
+        keys.extend(more);
+    }
+    object
 }
 
 fn printed(value: Value) -> Reply {

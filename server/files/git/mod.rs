@@ -14,6 +14,7 @@ mod lfs;
 mod log;
 mod objects;
 mod process;
+mod refs;
 mod settings;
 
 use std::fs;
@@ -32,6 +33,7 @@ pub(crate) use index::Blobs;
 pub(crate) use lfs::{ATTRIBUTES_FILE, is_pointer as is_lfs_pointer};
 pub(crate) use log::Commit;
 pub(crate) use objects::{BlobId, CommitId, ObjectId};
+pub(crate) use refs::ReflogEntry;
 
 /// The repository that holds a workspace.
 pub(crate) struct Git {

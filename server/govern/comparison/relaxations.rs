@@ -45,6 +45,26 @@ impl Relaxation {
             message: format!("{} {how}", note.label()),
         }
     }
+
+    fn of_waiver(waiver: Waiver) -> Option<Self> {
+        let how = format!("is waived: {}", waiver.reason);
+        Some(Self {
+            path: waiver.place.path,
+            line: waiver.place.line,
+            ..Self::new(RelaxationKind::Waiver, waiver.note.as_ref()?, &how)
+        })
+    }
+}
+
+impl Governance {
+    /// Every waiver in code that a rule governs.
+    pub(crate) fn waivers(&self) -> Vec<Relaxation> {
+        let mut files = self.rules.files_under_rules(&|_| true);
+        files.sort_unstable();
+        files.dedup();
+        let waivers = files.iter().flat_map(|path| self.rules.waivers(path));
+        waivers.filter_map(Relaxation::of_waiver).collect()
+    }
 }
 
 impl DiffCheck<'_> {
@@ -96,15 +116,7 @@ impl DiffCheck<'_> {
 
     fn new_waivers(&self, change: &Change, base: &Governance) -> Vec<Relaxation> {
         let (_, new) = split_by_age(waivers(self.new, &change.new), &waivers(base, &change.old));
-        let relaxation = |waiver: Waiver| {
-            let how = format!("is waived: {}", waiver.reason);
-            Some(Relaxation {
-                path: waiver.place.path,
-                line: waiver.place.line,
-                ..Relaxation::new(RelaxationKind::Waiver, waiver.note.as_ref()?, &how)
-            })
-        };
-        new.into_iter().filter_map(relaxation).collect()
+        new.into_iter().filter_map(Relaxation::of_waiver).collect()
     }
 
     fn newly_tolerated(&self, note: &Note, base: &Governance) -> Option<Relaxation> {

@@ -4,196 +4,122 @@
 //! commands. This is a seat belt against accidents, not a sandbox: a script file, an alias or a
 //! command built from variables is not looked into.
 
-mod rules;
+mod arguments;
+mod data;
+mod disks;
+mod files;
+mod git;
+mod infrastructure;
+mod place;
 mod script;
+mod wrappers;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
+use super::Call;
+use super::reply::Verdict;
+use arguments::Arguments;
+use place::Place;
 use script::Command;
+use wrappers::Inner;
 
 /// The longest command line that is judged, in bytes.
 const MAX_BYTES: usize = 1 << 20;
 /// How deep `bash -c`, `eval` and `ssh` are followed.
 const MAX_NESTING: usize = 8;
+/// How many programs such as `sudo` and `env` may stand before a command.
+const MAX_WRAPPERS: usize = 32;
 
-const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash", "ksh", "fish", "su"];
+/// What a command would destroy, worded to follow "it".
+type Harm = &'static str;
 
-/// A program that runs another one, named among its arguments.
-struct Wrapper {
-    /// The program, then any subcommands.
-    words: &'static [&'static str],
-    /// The options that take the next word as their value.
-    valued: &'static [&'static str],
-    /// How many operands stand before the command.
-    operands: usize,
-}
-
-const fn wrapper(
-    words: &'static [&'static str],
-    valued: &'static [&'static str],
-    operands: usize,
-) -> Wrapper {
-    Wrapper {
-        words,
-        valued,
-        operands,
-    }
-}
-
-const CONTAINER_OPTIONS: &[&str] = &[
-    "-e",
-    "--env",
-    "-u",
-    "--user",
-    "-w",
-    "--workdir",
-    "-f",
-    "--file",
-    "-p",
-];
-
-const WRAPPERS: &[Wrapper] = &[
-    wrapper(
-        &["sudo"],
-        &["-u", "--user", "-g", "--group", "-C", "-D", "-h", "-p"],
-        0,
-    ),
-    wrapper(&["doas"], &["-u"], 0),
-    wrapper(&["env"], &["-u", "--unset", "-C", "--chdir"], 0),
-    wrapper(&["command"], &[], 0),
-    wrapper(&["exec"], &["-a"], 0),
-    wrapper(&["time"], &["-f", "-o"], 0),
-    wrapper(&["nohup"], &[], 0),
-    wrapper(&["nice"], &["-n"], 0),
-    wrapper(&["stdbuf"], &["-i", "-o", "-e"], 0),
-    wrapper(&["timeout"], &["-k", "-s"], 1),
-    wrapper(&["xargs"], &["-I", "-n", "-P", "-L", "-d", "-a"], 0),
-    wrapper(
-        &["ssh"],
-        &["-i", "-p", "-l", "-o", "-F", "-J", "-L", "-R"],
-        1,
-    ),
-    wrapper(&["docker", "exec"], CONTAINER_OPTIONS, 1),
-    wrapper(&["docker", "compose", "exec"], CONTAINER_OPTIONS, 1),
-    wrapper(&["docker-compose", "exec"], CONTAINER_OPTIONS, 1),
-    wrapper(&["podman", "exec"], CONTAINER_OPTIONS, 1),
-    wrapper(
-        &["kubectl", "exec"],
-        &["-n", "--namespace", "-c", "--container", "--context"],
-        1,
-    ),
-];
-
-/// What the command line would destroy, worded to follow "it".
-pub(crate) fn judge(line: &str) -> Result<Option<&'static str>> {
+pub(crate) fn check(call: &Call<'_>) -> Result<Verdict> {
+    let tool = call.payload.tool_call()?;
+    let Some(line) = tool.command()? else {
+        return Ok(Verdict::Neutral);
+    };
     ensure!(
         line.len() <= MAX_BYTES,
         "the command is longer than the limit of 1 MiB"
     );
-    judge_nested(line, "", 0)
+    let place = Place::of_agent(call.folder)?.after_cd(tool.folder().unwrap_or("."));
+    let advice = include_str!("../texts/guarded.txt").trim_end();
+    let deny = |harm| {
+        Verdict::Deny(format!(
+            "Precedent stopped this command: it {harm}. {advice}"
+        ))
+    };
+    Ok(judge_line(&line, "", &place, 0)?.map_or(Verdict::Neutral, deny))
 }
 
-fn judge_nested(line: &str, input: &str, depth: usize) -> Result<Option<&'static str>> {
+fn judge_line(line: &str, input: &str, start: &Place, depth: usize) -> Result<Option<Harm>> {
     ensure!(
         depth <= MAX_NESTING,
         "the command nests shells deeper than the limit of {MAX_NESTING}"
     );
+    // Where each `cd` has led, and the offset at which its shell ends.
+    let mut moves: Vec<(Place, usize)> = Vec::new();
     for (index, mut command) in script::commands(line)?.into_iter().enumerate() {
         if index == 0 {
             command.input.push_str(input);
         }
-        if let Some(harm) = judge_command(&command, depth)? {
+        while moves.pop_if(|(_, end)| *end <= command.start).is_some() {}
+        let place = moves.last().map_or(start, |(place, _)| place);
+        if let Some(harm) = judge_command(&command, place, depth)? {
             return Ok(Some(harm));
         }
+        let Some((first, rest)) = command.words.split_first() else {
+            continue;
+        };
+        let next = match (&*program(first), Arguments::read(rest, "").operands.first()) {
+            ("popd", _) | ("cd", Some(&"-")) => {
+                moves.iter().rev().nth(1).map_or(start, |it| &it.0).clone()
+            }
+            ("cd" | "pushd" | "set-location", folder) => place.after_cd(folder.unwrap_or(&"~")),
+            _ => continue,
+        };
+        moves.push((next, command.shell_end));
     }
     Ok(None)
 }
 
-fn judge_command(command: &Command, depth: usize) -> Result<Option<&'static str>> {
-    if let Some(harm) = command
-        .targets
-        .iter()
-        .find_map(|target| rules::write_to(target))
-    {
+fn judge_command(command: &Command, place: &Place, depth: usize) -> Result<Option<Harm>> {
+    let (mut words, mut place) = (command.words.as_slice(), place.clone());
+    if let Some(harm) = command.targets.iter().find_map(|it| disks::write_to(it)) {
         return Ok(Some(harm));
     }
-    let nested = |line: &str| judge_nested(line, &command.input, depth + 1);
-    let mut words = command.words.as_slice();
-    while let Some(inner) = WRAPPERS.iter().find_map(|wrapper| wrapper.inner(words)) {
-        if program(&words[0]) == "ssh" {
-            return nested(
-                if inner.is_empty() {
-                    "sh".to_owned()
-                } else {
-                    inner.join(" ")
-                }
-                .as_str(),
-            );
+    for _ in 0..=MAX_WRAPPERS {
+        if let Some(harm) = judge_program(words, command, &place) {
+            return Ok(Some(harm));
         }
-        // `command -v` only looks a program up.
-        if words[0] == "command" && words.get(1).is_some_and(|it| it.eq_ignore_ascii_case("-v")) {
-            return Ok(None);
+        match wrappers::inner(words, &mut place) {
+            Some(Inner::Words(inner)) => words = inner,
+            Some(Inner::Line(line)) => return judge_line(&line, &command.input, &place, depth + 1),
+            Some(Inner::Input) => return judge_line(&command.input, "", &place, depth + 1),
+            None => return Ok(None),
         }
-        words = inner;
     }
-    let Some((first, arguments)) = words.split_first() else {
-        return Ok(None);
-    };
-    match program(first) {
-        "eval" => nested(&arguments.join(" ")),
-        shell if SHELLS.contains(&shell) => match inline_script(arguments) {
-            Some(script) => nested(script),
-            None => judge_nested(&command.input, "", depth + 1),
-        },
-        program => Ok(rules::judge(program, arguments, &command.input)),
-    }
+    bail!("the command has more wrappers than the limit of {MAX_WRAPPERS}")
 }
 
-impl Wrapper {
-    /// The words of the command that is run, if `words` start this wrapper.
-    fn inner<'a>(&self, words: &'a [String]) -> Option<&'a [String]> {
-        let (first, mut rest) = words.split_first()?;
-        if program(first) != self.words[0] {
-            return None;
-        }
-        for subcommand in &self.words[1..] {
-            rest = skip_options(rest, self.valued)
-                .split_first()
-                .filter(|(word, _)| word == subcommand)?
-                .1;
-        }
-        rest = skip_options(rest, self.valued).get(self.operands..)?;
-        rest = skip_options(rest, self.valued);
-        let is_assignment = |word: &&String| {
-            word.split_once('=')
-                .is_some_and(|(name, _)| !name.contains(' '))
-        };
-        Some(&rest[rest.iter().take_while(is_assignment).count()..])
-    }
+fn judge_program(words: &[String], command: &Command, place: &Place) -> Option<Harm> {
+    let (first, rest) = words.split_first()?;
+    let program = &*program(first);
+    let harm = git::judge(program, rest, place)
+        .or_else(|| files::judge(program, rest, place))
+        .or_else(|| disks::judge(program, rest))
+        .or_else(|| data::judge(program, rest, command))
+        .or_else(|| infrastructure::judge(program, rest))?;
+    let asks_for_help = rest.iter().any(|it| it == "--help" || it == "-help");
+    (!asks_for_help).then_some(harm)
 }
 
-/// The words from the first one that is neither an option nor an option's value.
-fn skip_options<'a>(mut words: &'a [String], valued: &[&str]) -> &'a [String] {
-    while let Some(option) = words.first().filter(|word| word.starts_with('-')) {
-        let length = if valued.contains(&option.as_str()) {
-            2
-        } else {
-            1
-        };
-        words = words.get(length..).unwrap_or_default();
-    }
-    words
-}
-
-/// The script after `-c`, which may end a cluster such as `-lc`.
-fn inline_script(arguments: &[String]) -> Option<&str> {
-    let is_flag =
-        |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
-    let after = &arguments[arguments.iter().position(is_flag)? + 1..];
-    skip_options(after, &[]).first().map(String::as_str)
-}
-
-fn program(word: &str) -> &str {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    name.strip_suffix(".exe").unwrap_or(name)
+/// The bare name in lower case: macOS and Windows find a program in any case.
+fn program(word: &str) -> String {
+    let name = word
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(word)
+        .to_lowercase();
+    name.trim_end_matches(".exe").to_owned()
 }

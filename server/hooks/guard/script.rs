@@ -7,9 +7,15 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::arguments::{is_in, skip_options};
+use super::files::WINDOWS_DELETERS;
+use super::program;
+
 const PARSE_LIMIT: Duration = Duration::from_secs(5);
 /// Each level of `"$(...)"` is read again as a word of the level around it.
 const MAX_SUBSTITUTIONS: usize = 32;
+/// A substitution up to this length stays as written, so that `$(pwd)` can be known.
+const SHORT_SUBSTITUTION: usize = 40;
 
 #[derive(Default)]
 pub(crate) struct Command {
@@ -19,6 +25,12 @@ pub(crate) struct Command {
     pub input: String,
     /// The files that its output is redirected to.
     pub targets: Vec<String>,
+    /// The variables that are set for it alone: `RAILS_ENV=test`.
+    pub assignments: Vec<String>,
+    /// Its offset in the script.
+    pub start: usize,
+    /// The offset at which the shell or subshell that runs it ends.
+    pub shell_end: usize,
 }
 
 /// In source order.
@@ -30,15 +42,15 @@ pub(crate) fn commands(script: &str) -> Result<Vec<Command>> {
         index: FxHashMap::default(),
     };
     let nodes = descendants(&tree)?;
-    for &node in nodes.iter().filter(|node| node.kind() == "command") {
-        reader.read_command(node);
+    for &(node, shell_end) in nodes.iter().filter(|it| it.0.kind() == "command") {
+        reader.read_command(node, shell_end);
     }
-    for &node in &nodes {
+    for &(node, _) in &nodes {
         if matches!(node.kind(), "command" | "redirected_statement") {
             reader.read_redirects(node);
         }
     }
-    for &node in &nodes {
+    for &(node, _) in &nodes {
         reader.read_pipes(node);
     }
     Ok(reader.commands)
@@ -61,16 +73,25 @@ fn parse(script: &str) -> Result<Tree> {
     tree.context("parsing the command took longer than the limit of 5 s")
 }
 
-fn descendants(tree: &Tree) -> Result<Vec<Node<'_>>> {
-    let (mut found, mut pending) = (Vec::new(), vec![(tree.root_node(), 0)]);
-    while let Some((node, depth)) = pending.pop() {
+/// Each node, with the offset at which its shell ends.
+fn descendants(tree: &Tree) -> Result<Vec<(Node<'_>, usize)>> {
+    let (mut found, mut pending) = (Vec::new(), vec![(tree.root_node(), 0, usize::MAX)]);
+    while let Some((node, depth, mut shell_end)) = pending.pop() {
         ensure!(
             depth <= MAX_SUBSTITUTIONS,
             "the command nests substitutions deeper than the limit of {MAX_SUBSTITUTIONS}"
         );
-        found.push(node);
+        found.push((node, shell_end));
+        if is_substitution(node) || node.kind() == "subshell" {
+            shell_end = node.end_byte();
+        }
         let depth = depth + usize::from(is_substitution(node));
-        pending.extend(children(node).into_iter().rev().map(|child| (child, depth)));
+        pending.extend(
+            children(node)
+                .into_iter()
+                .rev()
+                .map(|child| (child, depth, shell_end)),
+        );
     }
     Ok(found)
 }
@@ -91,22 +112,29 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read_command(&mut self, node: Node<'_>) {
+    fn read_command(&mut self, node: Node<'_>, shell_end: usize) {
         let mut cursor = node.walk();
         let arguments = node.children_by_field_name("argument", &mut cursor);
-        let name = node
-            .child_by_field_name("name")
-            .and_then(|name| name.named_child(0));
-        let words = name
-            .into_iter()
-            .chain(arguments)
-            .map(|word| self.unquoted(word))
-            .collect();
-        self.index.insert(node.id(), self.commands.len());
-        self.commands.push(Command {
+        let name = node.child_by_field_name("name");
+        let name = name.and_then(|name| name.named_child(0));
+        let mut words: Vec<_> = name.map(|it| self.unquoted(it)).into_iter().collect();
+        if words.iter().any(|it| is_in(WINDOWS_DELETERS, &program(it))) {
+            let split = |word| shlex::split(&self.text(word).replace('\\', "/"));
+            words.extend(arguments.filter_map(split).flatten());
+        } else {
+            words.extend(arguments.map(|word| self.unquoted(word)));
+        }
+        let assignments = children(node).into_iter();
+        let assignments = assignments.filter(|it| it.kind() == "variable_assignment");
+        let command = Command {
             words,
+            assignments: assignments.map(|it| self.unquoted(it)).collect(),
+            start: node.start_byte(),
+            shell_end,
             ..Command::default()
-        });
+        };
+        self.index.insert(node.id(), self.commands.len());
+        self.commands.push(command);
     }
 
     fn read_redirects(&mut self, statement: Node<'_>) {
@@ -164,7 +192,7 @@ impl Reader<'_> {
         for pair in stages.windows(2) {
             let source = &mut self.commands[pair[0]];
             let output = match source.words.first().map(String::as_str) {
-                Some("echo" | "printf") => super::skip_options(&source.words[1..], &[]).join(" "),
+                Some("echo" | "printf") => skip_options(&source.words[1..], "").join(" "),
                 Some("cat" | "tee") => std::mem::take(&mut source.input),
                 _ => continue,
             };
@@ -185,10 +213,11 @@ impl Reader<'_> {
 
     fn unquoted(&self, word: Node<'_>) -> String {
         // A substitution's value is unknown, and its own commands are listed apart.
-        if is_substitution(word) {
-            return "$()".to_owned();
-        }
         let text = self.text(word);
+        if is_substitution(word) {
+            let is_short = text.len() <= SHORT_SUBSTITUTION;
+            return if is_short { text } else { "$()" }.to_owned();
+        }
         let text = if word.kind() == "ansi_c_string" {
             text.trim_start_matches('$')
         } else {

@@ -39,6 +39,7 @@ fn the_guard_follows_a_command_up_to_its_limits() {
     let long = |length: usize| judge(format!("{HARM} #{}", "x".repeat(length - HARM.len() - 2)));
     assert_limit(long, 1 << 20, "limit of 1 MiB");
     assert_limit(|depth| judge("eval ".repeat(depth) + HARM), 8, "limit of 8");
+    assert_limit(|count| judge("sudo ".repeat(count) + HARM), 32, "wrappers");
     let substituted = |depth| judge("echo $(".repeat(depth) + HARM + &")".repeat(depth));
     assert_limit(substituted, 32, "limit of 32");
 }

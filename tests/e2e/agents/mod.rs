@@ -10,6 +10,7 @@ mod patches;
 mod payloads;
 mod skills;
 mod spec;
+mod stop;
 
 use serde_json::{Value, json};
 

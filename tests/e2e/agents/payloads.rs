@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{SHOP, hook};
+use super::{SHOP, decision, hook};
 use crate::support::{Output, Project};
 
 struct Client {
@@ -42,6 +42,10 @@ fn copilot() -> Value {
     json!({"timestamp": "2027-01-02T03:04:05Z"})
 }
 
+fn devin() -> Value {
+    json!({"prompt_id": "p", "cwd": null})
+}
+
 fn gemini() -> Value {
     json!({"hook_event_name": "BeforeTool", "timestamp": "2027-01-02T03:04:05Z"})
 }
@@ -74,6 +78,21 @@ const CLIENTS: &[Client] = &[
         call(p, copilot(), "create_file", json!({"filePath": p.path(path), "content": whole(p, path, old, new)})) },
     Client { name: "copilot", neutral: "", denial: NESTED, edit: |p, path, old, new|
         call(p, copilot(), "apply_patch", json!({"input": patch(p.path(path).to_str().unwrap(), old, new)})) },
+    Client { name: "copilot", neutral: "", denial: NESTED, edit: |p, path, old, new|
+        call(p, copilot(), "Edit", json!({"path": p.path(path), "old_str": old, "new_str": new})) },
+    Client { name: "copilot", neutral: "", denial: NESTED, edit: |p, path, old, new|
+        call(p, copilot(), "Write", json!({"path": p.path(path), "file_text": whole(p, path, old, new)})) },
+    Client { name: "copilot", neutral: "", denial: NESTED, edit: |p, path, old, new|
+        call(p, copilot(), "Edit", patch(path, old, new).into()) },
+    Client { name: "copilot", neutral: "", denial: NESTED, edit: |p, path, old, new|
+        json!({"sessionId": "one", "timestamp": 1, "toolName": "str_replace_editor", "toolArgs":
+            json!({"command": "str_replace", "path": p.path(path), "old_str": old, "new_str": new}).to_string()}) },
+    Client { name: "claude", neutral: "", denial: NESTED, edit: |p, path, old, new|
+        call(p, json!({}), "mcp__files__change", json!({"path": p.path(path), "edits": [{"oldText": old, "newText": new}]})) },
+    Client { name: "devin", neutral: "", denial: ["/decision", "/reason"], edit: |p, path, old, new|
+        call(p, devin(), "edit", json!({"file_path": p.path(path), "old_string": old, "new_string": new})) },
+    Client { name: "devin", neutral: "", denial: ["/decision", "/reason"], edit: |p, path, old, new|
+        call(p, devin(), "write", json!({"file_path": p.path(path), "content": whole(p, path, old, new)})) },
     Client { name: "cursor", neutral: "{}\n", denial: ["/permission", "/agent_message"], edit: |p, path, old, new|
         call(p, cursor(p), "Write", json!({"file_path": p.path(path), "content": whole(p, path, old, new)})) },
     Client { name: "gemini", neutral: "{}\n", denial: ["/decision", "/reason"], edit: |p, path, old, new|
@@ -109,7 +128,12 @@ impl Client {
         }
         assert_eq!(output.stderr, "", "{}", self.name);
         let reply: Value = serde_json::from_str(&output.success()).unwrap_or_default();
-        assert_eq!(reply.pointer(self.denial[0])?, "deny", "{}", self.name);
+        let word = if self.name == "devin" {
+            "block"
+        } else {
+            "deny"
+        };
+        assert_eq!(reply.pointer(self.denial[0])?, word, "{}", self.name);
         Some(reply.pointer(self.denial[1])?.as_str()?.to_owned())
     }
 }
@@ -198,6 +222,11 @@ fn clients_that_hear_nothing_before_an_edit_get_the_notes_after_it() {
             "post-edit",
             "/hookSpecificOutput/additionalContext",
         ),
+        (
+            "devin",
+            "post-edit",
+            "/hookSpecificOutput/additionalContext",
+        ),
         ("cursor", "post-edit", "/additional_context"),
         ("opencode", "post-edit --client opencode", "/context"),
         ("windsurf", "post-edit", ""),
@@ -239,6 +268,16 @@ fn each_client_is_sent_back_at_a_stop_in_its_own_words() {
         (
             json!({"hook_event_name": "Stop", "timestamp": "now"}),
             "/hookSpecificOutput/decision",
+            "block",
+        ),
+        (
+            json!({"hook_event_name": "Stop", "timestamp": "now"}),
+            "/decision",
+            "block",
+        ),
+        (
+            json!({"hook_event_name": "Stop", "prompt_id": "p"}),
+            "/decision",
             "block",
         ),
         (
@@ -303,6 +342,10 @@ fn each_clients_shell_tool_is_guarded() {
             ),
         ),
         (
+            "devin",
+            call(&project, devin(), "exec", json!({"command": line})),
+        ),
+        (
             "gemini",
             call(
                 &project,
@@ -342,4 +385,116 @@ fn other_tools_are_left_alone_where_a_client_ignores_matchers() {
     for event in ["pre-edit", "post-edit", "pre-shell"] {
         assert_eq!(hook(&project, event, &payload).success(), "");
     }
+}
+
+#[test]
+fn an_edit_in_copilot_clis_words() {
+    let project = Project::committed(SHOP);
+    let path = project.path("src/auth.py");
+    for (input, expected) in [
+        (
+            json!({"path": path, "old_str": SOUND, "new_str": BROKEN}),
+            "deny",
+        ),
+        (
+            json!({"command": "create", "path": "src/auth_v2.py", "file_text": format!("def f():\n{BROKEN}")}),
+            "deny",
+        ),
+        (
+            json!({"command": "insert", "path": path, "insert_line": 4, "new_str": BROKEN}),
+            "deny",
+        ),
+        (
+            json!({"path": project.path("docs/decisions/0007-tokens.md"), "old_str": "    severity: blocking\n"}),
+            "ask",
+        ),
+        (json!({"command": "view", "path": path}), "none"),
+    ] {
+        let payload = call(&project, copilot(), "Edit", input);
+        assert_eq!(
+            decision(hook(&project, "pre-edit", &payload)).0,
+            expected,
+            "{payload}"
+        );
+    }
+}
+
+#[test]
+fn copilot_gets_one_brief_and_its_context_at_both_levels() {
+    let project = Project::committed(SHOP);
+    let input = json!({"path": "src/auth.py", "old_str": "RS256", "new_str": "ES256"});
+    let payload = call(&project, copilot(), "Edit", input);
+    project.replace("src/auth.py", "RS256", "ES256");
+    for event in ["start", "post-edit"] {
+        let reply: Value =
+            serde_json::from_str(&hook(&project, event, &payload).success()).unwrap();
+        assert!(reply["additionalContext"].is_string(), "{reply}");
+        assert_eq!(
+            reply["additionalContext"],
+            reply["hookSpecificOutput"]["additionalContext"]
+        );
+        assert_eq!(hook(&project, event, &payload).success(), "");
+    }
+}
+
+#[test]
+fn a_call_that_is_not_understood_is_said_to_be_so() {
+    let project = Project::committed(SHOP);
+    let marks = [json!({}), copilot(), devin(), gemini(), cursor(&project)];
+    for (event, tool, input) in [
+        (
+            "pre-edit",
+            "Edit",
+            json!({"path": "src/greet.py", "before": "a", "after": "b"}),
+        ),
+        (
+            "pre-edit",
+            "Edit",
+            json!({"path": "src/auth.py", "new_string": "b"}),
+        ),
+        (
+            "pre-edit",
+            "MultiEdit",
+            json!({"file_path": "src/auth.py", "edits": []}),
+        ),
+        (
+            "pre-edit",
+            "Write",
+            json!({"uri": "src/auth.py", "content": "b"}),
+        ),
+        (
+            "pre-edit",
+            "fast_edit",
+            json!({"path": "src/auth.py", "content": "b"}),
+        ),
+        (
+            "pre-edit",
+            "apply_patch",
+            json!({"input": "--- a\n+++ b\n"}),
+        ),
+        ("post-edit", "Edit", json!({"uri": "src/auth.py"})),
+        ("pre-shell", "Bash", json!({"script": "ls"})),
+    ] {
+        for marks in &marks {
+            let payload = call(&project, marks.clone(), tool, input.clone());
+            let Output {
+                code,
+                stdout,
+                stderr,
+            } = hook(&project, event, &payload);
+            let said = format!("the call of `{tool}` with [");
+            assert!(code == 0 && stderr.contains(&said), "{payload}: {stderr}");
+            let has_no_channel = marks.get("cursor_version").is_some();
+            assert!(
+                has_no_channel || stdout.contains(&said),
+                "{payload}: {stdout}"
+            );
+        }
+    }
+    let nameless = json!({"hook_event_name": "PreToolUse", "call": {}});
+    assert!(
+        hook(&project, "pre-edit", &nameless)
+            .success()
+            .contains("names no tool")
+    );
 }
