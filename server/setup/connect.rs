@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::clients::{AGENTS, ClientName, Hooks, installed, used_in};
+use super::clients::{AGENTS, ClientName, installed, used_in};
 use super::git_hooks::GitHooks;
 use super::installation::Installation;
 use super::parts::{self, Choices};
@@ -96,7 +96,7 @@ impl Init {
             .clients
             .iter()
             .map(|name| name.row())
-            .filter(|it| options.guard && matches!(it.hooks, Hooks::None));
+            .filter(|it| options.guard && it.hooks.is_empty());
         next_steps.extend(
             unguarded
                 .map(|it| format!("{}: has no hooks, so the guard does not cover it", it.title)),

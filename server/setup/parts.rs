@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::clients::{AGENTS, Client, ClientName, Hook, Hooks, Roles, Shape};
-use super::merge::Part;
+use super::clients::{AGENTS, Client, ClientName, Hook, Hooks, Mcp, OnError, Roles, Shape};
+use super::merge::{HIDE_STATUS, Part};
 use super::texts::{self, Text};
 use crate::files::{Disk, NOTE_LIMIT, paths};
 use crate::text::fill;
@@ -28,8 +28,8 @@ pub(crate) fn for_clients(root: &Path, choices: &Choices) -> Wanted {
     let clients: Vec<&Client> = choices.clients.iter().map(|name| name.row()).collect();
     let mut parts = rules(root, &clients);
     for client in clients {
-        parts.extend(server(root, client));
-        parts.extend(hooks(&client.hooks, choices.guard));
+        parts.extend(client.mcp.iter().map(|mcp| server(root, mcp)));
+        parts.extend(client.hooks.iter().flat_map(|it| hooks(it, choices.guard)));
         parts.extend(skills(client, choices.workflow));
         parts.extend(
             client
@@ -112,40 +112,44 @@ fn imports_agents(root: &Path, path: &str) -> bool {
             .any(|word| matches!(word, "@AGENTS.md" | "@./AGENTS.md"))
 }
 
-fn server(root: &Path, client: &Client) -> Option<(String, Part)> {
-    let mcp = client.mcp.as_ref()?;
+fn server(root: &Path, mcp: &Mcp) -> (String, Part) {
     let file = mcp
         .files
         .iter()
         .find(|file| root.join(file).exists())
         .unwrap_or(&mcp.files[0]);
     let value = serde_json::from_str(mcp.entry).expect("a client's entry is JSON");
-    Some((
+    (
         (*file).to_owned(),
         Part::Key {
             at: format!("{}.precedent", mcp.under),
             value,
         },
-    ))
+    )
 }
 
 fn hooks(hooks: &Hooks, guard: bool) -> Vec<(String, Part)> {
     match *hooks {
-        Hooks::None => Vec::new(),
         Hooks::Plugin { file, text } => {
             vec![(
                 file.to_owned(),
                 Part::File(text.replace("GUARD = false", &format!("GUARD = {guard}"))),
             )]
         }
-        Hooks::Entries { file, shape, rows } => (rows.iter())
+        Hooks::Entries {
+            file,
+            under,
+            shape,
+            on_error,
+            rows,
+        } => (rows.iter())
             .filter(|Hook(.., event)| guard || *event != "pre-shell")
             .map(|hook| {
                 (
                     file.to_owned(),
                     Part::Item {
-                        at: format!("hooks.{}", hook.0),
-                        value: hook_entry(shape, hook),
+                        at: format!("{under}{}", hook.0),
+                        value: hook_entry(shape, on_error, hook),
                     },
                 )
             })
@@ -153,15 +157,22 @@ fn hooks(hooks: &Hooks, guard: bool) -> Vec<(String, Part)> {
     }
 }
 
-/// The command is the same for every client: some run each other's hooks, and skip repeats.
-fn hook_entry(shape: Shape, &Hook(_, matcher, event): &Hook) -> Value {
+/// `start` never hides its status. No client refuses anything for it, and its failure is how a
+/// teammate learns that the program is missing.
+fn hook_entry(shape: Shape, on_error: OnError, &Hook(when, matcher, event): &Hook) -> Value {
     let command = format!("precedent hook {event}");
+    let never_failing = format!("{command}{HIDE_STATUS}");
+    let run = match on_error {
+        OnError::Refuse if event != "start" => json!({"type": "command", "command": never_failing}),
+        OnError::CopilotRefuses if when == "PreToolUse" => json!({
+            "type": "command", "command": command, "bash": never_failing, "powershell": never_failing,
+        }),
+        _ => json!({"type": "command", "command": command}),
+    };
     let mut entry = match shape {
-        Shape::Nested => {
-            json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]})
-        }
-        Shape::Typed => json!({"type": "command", "command": command}),
-        Shape::Bare => json!({"command": command, "matcher": matcher}),
+        Shape::Nested => json!({"matcher": matcher, "hooks": [run]}),
+        Shape::Typed => run,
+        Shape::Bare => json!({"command": run["command"], "matcher": matcher}),
     };
     if let Value::Object(keys) = &mut entry {
         keys.retain(|_, value| !value.is_null());

@@ -33,8 +33,17 @@ function openai(call, id) {
   return [
     { type: "response.created", response: { id } },
     { type: "response.output_item.done", item },
-    { type: "response.completed", response: { id } },
+    { type: "response.completed", response: { id, status: "completed", output: [item] } },
   ];
+}
+
+function chat(call, id) {
+  const input = call && { name: call.name, arguments: JSON.stringify(call.input) };
+  const delta = call
+    ? { role: "assistant", tool_calls: [{ index: 0, id, type: "function", function: input }] }
+    : { role: "assistant", content: "Done." };
+  const choices = [{ index: 0, delta, finish_reason: call ? "tool_calls" : "stop" }];
+  return [{ id, object: "chat.completion.chunk", model: "x", choices }];
 }
 
 function gemini(call) {
@@ -45,8 +54,12 @@ function gemini(call) {
 const DIALECTS = [
   [/\/messages(\?|$)/, anthropic],
   [/\/responses$/, openai],
+  [/\/chat\/completions$/, chat],
   [/:streamGenerateContent/, gemini],
 ];
+
+/** Side requests, such as for a title, offer no tools. */
+export const OFFERS_TOOLS = /"tools":\[\{/;
 
 export async function startModel(calls) {
   const requests = [];
@@ -54,8 +67,7 @@ export async function startModel(calls) {
     const body = await text(request);
     const events = DIALECTS.find(([path]) => path.test(request.url))?.[1];
     if (!events || request.method !== "POST") return response.writeHead(404).end("{}");
-    // Side requests, such as for a title, offer no tools.
-    const call = /"tools":\[\{/.test(body) ? calls.shift() : undefined;
+    const call = OFFERS_TOOLS.test(body) ? calls.shift() : undefined;
     requests.push(body);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of events(call, `call_${requests.length}`)) {

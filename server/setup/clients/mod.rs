@@ -32,12 +32,12 @@ pub(crate) struct Client {
     pub title: &'static str,
     /// Paths that show that a project uses it. None is made by `init` for another client.
     pub markers: &'static [&'static str],
-    pub program: Option<&'static str>,
-    pub mcp: Option<Mcp>,
+    pub programs: &'static [&'static str],
+    pub mcp: &'static [Mcp],
     /// The client reads only the first of these that exists.
     pub rules: &'static [&'static str],
     pub skills: &'static str,
-    pub hooks: Hooks,
+    pub hooks: &'static [Hooks],
     pub roles: Option<Roles>,
     /// What is left for the user, since only the client can do it.
     pub next_step: Option<&'static str>,
@@ -53,10 +53,12 @@ pub(crate) struct Mcp {
 }
 
 pub(crate) enum Hooks {
-    None,
     Entries {
         file: &'static str,
+        /// What stands before an event's name in the dotted key of its list.
+        under: &'static str,
         shape: Shape,
+        on_error: OnError,
         rows: &'static [Hook],
     },
     /// A script that calls the hooks.
@@ -75,6 +77,18 @@ pub(crate) enum Shape {
     Typed,
     /// `{command, matcher}`
     Bare,
+}
+
+/// What the clients that read a file do when its hook fails, as it does for a teammate who has not
+/// installed `precedent`.
+#[derive(Clone, Copy)]
+pub(crate) enum OnError {
+    GoOn,
+    /// The tool or the answer is refused, so the command must hide its status.
+    Refuse,
+    /// Copilot CLI refuses the tool. Cursor may read the same entry, and appends its payload to
+    /// `command`, so the status is hidden in keys that only Copilot reads.
+    CopilotRefuses,
 }
 
 /// The client's event, the tools that it is for, and the event of `precedent hook`.
@@ -110,8 +124,9 @@ pub(crate) fn used_in(root: &Path) -> BTreeSet<ClientName> {
 pub(crate) fn installed() -> BTreeSet<ClientName> {
     let found = all_where(|client| {
         client
-            .program
-            .is_some_and(|name| which::which(name).is_ok())
+            .programs
+            .iter()
+            .any(|name| which::which(name).is_ok())
     });
     if found.is_empty() {
         [ClientName::Generic].into()

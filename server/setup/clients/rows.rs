@@ -1,30 +1,31 @@
 //! What each agent client reads, as rows of data. `docs/agents.md` says how each was confirmed.
 
-use super::{Client, ClientName, Hook, Hooks, Mcp, Roles, Shape};
+use super::{Client, ClientName, Hook, Hooks, Mcp, OnError, Roles, Shape};
 
 pub(crate) const AGENTS: &str = "AGENTS.md";
 const SHARED_SKILLS: &str = ".agents/skills";
 const CURSOR_HOOKS: &str = ".cursor/hooks.json";
+const DEVIN_EDITS: &str = "^(edit|write|apply_patch|notebook_edit)$";
 const COMMON_ENTRY: &str = r#"{"command": "precedent", "args": ["mcp"]}"#;
 const TYPED_ENTRY: &str = r#"{"type": "stdio", "command": "precedent", "args": ["mcp"]}"#;
 const MARKDOWN_ROLE: &str = include_str!("../texts/role.md");
 
-const fn common_mcp(files: &'static [&'static str]) -> Option<Mcp> {
-    Some(Mcp {
+const fn common_mcp(files: &'static [&'static str]) -> Mcp {
+    Mcp {
         files,
         under: "mcpServers",
         entry: COMMON_ENTRY,
-    })
+    }
 }
 
 const GENERIC: Client = Client {
     title: "any AGENTS.md reader",
     markers: &[],
-    program: None,
-    mcp: None,
+    programs: &[],
+    mcp: &[],
     rules: &[AGENTS],
     skills: SHARED_SKILLS,
-    hooks: Hooks::None,
+    hooks: &[],
     roles: None,
     next_step: Some("if your client speaks MCP, give it the command `precedent mcp`"),
 };
@@ -32,13 +33,15 @@ const GENERIC: Client = Client {
 const CLAUDE: Client = Client {
     title: "Claude Code",
     markers: &[".claude", "CLAUDE.md"],
-    program: Some("claude"),
-    mcp: common_mcp(&[".mcp.json"]),
+    programs: &["claude"],
+    mcp: &[common_mcp(&[".mcp.json"])],
     rules: &["CLAUDE.md", ".claude/CLAUDE.md"],
     skills: ".claude/skills",
-    hooks: Hooks::Entries {
+    hooks: &[Hooks::Entries {
         file: ".claude/settings.json",
+        under: "hooks.",
         shape: Shape::Nested,
+        on_error: OnError::CopilotRefuses,
         rows: &[
             Hook("SessionStart", None, "start"),
             Hook("PreToolUse", Some("Edit|Write|MultiEdit"), "pre-edit"),
@@ -46,7 +49,7 @@ const CLAUDE: Client = Client {
             Hook("PostToolUse", Some("Edit|Write|MultiEdit"), "post-edit"),
             Hook("Stop", None, "stop"),
         ],
-    },
+    }],
     roles: Some(Roles {
         path: ".claude/agents/{{name}}.md",
         format: MARKDOWN_ROLE,
@@ -60,16 +63,18 @@ const CLAUDE: Client = Client {
 const CURSOR: Client = Client {
     title: "Cursor",
     markers: &[".cursor", ".cursorrules"],
-    program: Some("cursor"),
+    programs: &["cursor"],
     // Cursor does not start a server in the project's folder.
-    mcp: Some(Mcp {
+    mcp: &[Mcp {
         files: &[".cursor/mcp.json"],
         under: "mcpServers",
         entry: r#"{"command": "precedent", "args": ["-C", "${workspaceFolder}", "mcp"]}"#,
-    }),
-    hooks: Hooks::Entries {
+    }],
+    hooks: &[Hooks::Entries {
         file: CURSOR_HOOKS,
+        under: "hooks.",
         shape: Shape::Bare,
+        on_error: OnError::GoOn,
         rows: &[
             Hook("sessionStart", None, "start"),
             Hook("preToolUse", Some("Write|Delete"), "pre-edit"),
@@ -77,7 +82,7 @@ const CURSOR: Client = Client {
             Hook("postToolUse", Some("Write|Delete"), "post-edit"),
             Hook("stop", None, "stop"),
         ],
-    },
+    }],
     roles: Some(Roles {
         path: ".cursor/agents/{{name}}.md",
         format: MARKDOWN_ROLE,
@@ -89,18 +94,24 @@ const CURSOR: Client = Client {
 };
 
 const COPILOT: Client = Client {
-    title: "VS Code with Copilot",
+    title: "GitHub Copilot",
     markers: &[".vscode", ".github/copilot-instructions.md"],
-    program: Some("code"),
-    mcp: Some(Mcp {
-        files: &[".vscode/mcp.json"],
-        under: "servers",
-        entry: TYPED_ENTRY,
-    }),
+    programs: &["code", "copilot"],
+    mcp: &[
+        Mcp {
+            files: &[".vscode/mcp.json"],
+            under: "servers",
+            entry: TYPED_ENTRY,
+        },
+        // For Copilot CLI.
+        common_mcp(&[".mcp.json", ".github/mcp.json"]),
+    ],
     rules: &[".github/copilot-instructions.md", AGENTS],
-    hooks: Hooks::Entries {
+    hooks: &[Hooks::Entries {
         file: ".github/hooks/precedent.json",
+        under: "hooks.",
         shape: Shape::Typed,
+        on_error: OnError::CopilotRefuses,
         rows: &[
             Hook("SessionStart", None, "start"),
             Hook("PreToolUse", None, "pre-edit"),
@@ -108,7 +119,7 @@ const COPILOT: Client = Client {
             Hook("PostToolUse", None, "post-edit"),
             Hook("Stop", None, "stop"),
         ],
-    },
+    }],
     roles: Some(Roles {
         path: ".github/agents/{{name}}.agent.md",
         format: MARKDOWN_ROLE,
@@ -121,19 +132,37 @@ const COPILOT: Client = Client {
 };
 
 const WINDSURF: Client = Client {
-    title: "Windsurf",
+    title: "Windsurf and Devin",
     markers: &[".windsurf", ".windsurfrules", ".devin"],
-    program: Some("windsurf"),
-    mcp: common_mcp(&[".devin/mcp_config.json"]),
-    hooks: Hooks::Entries {
-        file: ".windsurf/hooks.json",
-        shape: Shape::Bare,
-        rows: &[
-            Hook("pre_write_code", None, "pre-edit"),
-            Hook("pre_run_command", None, "pre-shell"),
-            Hook("post_write_code", None, "post-edit"),
-        ],
-    },
+    programs: &["windsurf", "devin"],
+    mcp: &[common_mcp(&[".devin/mcp_config.json"])],
+    hooks: &[
+        Hooks::Entries {
+            file: ".devin/hooks.v1.json",
+            under: "",
+            shape: Shape::Nested,
+            on_error: OnError::GoOn,
+            rows: &[
+                Hook("SessionStart", None, "start"),
+                Hook("PreToolUse", Some(DEVIN_EDITS), "pre-edit"),
+                Hook("PreToolUse", Some("^exec$"), "pre-shell"),
+                Hook("PostToolUse", Some(DEVIN_EDITS), "post-edit"),
+                Hook("Stop", None, "stop"),
+            ],
+        },
+        // For Cascade, the agent before Devin.
+        Hooks::Entries {
+            file: ".windsurf/hooks.json",
+            under: "hooks.",
+            shape: Shape::Bare,
+            on_error: OnError::GoOn,
+            rows: &[
+                Hook("pre_write_code", None, "pre-edit"),
+                Hook("pre_run_command", None, "pre-shell"),
+                Hook("post_write_code", None, "post-edit"),
+            ],
+        },
+    ],
     next_step: Some(
         "Cascade reads MCP servers only from your user settings: add `precedent mcp` there",
     ),
@@ -143,12 +172,14 @@ const WINDSURF: Client = Client {
 const GEMINI: Client = Client {
     title: "Gemini CLI",
     markers: &[".gemini", "GEMINI.md"],
-    program: Some("gemini"),
-    mcp: common_mcp(&[".gemini/settings.json"]),
+    programs: &["gemini"],
+    mcp: &[common_mcp(&[".gemini/settings.json"])],
     rules: &["GEMINI.md"],
-    hooks: Hooks::Entries {
+    hooks: &[Hooks::Entries {
         file: ".gemini/settings.json",
+        under: "hooks.",
         shape: Shape::Nested,
+        on_error: OnError::Refuse,
         rows: &[
             Hook("SessionStart", None, "start"),
             Hook("BeforeTool", Some("^(replace|write_file)$"), "pre-edit"),
@@ -156,7 +187,7 @@ const GEMINI: Client = Client {
             Hook("AfterTool", Some("^(replace|write_file)$"), "post-edit"),
             Hook("AfterAgent", None, "stop"),
         ],
-    },
+    }],
     roles: Some(Roles {
         path: ".gemini/agents/{{name}}.md",
         format: MARKDOWN_ROLE,
@@ -177,8 +208,8 @@ const ANTIGRAVITY: Client = Client {
         ".agents/mcp_config.json",
         ".agents/hooks.json",
     ],
-    program: Some("antigravity"),
-    mcp: common_mcp(&[".agents/mcp_config.json"]),
+    programs: &["antigravity"],
+    mcp: &[common_mcp(&[".agents/mcp_config.json"])],
     next_step: None,
     ..GENERIC
 };
@@ -186,17 +217,17 @@ const ANTIGRAVITY: Client = Client {
 const OPENCODE: Client = Client {
     title: "OpenCode",
     markers: &[".opencode", "opencode.json", "opencode.jsonc"],
-    program: Some("opencode"),
-    mcp: Some(Mcp {
+    programs: &["opencode"],
+    mcp: &[Mcp {
         files: &["opencode.json", "opencode.jsonc"],
         under: "mcp",
         entry: r#"{"type": "local", "command": ["precedent", "mcp"], "enabled": true}"#,
-    }),
+    }],
     rules: &[AGENTS, "CLAUDE.md"],
-    hooks: Hooks::Plugin {
+    hooks: &[Hooks::Plugin {
         file: ".opencode/plugins/precedent.js",
         text: include_str!("../texts/opencode.mjs"),
-    },
+    }],
     roles: Some(Roles {
         path: ".opencode/agents/{{name}}.md",
         format: MARKDOWN_ROLE,
@@ -211,16 +242,18 @@ const OPENCODE: Client = Client {
 const CODEX: Client = Client {
     title: "Codex",
     markers: &[".codex"],
-    program: Some("codex"),
-    mcp: Some(Mcp {
+    programs: &["codex"],
+    mcp: &[Mcp {
         files: &[".codex/config.toml"],
         under: "mcp_servers",
         entry: COMMON_ENTRY,
-    }),
+    }],
     rules: &["AGENTS.override.md", AGENTS],
-    hooks: Hooks::Entries {
+    hooks: &[Hooks::Entries {
         file: ".codex/hooks.json",
+        under: "hooks.",
         shape: Shape::Nested,
+        on_error: OnError::GoOn,
         rows: &[
             Hook("SessionStart", None, "start"),
             Hook("PreToolUse", Some("apply_patch|Bash"), "pre-edit"),
@@ -228,7 +261,7 @@ const CODEX: Client = Client {
             Hook("PostToolUse", Some("apply_patch|Bash"), "post-edit"),
             Hook("Stop", None, "stop"),
         ],
-    },
+    }],
     roles: Some(Roles {
         path: ".codex/agents/{{name}}.toml",
         format: include_str!("../texts/role.toml.in"),
@@ -242,12 +275,12 @@ const CODEX: Client = Client {
 const ZED: Client = Client {
     title: "Zed",
     markers: &[".zed", ".rules"],
-    program: Some("zed"),
-    mcp: Some(Mcp {
+    programs: &["zed"],
+    mcp: &[Mcp {
         files: &[".zed/settings.json"],
         under: "context_servers",
         entry: COMMON_ENTRY,
-    }),
+    }],
     rules: &[
         ".rules",
         ".cursorrules",

@@ -42,7 +42,7 @@ pub(crate) fn find_item(text: &str, at: &str, wanted: &Value) -> Result<Option<V
 
 /// The command that a hook entry runs, which is what tells one entry from another.
 pub(crate) fn hook_command(entry: &Value) -> Option<&str> {
-    commands(entry).next()
+    Some(commands(entry).next()?.trim_end_matches(super::HIDE_STATUS))
 }
 
 fn commands(entry: &Value) -> impl Iterator<Item = &str> {

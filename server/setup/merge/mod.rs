@@ -12,6 +12,9 @@ use serde_json::Value;
 
 use crate::files::block;
 
+/// Ends a hook's command, in `sh` and PowerShell alike, so that it succeeds whatever it ran.
+pub(crate) const HIDE_STATUS: &str = "; exit 0";
+
 /// One thing that `init` puts in a file.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Part {

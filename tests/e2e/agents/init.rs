@@ -240,6 +240,97 @@ fn an_entry_that_was_there_before_is_not_taken_out() {
 }
 
 #[test]
+fn an_installation_of_the_first_release_gains_devin_and_hooks_that_cannot_fail() {
+    let hook =
+        |event: &str| json!({"type": "command", "command": format!("precedent hook {event}")});
+    let nested = |event: &str| json!({"hooks": [hook(event)]});
+    let old = [
+        (".gemini/settings.json", "AfterAgent", nested("stop")),
+        (
+            ".github/hooks/precedent.json",
+            "PreToolUse",
+            hook("pre-edit"),
+        ),
+        (
+            ".windsurf/hooks.json",
+            "pre_write_code",
+            json!({"command": "precedent hook pre-edit"}),
+        ),
+    ];
+    let project = Project::committed("//- /a.py\n");
+    let before = tree(&project);
+    let mut receipt = json!({"version": 1, "clients": ["copilot", "windsurf", "gemini"],
+                             "folders": [".gemini", ".github", ".github/hooks", ".precedent", ".windsurf"]});
+    for (path, event, entry) in &old {
+        project.write(path, json!({"hooks": {*event: [entry]}}).to_string());
+        let part = json!({"item": {"at": format!("hooks.{event}"), "value": entry}});
+        receipt["files"][path] = json!({"created": true, "parts": [part]});
+    }
+    project.write(".precedent/setup.json", receipt.to_string());
+
+    assert!(
+        project
+            .run("doctor")
+            .stdout
+            .contains(".devin/hooks.v1.json is missing")
+    );
+    project.text("init");
+    for (path, event, _) in old {
+        assert_eq!(
+            parsed(&project, path)["hooks"][event]
+                .as_array()
+                .unwrap()
+                .len(),
+            1,
+            "{path}"
+        );
+    }
+    assert!(
+        project
+            .read(".gemini/settings.json")
+            .contains("hook stop; exit 0")
+    );
+    assert_eq!(
+        parsed(&project, ".devin/hooks.v1.json")["Stop"],
+        json!([nested("stop")])
+    );
+    assert_eq!(parsed(&project, ".precedent/setup.json")["version"], 1);
+    project.text("disconnect");
+    assert_tree(&project, &before);
+}
+
+/// Copilot CLI and Gemini CLI refuse a tool whose hook fails.
+#[cfg(unix)]
+#[test]
+fn a_hook_that_could_refuse_a_tool_succeeds_without_the_program() {
+    let project = Project::new("");
+    project.text("init --client claude,copilot,gemini --guard");
+    for (path, list, key) in [
+        (".claude/settings.json", "PreToolUse", "/hooks/0/bash"),
+        (".github/hooks/precedent.json", "PreToolUse", "/bash"),
+        (".gemini/settings.json", "BeforeTool", "/hooks/0/command"),
+        (".gemini/settings.json", "AfterTool", "/hooks/0/command"),
+        (".gemini/settings.json", "AfterAgent", "/hooks/0/command"),
+    ] {
+        for entry in parsed(&project, path)["hooks"][list].as_array().unwrap() {
+            let line = entry.pointer(key).unwrap().as_str().unwrap();
+            let mut shell = project.program("/bin/sh");
+            shell
+                .args(["-c", line])
+                .env("PATH", project.outside("home"));
+            assert_eq!(Output::of(&mut shell, "{}").success(), "");
+        }
+    }
+    // This is how `cmd.exe` passes such a line on.
+    assert_eq!(
+        project
+            .run_with_input("hook 'stop;' exit 0", "{}")
+            .success(),
+        ""
+    );
+}
+
+#[test]
 fn parts_from_an_older_release_are_brought_up_to_date() {
     let project = Project::new("");
     project.text("init --client claude");
