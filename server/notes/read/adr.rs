@@ -82,7 +82,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The first heading of the top level, unless it is one of several such as `Context` and
-    /// `Decision`. With none, a first heading that starts with a record's number.
+    /// `Decision`. With none, a first heading that starts with a record's number, or stands
+    /// right above the context.
     fn title_section(&self) -> Option<&'a Section> {
         let sections = &self.outline.sections;
         let is_part = |it: &Section| Topic::exactly(&it.heading.value).is_some();
@@ -93,9 +94,14 @@ impl<'a> Reader<'a> {
                 let is_numbered = |it: &&Section| {
                     names::leading_serial(&it.heading.value).is_some_and(|it| it.len() > 2)
                 };
+                let is_above_context = |it: &Section| {
+                    let next = sections.get(1).map(|it| Topic::exactly(&it.heading.value));
+                    next == Some(Some(Topic::Context))
+                        && it.body.slice(self.text.all).trim().is_empty()
+                };
                 sections
                     .first()
-                    .filter(is_numbered)
+                    .filter(|it| is_numbered(it) || is_above_context(it))
                     .filter(|it| !is_part(it))
             }
         }

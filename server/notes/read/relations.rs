@@ -26,6 +26,8 @@ const PARTIAL: &str = "part parts partly partial partially mostly largely only e
     parzialmente gedeeltelijk delvis частично";
 /// The same, in scripts that put no blanks between words.
 const PARTIAL_SIGNS: &[&str] = &["§", "一部", "部分", "일부"];
+/// What the numbered parts of a note are called, as in `ADR-2 Steps 1–3`.
+const NUMBERED_PARTS: &str = "component decision step phase stage rule option requirement";
 /// Words after a reference that open a limit, as in `for reads`.
 const LIMITS: &str = "for regarding concerning where when with within insofar in on as";
 /// Words by which a sentence speaks of the note itself, and others that add nothing.
@@ -392,7 +394,13 @@ fn limits(remark: &str) -> bool {
     let remark = remark.trim_start_matches(['*', '`', '"', ' ']);
     let lower = remark.to_lowercase();
     let mut words = lower.split_whitespace();
-    let opens_limit = words.next().is_some_and(|it| is_among(it, LIMITS));
+    let first = words.next().unwrap_or_default();
+    let opens_limit = is_among(first, LIMITS);
+    let is_numbered_part = is_among(first.trim_end_matches('s'), NUMBERED_PARTS)
+        && words
+            .clone()
+            .next()
+            .is_some_and(|it| it.contains(char::is_numeric));
     // `on 1 May`, `as of v2`, `in full`.
     let is_no_limit = |word: &str| {
         word.contains(char::is_numeric)
@@ -401,6 +409,7 @@ fn limits(remark: &str) -> bool {
                 .any(|it| word.starts_with(it))
     };
     remark.starts_with(['\'', '’'])
+        || is_numbered_part
         || (opens_limit && !words.take(2).any(is_no_limit))
         || speaks_of_a_part(without_history(remark))
 }

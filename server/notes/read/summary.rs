@@ -26,6 +26,13 @@ const ASIDES: &[&str] = &[
     "[!",
     "_therefore_",
     "superseded by",
+    "update:",
+    "update —",
+    "update -",
+    "update (",
+    "amended ",
+    ":warning:",
+    "⚠",
     "!!!",
 ];
 /// How a sentence opens that tells how things stand, and not what was decided.
@@ -156,6 +163,14 @@ impl Reader<'_> {
             } else if !items.is_empty() {
                 return Some(with_items(&opening, &items));
             }
+            // `Chosen option:` on a line of its own.
+            let is_label = opening.split_whitespace().count() <= 2;
+            if is_label && let Some(sequel) = rest.first().and_then(|it| self.statement(it)) {
+                let whole = shorten(&format!("{opening} {sequel}"), MAX_CHARACTERS);
+                if !is_lead_in(&whole) {
+                    return Some(whole);
+                }
+            }
             let sentence = as_sentence(&opening);
             if !POINTERS.iter().any(|it| sentence.contains(it)) {
                 return Some(sentence);
@@ -221,7 +236,7 @@ impl Reader<'_> {
             .iter()
             .filter(|it| (it.topic, it.role) == (Topic::Options, Role::Decision));
         let named = chosen.take(2).find_map(|option| {
-            let words = without_emphasis(&self.note.words(option));
+            let words = without_bold(&self.note.words(option));
             let (label, name) = words.split_once([':', '.', ')', '-', '–', '—'])?;
             let letter = label
                 .split_whitespace()
@@ -234,7 +249,13 @@ impl Reader<'_> {
             let mut ends = decision
                 .match_indices(&letter)
                 .map(|(at, it)| at + it.len());
-            let end = ends.find(|&end| !decision[end..].starts_with(char::is_alphanumeric))?;
+            // Neither `option 12` nor `option 1.1` is option 1.
+            let goes_on = |rest: &str| {
+                rest.strip_prefix('.')
+                    .unwrap_or(rest)
+                    .starts_with(char::is_alphanumeric)
+            };
+            let end = ends.find(|&end| !goes_on(&decision[end..]))?;
             let is_named = decision.contains(name)
                 || decision[end..]
                     .trim_start()
@@ -363,8 +384,7 @@ fn is_date(words: &str) -> bool {
         && tokens().filter(|it| !is_number(it)).count() <= 3
 }
 
-/// Words without bold type, and without a number that they start with.
-fn without_emphasis(words: &str) -> String {
+fn without_bold(words: &str) -> String {
     let parts = words.split('`').enumerate();
     let parts: Vec<String> = parts
         .map(|(at, part)| {
@@ -375,7 +395,12 @@ fn without_emphasis(words: &str) -> String {
             }
         })
         .collect();
-    let words = parts.join("`");
+    parts.join("`")
+}
+
+/// Words without bold type, and without a number that they start with.
+fn without_emphasis(words: &str) -> String {
+    let words = without_bold(words);
     let unnumbered = words
         .trim_start_matches(char::is_numeric)
         .strip_prefix(". ");

@@ -103,6 +103,10 @@ fn only_a_whole_replacement_retires_a_record() {
             "accepted supersedes superseded",
         ),
         (
+            "# A — supersedes ADR-2 Components 1–3",
+            "accepted amends accepted",
+        ),
+        (
             "# A\n\nSupersedes [B](0002-b.md#retries)",
             "accepted amends accepted",
         ),
@@ -248,6 +252,18 @@ fn a_summary_says_what_was_decided_and_why() {
             no_pros,
             "Chosen option: \"Quillog with files\". Logs are in three formats.",
         ),
+        (
+            "# A\n\n> **Update — see ADR-2:** the flag is gone.\n\nUse X.",
+            "Use X.",
+        ),
+        (
+            "# A\n\n## Decision\n\nChosen option:\n\nX, because it is fast.",
+            "Chosen option: X, because it is fast.",
+        ),
+        (
+            "# A\n\n## Considered Options\n\n### 1. Poll\n\n### 2. Push\n\n## Decision\n\nChosen option 2.",
+            "Chosen option 2 (Push).",
+        ),
         ("# A\n\n## Decision\n\n_1 May 2024_\n\nUse X.", "Use X."),
         (
             "# A\n\n## Decision\n\nUse X.\n\n## Rationale\n\nY is slow. Very.",
@@ -289,6 +305,12 @@ fn a_summary_says_what_was_decided_and_why() {
     for ((text, expected), (a, _)) in cases.iter().zip(read_each(cases.iter().map(|it| it.0))) {
         assert_eq!(a["summary"], *expected, "{text}");
     }
+}
+
+#[test]
+fn a_lesser_heading_above_the_context_is_the_title() {
+    let texts = ["## Use a queue\n\n## Context\n\nIt is slow."];
+    assert_eq!(read_each(texts.into_iter())[0].0["title"], "Use a queue");
 }
 
 #[test]
