@@ -8,9 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::anchors::{AnchorCache, Anchors};
 use super::catalog::{Catalog, CatalogCache, Entry, NoteRule};
-use super::drift::DriftCheck;
+use super::drift::{DriftCheck, HeldConfirmations};
 use super::rules::{PatternCache, Rules};
-use super::{Code, Finding, Fix, Place, Severity, Target, record_path};
+use super::{
+    AnchorKind, Code, Finding, Fix, Governing, Place, Resolution, Severity, Target, record_path,
+};
 use crate::cancel;
 use crate::files::Writer;
 use crate::notes::{self, Lint, Note};
@@ -36,6 +38,7 @@ pub(crate) struct GovernanceCache {
     catalogs: CatalogCache,
     anchors: Arc<AnchorCache>,
     patterns: Arc<PatternCache>,
+    held: Arc<HeldConfirmations>,
 }
 
 impl Governance {
@@ -51,7 +54,7 @@ impl Governance {
             cache.anchors.clone(),
         ));
         Self {
-            drift: DriftCheck::new(anchors.clone()),
+            drift: DriftCheck::new(anchors.clone(), cache.held.clone()),
             rules: Rules::new(anchors.clone(), uncommitted.clone(), cache.patterns.clone()),
             findings: OnceLock::new(),
             anchors,
@@ -119,9 +122,17 @@ impl Governance {
 
     /// The findings, in any note, whose repair follows code into the file at `path`.
     pub(crate) fn repairs_to(&self, path: &str) -> Vec<Finding> {
+        // An editor asks at each key press, and a file may be in hundreds of scopes.
+        let has_moved = |it: &Governing| {
+            let is_followed = !matches!(it.kind, AnchorKind::Scope | AnchorKind::Package);
+            let id = is_followed.then(|| self.catalog.find(&it.note, &it.anchor));
+            let anchor = id.flatten().and_then(|id| self.anchors.anchor(id));
+            anchor.is_some_and(|it| matches!(it.resolution, Resolution::Moved(_)))
+        };
         let followed = self.anchors.governing_file(path).into_iter();
         let followed: Vec<_> = followed
             .chain(self.anchors.governing_symbols(path))
+            .filter(has_moved)
             .collect();
         let with_rules = self.catalog.rules.iter().map(|it| &it.note);
         let mut notes: Vec<_> = followed

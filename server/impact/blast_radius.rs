@@ -55,21 +55,22 @@ pub(crate) fn blast_radius(
             .or_insert_with(|| Users::new(graph, &links.dispatched));
         let own = Place::Symbol(id);
         direct.links.retain(|it| it.place() != own);
-        direct.places.insert(own);
-        let twice = direct
-            .places
-            .iter()
-            .filter(|it| dispatched.places.contains(it))
-            .count();
-        let count = direct.links.len() + dispatched.links.len() - twice;
-        if count == 0 {
-            continue;
-        }
-        let noun = if direct.links.iter().all(Link::is_call) {
-            "caller"
-        } else {
-            "user"
+        // As `Reach::callers` counts them, without going through a shared list for each method.
+        let apart = (direct.links.iter()).filter(|it| !dispatched.places.contains(&it.place()));
+        let (calling, others): (Vec<&Link>, Vec<_>) = apart.partition(|it| it.is_call());
+        let is_recursive = dispatched.places.contains(&own);
+        let callers = calling.len() + dispatched.links.len() - usize::from(is_recursive);
+        let users = match (callers, others.len()) {
+            (0, 0) => continue,
+            (callers, 0) => counted(callers, "caller"),
+            (0, others) => counted(others, "user"),
+            (callers, others) => format!(
+                "{} and {}",
+                counted(callers, "caller"),
+                counted(others, "other user")
+            ),
         };
+        direct.places.insert(own);
         let further = dispatched
             .links
             .iter()
@@ -82,7 +83,7 @@ pub(crate) fn blast_radius(
             .collect();
         shown.sort_by_cached_key(|it| (it.place().is_test_code(graph), it.via));
         let symbol = graph.symbol(id);
-        let (name, users) = (symbol.qualified_name(), counted(count, noun));
+        let name = symbol.qualified_name();
         let place =
             Target::of_symbol(symbol).place(format!("`{name}` changed, and it has {users}"));
         findings.push(Finding {

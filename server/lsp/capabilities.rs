@@ -10,7 +10,9 @@ use super::protocol::command;
 
 /// The kind of the code actions that wait to be asked for. Editors show no light bulb for `source`.
 pub(super) const ON_REQUEST: CodeActionKind = CodeActionKind::new("source.precedent");
-const COMPLETION_TRIGGERS: [&str; 5] = ["[", "`", "#", "/", "("];
+const COMPLETION_TRIGGERS: &str = "[`#/(";
+/// Editors do not suggest as one types in Markdown. These would be too many to ask for in code.
+const NOTE_TRIGGERS: &str = " abcdefghijklmnopqrstuvwxyz";
 const NOTE_FEATURES: [&str; 3] = ["completion", "definition", "references"];
 
 #[derive(Debug, Default)]
@@ -62,6 +64,39 @@ impl Abilities {
         self.declared["textDocument"]["definition"]["linkSupport"] == true
     }
 
+    pub(crate) fn applies_edits(&self) -> bool {
+        self.declared["workspace"]["applyEdit"] == true
+    }
+
+    /// Formats are listed in the order in which the client likes them.
+    pub(crate) fn prefers_markdown(&self) -> bool {
+        self.takes("hover", |it| it["contentFormat"][0] == "markdown")
+    }
+
+    /// Whether a code action may be more than a command.
+    pub(crate) fn takes_action_literals(&self) -> bool {
+        self.takes("codeAction", |it| {
+            it["codeActionLiteralSupport"].is_object()
+        })
+    }
+
+    pub(crate) fn takes_related_information(&self) -> bool {
+        self.takes("publishDiagnostics", |it| it["relatedInformation"] == true)
+    }
+
+    pub(crate) fn takes_label_details(&self) -> bool {
+        self.takes("completion", |it| {
+            it["completionItem"]["labelDetailsSupport"] == true
+        })
+    }
+
+    /// A client that describes a feature gets only what it lists. One that leaves the feature out, as
+    /// a script does, has said nothing of it and gets the whole answer.
+    fn takes(&self, feature: &str, lists: impl Fn(&Value) -> bool) -> bool {
+        let described = &self.declared["textDocument"][feature];
+        described.is_null() || lists(described)
+    }
+
     fn registers(&self, feature: &str) -> bool {
         self.declared["textDocument"][feature]["dynamicRegistration"] == true
     }
@@ -87,7 +122,7 @@ impl Abilities {
             change_notifications: Some(OneOf::Left(true)),
         };
         let completion = CompletionOptions {
-            trigger_characters: Some(COMPLETION_TRIGGERS.map(String::from).into()),
+            trigger_characters: Some(COMPLETION_TRIGGERS.chars().map(String::from).collect()),
             ..Default::default()
         };
         ServerCapabilities {
@@ -116,13 +151,15 @@ impl Abilities {
     /// The features that are announced later, for the markups of notes alone.
     pub(crate) fn registrations(&self) -> Vec<Registration> {
         let register = |feature: &str| {
+            // No scheme is named: LSP4IJ takes a file that fits any one field of a filter.
             let mut options = json!({"documentSelector": [
-                {"scheme": "file", "language": "markdown"},
+                {"language": "markdown"},
                 // An editor may know no language for these.
-                {"scheme": "file", "pattern": "**/*.{mdx,rst,adoc,asciidoc}"},
+                {"pattern": "**/*.{mdx,rst,adoc,asciidoc}"},
             ]});
             if feature == "completion" {
-                options["triggerCharacters"] = json!(COMPLETION_TRIGGERS);
+                let triggers = COMPLETION_TRIGGERS.chars().chain(NOTE_TRIGGERS.chars());
+                options["triggerCharacters"] = triggers.map(String::from).collect();
             }
             Registration {
                 id: format!("precedent.{feature}"),

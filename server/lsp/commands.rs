@@ -1,6 +1,7 @@
 //! The commands that run on the server: those that write, and those that stand in for a client's.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Context;
 use serde_json::{Value, json};
@@ -9,11 +10,14 @@ use tower_lsp_server::ls_types::*;
 
 use super::errors::{failure, parse};
 use super::protocol::{
-    AnchorParams, ConfirmParams, CreateNoteParams, LocationsParams, Place, SuggestParams, command,
+    AnchorParams, ConfirmParams, CreateNoteParams, LocationsParams, Place, SuggestParams,
+    SymbolParams, command,
 };
 use super::server::Server;
+use super::session::WorkspacePath;
+use super::uris::file_uri;
 use super::view::ClientView;
-use crate::api::editor;
+use crate::api::editor::{self, Anchored};
 use crate::files::paths::file_name;
 use crate::notes::edit::slug;
 
@@ -23,10 +27,12 @@ const CHOICES: usize = 12;
 impl Server {
     pub(super) async fn execute(&self, name: &str, argument: Value) -> Result<Value> {
         match name {
+            command::APPLY_EDIT => Ok(json!(self.client.apply_edit(parse(argument)?).await?)),
             command::CONFIRM => self.confirm(parse(argument)?).await,
             command::CREATE_NOTE => self.create_note(parse(argument)?).await,
             command::OPEN => self.open(parse(argument)?).await.map(|()| Value::Null),
             command::OPEN_DIFF => self.open_diff(parse(argument)?).await.map(|()| Value::Null),
+            command::SHOW_TEST_COMMANDS => self.show_test_commands(parse(argument)?).await,
             command::SUGGEST_ANCHORS => self.suggest_anchors(parse(argument)?).await,
             _ => Err(Error::invalid_params(format!("no command `{name}`"))),
         }
@@ -44,9 +50,46 @@ impl Server {
                 None => editor::confirm_file(&view.snapshot, path, &reason),
             }
         };
+        at.workspace.has_confirmed.store(true, Relaxed);
         let message = self.ask(at.clone(), confirm).await?;
-        self.catch_up(&at).await?;
+        self.record_held_in(at).await?;
         Ok(json!({"message": message}))
+    }
+
+    /// Records the confirmations of code that was unsaved, if it is saved by now.
+    pub(super) async fn record_held_confirmations(&self) {
+        for root in self.roots() {
+            if root.workspace.has_confirmed.load(Relaxed)
+                && let Err(error) = self.record_held_in(root).await
+            {
+                let message = format!(
+                    "precedent: a confirmation was not recorded: {}",
+                    error.message
+                );
+                self.client.show_message(MessageType::ERROR, message).await;
+            }
+        }
+    }
+
+    async fn record_held_in(&self, at: WorkspacePath) -> Result<()> {
+        let record = |view: &ClientView, _: &str| {
+            let outcome = editor::record_held_confirmations(&view.snapshot);
+            view.workspace.live.refresh();
+            view.workspace.live.renew();
+            outcome
+        };
+        self.ask(at, record).await
+    }
+
+    async fn show_test_commands(&self, symbol: SymbolParams) -> Result<Value> {
+        let runs = self.test_runs(symbol).await?;
+        let lines: Vec<_> = runs.iter().map(|it| it.line.as_str()).collect();
+        let message = match lines.is_empty() {
+            true => "No test was found that a known runner can run.".to_owned(),
+            false => lines.join("\n"),
+        };
+        self.client.show_message(MessageType::INFO, message).await;
+        Ok(json!(runs))
     }
 
     async fn create_note(&self, params: CreateNoteParams) -> Result<Value> {
@@ -54,15 +97,10 @@ impl Server {
         self.catch_up(&at).await?;
         let is_titled = params.title.is_some();
         let create = move |view: &ClientView, path: &str| {
-            let at_cursor = || {
-                editor::symbol_address(&view.snapshot, path, view.offset(path, params.position?)?)
-            };
-            editor::create_note(
-                &view.snapshot,
-                params.title,
-                params.kind,
-                params.symbol.or_else(at_cursor),
-            )
+            let at_cursor =
+                || Anchored::at(&view.snapshot, path, view.offset(path, params.position?)?);
+            let code = params.symbol.map(Anchored::Symbol).or_else(at_cursor);
+            editor::create_note(&view.snapshot, params.title, params.kind, code)
         };
         let path = self.ask(at.clone(), create).await?;
         self.catch_up(&at).await?;
@@ -164,8 +202,7 @@ impl Server {
             &format!("{}.diff", slug(&diff.title)),
             &diff.texts.unified(),
         );
-        let uri = Uri::from_file_path(file.context("cannot write the diff").map_err(failure)?)
-            .ok_or_else(Error::internal_error)?;
+        let uri = file_uri(&file.context("cannot write the diff").map_err(failure)?);
         self.show(Location::new(uri, Range::default())).await
     }
 

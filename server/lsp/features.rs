@@ -5,13 +5,10 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
-use super::capabilities::ON_REQUEST;
-use super::protocol::UnresolvedLens;
-use super::view::{ClientView, SOURCE};
-use crate::api::editor::{
-    self, Action, Completion, CompletionKind, Count, Prominence, Shows, Style, Suggestion,
-};
-use crate::syntax::{Kind, Span};
+use super::protocol::{UnresolvedLens, command};
+use super::view::ClientView;
+use crate::api::editor::{self, Completion, CompletionKind, Count, Shows, Style, Trigger};
+use crate::syntax::Kind;
 
 /// A lens is blank until it has its count, so those that are quick to count are sent with it.
 const EAGER_COUNTING: Duration = Duration::from_millis(10);
@@ -25,7 +22,10 @@ pub(super) fn hover(
     let offset = view
         .offset(path, position)
         .filter(|_| view.settings.hover())?;
-    let linker = |text: &str, path: &str, line| link(view, text, path, line);
+    let linker = |text: &str, path: &str, line| match view.abilities.wants_hover_links() {
+        true => view.link(text, path, view.snapshot.graph().file(path).map(|_| line)),
+        false => text.to_owned(),
+    };
     let hover = editor::hover(
         &view.snapshot,
         path,
@@ -35,30 +35,15 @@ pub(super) fn hover(
             shows_drift,
         },
     )?;
-    let contents = HoverContents::Markup(MarkupContent {
-        kind: MarkupKind::Markdown,
-        value: hover.markdown,
-    });
+    let (kind, value) = match view.abilities.prefers_markdown() {
+        true => (MarkupKind::Markdown, hover.markdown),
+        false => (MarkupKind::PlainText, editor::plain_text(&hover.markdown)),
+    };
+    let contents = HoverContents::Markup(MarkupContent { kind, value });
     Some(Hover {
         contents,
         range: Some(view.range(path, hover.span)),
     })
-}
-
-fn link(view: &ClientView, text: &str, path: &str, line: u32) -> String {
-    if !view.abilities.wants_hover_links() {
-        return text.to_owned();
-    }
-    // Editors leave parentheses in a URI as they are, and one would end a Markdown link.
-    let uri = view
-        .uri(path)
-        .as_str()
-        .replace('(', "%28")
-        .replace(')', "%29");
-    match view.snapshot.graph().file(path) {
-        Some(_) => format!("[{text}]({uri}#L{line})"),
-        None => format!("[{text}]({uri})"),
-    }
 }
 
 pub(super) fn lenses(view: &ClientView, path: &str, version: Option<i32>) -> Option<Vec<CodeLens>> {
@@ -106,113 +91,35 @@ pub(super) fn count(view: &ClientView, path: &str, count: Count, offset: u32) ->
     )
 }
 
-pub(super) fn actions(
-    view: &ClientView,
-    path: &str,
-    range: Range,
-    context: &CodeActionContext,
-) -> Option<CodeActionResponse> {
-    let (start, end) = (
-        view.offset(path, range.start)?,
-        view.offset(path, range.end)
-            .filter(|_| view.settings.code_actions())?,
-    );
-    let suggestions = editor::actions(
-        &view.snapshot,
-        path,
-        Span {
-            start: start.min(end),
-            end: start.max(end),
-        },
-    );
-    Some(
-        suggestions
-            .into_iter()
-            .filter_map(|it| action(view, path, it, context))
-            .map(Into::into)
-            .collect(),
-    )
-}
-
-fn action(
-    view: &ClientView,
-    path: &str,
-    Suggestion { offer, prominence }: Suggestion,
-    context: &CodeActionContext,
-) -> Option<CodeAction> {
-    let (kind, diagnostics) = match prominence {
-        Prominence::Fix(code, span) => {
-            let (code, range) = (
-                Some(NumberOrString::String(code.to_string())),
-                view.range(path, span),
-            );
-            let is_answered = |it: &&Diagnostic| {
-                it.source.as_deref() == Some(SOURCE) && it.code == code && it.range == range
-            };
-            (
-                CodeActionKind::QUICKFIX,
-                Some(
-                    context
-                        .diagnostics
-                        .iter()
-                        .filter(is_answered)
-                        .cloned()
-                        .collect(),
-                ),
-            )
-        }
-        Prominence::Invited => (CodeActionKind::REFACTOR, None),
-        Prominence::OnRequest => (ON_REQUEST, None),
-    };
-    let covers = |asked: &CodeActionKind| {
-        asked.as_str().is_empty()
-            || format!("{}.", kind.as_str()).starts_with(&format!("{}.", asked.as_str()))
-    };
-    if context
-        .only
-        .as_ref()
-        .is_some_and(|only| !only.iter().any(covers))
-    {
-        return None;
-    }
-    let edit = match &offer.action {
-        Action::Edit { path, span, text } => {
-            let edit = TextEdit::new(view.range(path, *span), text.clone());
-            Some(WorkspaceEdit::new([(view.uri(path), vec![edit])].into()))
-        }
-        _ => None,
-    };
-    Some(CodeAction {
-        title: offer.title.clone(),
-        kind: Some(kind),
-        diagnostics,
-        edit,
-        command: view.command(path, offer),
-        ..CodeAction::default()
-    })
-}
-
 pub(super) fn completion(
     view: &ClientView,
     path: &str,
     position: Position,
+    context: Option<CompletionContext>,
 ) -> Option<CompletionResponse> {
     let offset = view
         .offset(path, position)
         .filter(|_| view.settings.note_completion())?;
-    let found = editor::complete(&view.snapshot, path, offset)?;
-    let range = view.range(path, found.span);
+    let trigger = match context.and_then(|it| it.trigger_character).as_deref() {
+        Some(" ") => Trigger::Space,
+        _ => Trigger::Other,
+    };
+    let found = editor::complete(&view.snapshot, path, offset, trigger)?;
+    let has_label_details = view.abilities.takes_label_details();
+    let suggest_again = (view.abilities.has_command(command::TRIGGER_SUGGEST))
+        .then(|| Command::new("Suggest".into(), command::TRIGGER_SUGGEST.into(), None));
     let item = |(rank, item): (usize, Completion)| CompletionItem {
         kind: Some(completion_kind(item.kind)),
         detail: Some(item.detail.clone()).filter(|it| !it.is_empty()),
-        label_details: Some(CompletionItemLabelDetails {
+        label_details: has_label_details.then_some(CompletionItemLabelDetails {
             detail: None,
             description: Some(item.detail),
         }),
         // The items are already matched and ranked, so the editor is to keep them all, in order.
         filter_text: Some(found.typed.clone()),
         sort_text: Some(format!("{rank:03}")),
-        text_edit: Some(TextEdit::new(range, item.text).into()),
+        text_edit: Some(TextEdit::new(view.range(path, item.span), item.text).into()),
+        command: suggest_again.clone().filter(|_| item.leads_on),
         label: item.label,
         ..CompletionItem::default()
     };

@@ -18,7 +18,7 @@ use super::protocol::UnresolvedLens;
 use super::server::Server;
 use super::session::whole_text;
 use super::view::ClientView;
-use super::{features, publish};
+use super::{actions, features, publish};
 
 /// How long a hover waits to learn what needs review, which in a long history takes git a second.
 const HOVER_PATIENCE: Duration = Duration::from_millis(50);
@@ -66,6 +66,7 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
+        self.record_held_confirmations().await;
         Ok(())
     }
 
@@ -128,10 +129,12 @@ impl LanguageServer for Server {
         if let Some(at) = self.session.lock().locate(&params.text_document.uri) {
             at.workspace.live.save_buffer(&at.path);
         }
+        self.record_held_confirmations().await;
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.session.lock().close(&params.text_document.uri);
+        self.record_held_confirmations().await;
     }
 
     #[instrument(level = "debug", skip_all)]
@@ -199,15 +202,18 @@ impl LanguageServer for Server {
         } = params;
         let uri = &text_document.uri;
         self.read_version(uri, self.version(uri), move |view, path| {
-            features::actions(view, path, range, &context)
+            actions::code_actions(view, path, range, &context)
         })
         .await
     }
 
     #[instrument(level = "debug", skip_all)]
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.read_at(params.text_document_position, features::completion)
-            .await
+        let (cursor, context) = (params.text_document_position, params.context);
+        self.read(&cursor.text_document.uri, move |view, path| {
+            features::completion(view, path, cursor.position, context)
+        })
+        .await
     }
 
     #[instrument(level = "debug", skip_all)]

@@ -4,6 +4,7 @@
 //! reads messages, in order and without waiting. Every answer is worked out on another thread, so
 //! a slow one holds up nothing and a panic costs one reply.
 
+mod actions;
 mod capabilities;
 mod commands;
 mod errors;
@@ -14,10 +15,12 @@ mod open_workspace;
 mod protocol;
 mod publish;
 mod requests;
+mod review;
 mod server;
 mod session;
 mod settings;
 mod threads;
+mod uris;
 mod view;
 
 use std::any::Any;
@@ -47,6 +50,7 @@ pub(crate) async fn serve(on_open: OnOpen) {
         .custom_method("precedent/locations", Server::locations)
         .custom_method("precedent/review", Server::review)
         .custom_method("precedent/status", Server::status)
+        .custom_method("precedent/testRuns", Server::test_runs)
         .finish();
     let editor = service.inner().clone();
     // The library waits for every handler, and one may be waiting for a client that has gone.

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
+use super::uris::file_uri;
 use super::view::to_engine;
 use crate::files::paths;
 use crate::workspace::Workspace;
@@ -21,6 +23,8 @@ pub(super) struct OpenWorkspace {
     open: Mutex<BTreeMap<Arc<str>, OpenFile>>,
     /// Signals that the user changed a setting, so what is shown must be worked out again.
     pub settings_changed: watch::Sender<()>,
+    /// Set at the first confirmation. Until then, a save has none to record.
+    pub has_confirmed: AtomicBool,
 }
 
 struct OpenFile {
@@ -37,6 +41,7 @@ impl OpenWorkspace {
             shown_root: seen.ancestors().find(is_root).unwrap_or(root).to_owned(),
             open: Mutex::default(),
             settings_changed: watch::Sender::new(()),
+            has_confirmed: AtomicBool::new(false),
         })
     }
 
@@ -59,7 +64,7 @@ impl OpenWorkspace {
         } else {
             self.shown_root.join(path)
         };
-        Uri::from_file_path(absolute).expect("an absolute path has a URI")
+        file_uri(&absolute)
     }
 
     /// `None` for a file that is not open.

@@ -8,19 +8,31 @@ use crate::api::editor::{Count, Query};
 use crate::notes::{Kind, Severity, Status as NoteStatus};
 
 pub(super) mod command {
+    pub(crate) const APPLY_EDIT: &str = "precedent.applyEdit";
     pub(crate) const CONFIRM: &str = "precedent.confirm";
     pub(crate) const CREATE_NOTE: &str = "precedent.createNote";
     pub(crate) const OPEN: &str = "precedent.open";
     pub(crate) const OPEN_DIFF: &str = "precedent.openDiff";
+    pub(crate) const SHOW_TEST_COMMANDS: &str = "precedent.showTestCommands";
     pub(crate) const SUGGEST_ANCHORS: &str = "precedent.suggestAnchors";
-    pub(crate) const ON_SERVER: [&str; 5] =
-        [CONFIRM, CREATE_NOTE, OPEN, OPEN_DIFF, SUGGEST_ANCHORS];
+    pub(crate) const ON_SERVER: [&str; 7] = [
+        APPLY_EDIT,
+        CONFIRM,
+        CREATE_NOTE,
+        OPEN,
+        OPEN_DIFF,
+        SHOW_TEST_COMMANDS,
+        SUGGEST_ANCHORS,
+    ];
 
     // A client may implement these.
     pub(crate) const SHOW_LOCATIONS: &str = "precedent.showLocations";
     pub(crate) const SHOW_REFERENCES: &str = "editor.action.showReferences";
+    pub(crate) const SHOW_TESTS: &str = "precedent.showTests";
     pub(crate) const SHOW_DIFF: &str = "precedent.showDiff";
+    pub(crate) const CONFIRM_WITH_REASON: &str = "precedent.confirmWithReason";
     pub(crate) const NEW_DECISION: &str = "precedent.newDecision";
+    pub(crate) const TRIGGER_SUGGEST: &str = "editor.action.triggerSuggest";
 }
 
 #[derive(Debug, Deserialize)]
@@ -52,6 +64,22 @@ pub(super) struct LocationsParams {
     pub position: Position,
     pub title: String,
     pub query: Query,
+}
+
+/// The definition at a position.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct SymbolParams {
+    pub uri: Uri,
+    pub position: Position,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct TestRun {
+    pub folder: Uri,
+    /// The program and its arguments, which need no shell.
+    pub arguments: Vec<String>,
+    /// The same for a POSIX shell at the root of the repository.
+    pub line: String,
 }
 
 /// The `data` of a lens that is yet to be counted.
@@ -99,6 +127,8 @@ pub(super) struct Note {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     pub uri: Uri,
+    /// The repository whose code it governs.
+    pub root: Uri,
     pub invariants: Vec<Invariant>,
     pub anchors: Vec<Anchor>,
 }
@@ -115,6 +145,7 @@ pub(super) struct Anchor {
     pub label: String,
     pub location: Location,
     pub needs_review: bool,
+    pub is_warning: bool,
     pub target: AnchorParams,
 }
 
@@ -137,7 +168,14 @@ pub(super) struct ReviewParams {
 pub(super) struct Review {
     pub markdown: String,
     pub text: String,
-    pub locations: Vec<Place>,
+    pub locations: Vec<ReviewedPlace>,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct ReviewedPlace {
+    #[serde(flatten)]
+    pub place: Place,
+    pub role: &'static str,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -2,8 +2,9 @@
 
 use std::future::pending;
 
+use anyhow::Context;
 use tower_lsp_server::jsonrpc::Result;
-use tower_lsp_server::ls_types::{Location, Position, Range};
+use tower_lsp_server::ls_types::Location;
 use tracing::instrument;
 
 use super::protocol::*;
@@ -11,12 +12,7 @@ use super::server::Server;
 use super::session::WorkspacePath;
 use super::view::ClientView;
 use crate::api::editor::{self, AnchorRef, AnchorRow, NoteRow};
-use crate::api::review::{self, ReviewAnswer};
-use crate::api::site::Site;
-use crate::api::{self, Question};
-
-/// A person can scroll, so the text may be longer than an agent would get.
-const REVIEW_TOKENS: usize = 10_000;
+use crate::test_commands;
 
 impl Server {
     #[instrument(level = "debug", skip_all)]
@@ -33,7 +29,11 @@ impl Server {
     #[instrument(level = "debug", skip_all)]
     pub(super) async fn decisions(&self, params: DecisionsParams) -> Result<Decisions> {
         let mut decisions = Decisions::default();
-        if let Some(file) = params.uri.and_then(|uri| self.session.lock().locate(&uri)) {
+        if let Some(file) = params
+            .uri
+            .as_ref()
+            .and_then(|uri| self.session.lock().locate(uri))
+        {
             let governing = |view: &ClientView, path: &str| {
                 Ok(notes(view, editor::governing_notes(&view.snapshot, path)))
             };
@@ -45,6 +45,11 @@ impl Server {
                 .needs_review
                 .extend(self.ask_in_background(root, pending(), drifted).await?);
         }
+        decisions.needs_review.sort_by_key(|note| {
+            let is_here = |it: &Anchor| Some(&it.location.uri) == params.uri.as_ref();
+            let has_warning = note.anchors.iter().any(|it| it.is_warning);
+            (!note.anchors.iter().any(is_here), !has_warning)
+        });
         Ok(decisions)
     }
 
@@ -80,20 +85,21 @@ impl Server {
     }
 
     #[instrument(level = "debug", skip_all)]
-    pub(super) async fn review(&self, params: ReviewParams) -> Result<Review> {
-        let at = self.require(params.uri.as_ref())?;
-        self.catch_up(&at).await?;
-        let mut request = review::Review::default();
-        (request.targets, request.base) = (params.targets.unwrap_or_default(), params.base);
-        self.ask_until(at, pending(), |view, _| {
-            let answer = request.answer(&view.snapshot)?;
-            Ok(Review {
-                markdown: answer.markdown(),
-                text: api::render(&answer, &[], REVIEW_TOKENS),
-                locations: reviewed_places(view, &answer),
-            })
-        })
-        .await
+    pub(super) async fn test_runs(&self, params: SymbolParams) -> Result<Vec<TestRun>> {
+        let find = move |view: &ClientView, path: &str| {
+            let offset = view.offset(path, params.position).unwrap_or_default();
+            let translate = |run: test_commands::TestRun| {
+                Ok(TestRun {
+                    folder: view.uri(&run.folder),
+                    arguments: shlex::split(&run.command).context("a test command is misquoted")?,
+                    line: run.line(),
+                })
+            };
+            let runs = editor::test_runs(&view.snapshot, path, offset);
+            runs.into_iter().map(translate).collect()
+        };
+        self.ask_until(self.require(Some(&params.uri))?, pending(), find)
+            .await
     }
 
     /// Takes parameters because the library refuses `{}` for a method that has none.
@@ -121,7 +127,7 @@ impl Server {
         self.ask(at.clone(), refresh).await
     }
 
-    fn roots(&self) -> Vec<WorkspacePath> {
+    pub(super) fn roots(&self) -> Vec<WorkspacePath> {
         let workspaces = self.session.lock().workspaces();
         workspaces.into_iter().map(WorkspacePath::root_of).collect()
     }
@@ -144,6 +150,7 @@ fn notes(view: &ClientView, rows: Vec<NoteRow>) -> Vec<Note> {
         label: row.label,
         location: view.location(&row.at.path, row.span),
         needs_review: row.needs_review,
+        is_warning: row.is_warning,
         target: view.target(row.at),
     };
     let note = |NoteRow {
@@ -159,6 +166,7 @@ fn notes(view: &ClientView, rows: Vec<NoteRow>) -> Vec<Note> {
         summary: note.summary.clone(),
         reason,
         uri: view.uri(&note.path),
+        root: view.uri(""),
         invariants: note
             .invariants
             .iter()
@@ -170,35 +178,4 @@ fn notes(view: &ClientView, rows: Vec<NoteRow>) -> Vec<Note> {
         anchors: anchors.into_iter().map(anchor).collect(),
     };
     rows.into_iter().map(note).collect()
-}
-
-fn reviewed_places(view: &ClientView, answer: &ReviewAnswer) -> Vec<Place> {
-    let findings = answer.findings.iter().map(|it| Place {
-        location: view.location(&it.path, it.span),
-        label: format!("{}[{}]: {}", it.severity, it.code, it.message),
-    });
-    let place = |role: &str, site: &Site| {
-        let start = Position::new(site.line.saturating_sub(1), 0);
-        Place {
-            location: Location::new(view.uri(&site.path), Range::new(start, start)),
-            label: format!("{role}: {}", site.symbol),
-        }
-    };
-    let changed = answer.changed.iter().map(|it| {
-        place(
-            if it.change.is_some() {
-                "changed"
-            } else {
-                "reviewed"
-            },
-            &it.site,
-        )
-    });
-    let impacted = answer.impacted.iter().map(|it| place("impacted", &it.site));
-    let tests = answer.tests.iter().map(|it| place("test", &it.site));
-    findings
-        .chain(changed)
-        .chain(impacted)
-        .chain(tests)
-        .collect()
 }

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
 use super::open_workspace::OpenWorkspace;
+use super::uris::file_path;
 use crate::workspace::{find_root, is_marked_root};
 
 /// Starts what runs beside a workspace, for as long as the value that it returns is kept.
@@ -222,13 +223,6 @@ pub(super) fn whole_text(text: String) -> TextDocumentContentChangeEvent {
         range_length: None,
         text,
     }
-}
-
-/// `None` for what is no file, such as the old side of a diff.
-fn file_path(uri: &Uri) -> Option<PathBuf> {
-    uri.to_file_path()
-        .filter(|_| uri.scheme().as_str() == "file")
-        .map(Into::into)
 }
 
 fn holds(folder: &Path, root: &Path) -> bool {

@@ -1,15 +1,14 @@
-//! One snapshot in the protocol's terms: URIs, UTF-16 ranges, diagnostics and commands.
+//! One snapshot in the protocol's terms: URIs, UTF-16 ranges and diagnostics.
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::Abilities;
 use super::open_workspace::OpenWorkspace;
-use super::protocol::{self, LocationsParams, command};
+use super::protocol;
 use super::settings::Settings;
-use crate::api::editor::{self, Action, AnchorRef, Offer, Query};
+use crate::api::editor::AnchorRef;
 use crate::govern::{Finding, Place, Severity};
 use crate::syntax::Span;
 use crate::workspace::{self, Document, Snapshot};
@@ -47,6 +46,18 @@ impl ClientView {
 
     pub(crate) fn uri(&self, path: &str) -> Uri {
         self.workspace.uri(path)
+    }
+
+    /// Some Markdown as a link to a file, at a 1-based line if there is one.
+    pub(crate) fn link(&self, text: &str, path: &str, line: Option<u32>) -> String {
+        // Editors leave parentheses in a URI as they are, and one would end a Markdown link.
+        let uri = self
+            .uri(path)
+            .as_str()
+            .replace('(', "%28")
+            .replace(')', "%29");
+        let fragment = line.map(|it| format!("#L{it}")).unwrap_or_default();
+        format!("[{text}]({uri}{fragment})")
     }
 
     /// `None` for a file that the workspace leaves alone.
@@ -128,78 +139,9 @@ impl ClientView {
             code: Some(NumberOrString::String(finding.code.to_string())),
             source: Some(SOURCE.to_owned()),
             message: finding.message,
-            related_information: Some(related.collect()),
+            related_information: (self.abilities.takes_related_information())
+                .then(|| related.collect()),
             ..Diagnostic::default()
         }
-    }
-
-    /// The command for an offer made in the file `path`: the client's own where it has one.
-    /// `None` for an edit, which needs no command.
-    pub(crate) fn command(&self, path: &str, Offer { title, action }: Offer) -> Option<Command> {
-        let either = |on_client, on_server| {
-            if self.abilities.has_command(on_client) {
-                on_client
-            } else {
-                on_server
-            }
-        };
-        let uri = self.uri(path);
-        let (name, arguments) = match action {
-            Action::Show { query, offset } => {
-                let position = self
-                    .range(
-                        path,
-                        Span {
-                            start: offset,
-                            end: offset,
-                        },
-                    )
-                    .start;
-                match self.references(path, offset, &query) {
-                    Some(locations) => (
-                        command::SHOW_REFERENCES,
-                        vec![json!(uri), json!(position), locations],
-                    ),
-                    None => {
-                        let params = LocationsParams {
-                            uri,
-                            position,
-                            title: title.clone(),
-                            query,
-                        };
-                        (
-                            either(command::SHOW_LOCATIONS, command::OPEN),
-                            vec![json!(params)],
-                        )
-                    }
-                }
-            }
-            Action::Confirm { note, anchor } => (
-                command::CONFIRM,
-                vec![json!({"uri": uri, "note": note, "anchor": anchor})],
-            ),
-            Action::SuggestAnchors(note) => (
-                command::SUGGEST_ANCHORS,
-                vec![json!({"uri": uri, "note": note})],
-            ),
-            Action::Diff(at) => (
-                either(command::SHOW_DIFF, command::OPEN_DIFF),
-                vec![json!(self.target(at))],
-            ),
-            Action::NewDecision { symbol } => (
-                either(command::NEW_DECISION, command::CREATE_NOTE),
-                vec![json!({"uri": uri, "symbol": symbol})],
-            ),
-            Action::Edit { .. } => return None,
-        };
-        Some(Command::new(title, name.to_owned(), Some(arguments)))
-    }
-
-    /// The locations themselves, for a client whose only list is the built-in one.
-    fn references(&self, path: &str, offset: u32, query: &Query) -> Option<Value> {
-        let needs_them = self.abilities.has_command(command::SHOW_REFERENCES)
-            && !self.abilities.has_command(command::SHOW_LOCATIONS);
-        let places = needs_them.then(|| editor::places(&self.snapshot, path, offset, query))?;
-        (!places.is_empty()).then(|| json!(self.locations(&places)))
     }
 }

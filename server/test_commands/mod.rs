@@ -1,6 +1,6 @@
 //! The shell commands that run some tests, each with the runner that its package uses.
 //!
-//! Commands are only ever shown. Each works from the workspace root.
+//! Nothing here runs them.
 
 use std::borrow::Cow;
 
@@ -44,14 +44,42 @@ enum Selection {
     Joined([&'static str; 3]),
 }
 
-/// The commands that run the first of `tests`.
+/// A command, quoted for a POSIX shell, and the folder to run it in.
+pub(crate) struct TestRun {
+    pub folder: String,
+    pub command: String,
+}
+
+impl TestRun {
+    /// The same as one line that works from the workspace root.
+    pub(crate) fn line(&self) -> String {
+        match self.folder.as_str() {
+            "" => self.command.clone(),
+            folder => format!("(cd {} && {})", quote(&argument(folder)), self.command),
+        }
+    }
+}
+
+/// The lines that run the first of `tests`.
 pub(crate) fn to_run(snapshot: &Snapshot, tests: impl Iterator<Item = SymbolId>) -> Vec<String> {
+    runs(snapshot, tests, NAMED)
+        .iter()
+        .map(TestRun::line)
+        .collect()
+}
+
+/// The commands that run the first `most` of `tests`.
+pub(crate) fn runs(
+    snapshot: &Snapshot,
+    tests: impl Iterator<Item = SymbolId>,
+    most: usize,
+) -> Vec<TestRun> {
     let mut groups: Vec<(Runner, Vec<String>)> = Vec::new();
     let mut scripts = FxHashSet::default();
     // A JavaScript runner is given whole files.
     let tests = (tests.map(|it| snapshot.graph().symbol(it)))
         .filter(|it| it.dialect().tests.runner != TestRunner::Node || scripts.insert(it.id.file));
-    for (runner, selector) in tests.take(NAMED).filter_map(|test| run(snapshot, test)) {
+    for (runner, selector) in tests.take(most).filter_map(|test| run(snapshot, test)) {
         match groups.iter_mut().find(|group| group.0 == runner) {
             Some((_, selectors)) if selectors.contains(&selector) => {}
             Some((_, selectors)) => selectors.push(selector),
@@ -60,7 +88,7 @@ pub(crate) fn to_run(snapshot: &Snapshot, tests: impl Iterator<Item = SymbolId>)
     }
     groups
         .iter()
-        .map(|(runner, selectors)| runner.line(selectors))
+        .map(|(runner, selectors)| runner.with(selectors))
         .collect()
 }
 
@@ -324,7 +352,7 @@ impl Runner {
         }
     }
 
-    fn line(&self, selectors: &[String]) -> String {
+    fn with(&self, selectors: &[String]) -> TestRun {
         let tests: String = match self.selection {
             Selection::Each(option) => selectors
                 .iter()
@@ -337,13 +365,9 @@ impl Runner {
                 )
             }
         };
-        match self.folder.as_str() {
-            "" => format!("{}{tests}", self.command),
-            folder => format!(
-                "(cd {} && {}{tests})",
-                quote(&argument(folder)),
-                self.command
-            ),
+        TestRun {
+            folder: self.folder.clone(),
+            command: format!("{}{tests}", self.command),
         }
     }
 }

@@ -77,6 +77,10 @@ impl Buffer {
         self.on_disk = file.map(|file| self.digest(&file.text));
     }
 
+    pub(crate) fn is_on_disk(&self) -> bool {
+        self.on_disk.is_some()
+    }
+
     /// Takes `saved` as what the editor last wrote to the disk.
     pub(crate) fn mark_saved(&mut self, saved: &Rope) {
         self.origin = Some(self.digest(&String::from(saved)));
@@ -85,7 +89,7 @@ impl Buffer {
     /// Whether the disk counts in its place: its file is in Git LFS, or it is not edited and its
     /// file has been moved or deleted.
     pub(crate) fn yields_to_disk(&self) -> bool {
-        self.is_in_lfs || (self.view.state == SaveState::Behind && self.on_disk.is_none())
+        self.is_in_lfs || (self.view.state == SaveState::Behind && !self.is_on_disk())
     }
 
     /// Catches up with the editor's text.

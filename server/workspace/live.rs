@@ -90,6 +90,11 @@ impl Workspace {
         self.shared.catch_up(true);
     }
 
+    /// Makes the next snapshot a new one, for a change that is in no file.
+    pub(crate) fn renew(&self) {
+        self.shared.note_edit("", |_| ());
+    }
+
     /// Signals whenever [`Self::snapshot`] or [`Self::progress`] would give something new.
     pub(crate) fn changes(&self) -> watch::Receiver<()> {
         self.shared.changes.subscribe()

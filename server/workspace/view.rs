@@ -9,7 +9,11 @@ use super::buffer::Buffer;
 use super::extractor::Version;
 use super::follower::Update;
 use super::snapshot::Snapshot;
-use crate::files::{Disk, Overlay};
+use crate::files::{Overlay, SOURCE_LIMIT};
+use crate::revision::Checkout;
+
+/// How far back in the reflog a deleted file is looked for.
+const RECENT_CHECKOUTS: usize = 200;
 
 /// The editor's side, as its notifications leave it.
 #[derive(Default)]
@@ -76,8 +80,8 @@ impl EditorState {
             .filter(|path| is_relisted || versions.contains_key(*path));
         let touched: BTreeSet<_> = touched.cloned().collect();
         for path in inbox.edited.union(&touched) {
-            if checkout.admits(path, || old.notes()) && inbox.texts.contains_key(path) {
-                let buffer = self.follow(path, inbox, disk, touched.contains(path));
+            if inbox.texts.contains_key(path) && checkout.admits(path, || old.notes()) {
+                let buffer = self.follow(path, inbox, &checkout, touched.contains(path));
                 let version = if buffer.yields_to_disk() {
                     Version::NoCode
                 } else {
@@ -112,18 +116,21 @@ impl EditorState {
         &mut self,
         path: &Arc<str>,
         inbox: &Inbox,
-        disk: &Disk,
+        checkout: &Checkout,
         has_disk_changed: bool,
     ) -> &Buffer {
-        let typed = &inbox.texts[path];
+        let (typed, disk) = (&inbox.texts[path], &*checkout.disk);
         let (was_opened, was_saved) = (inbox.opened.contains(path), inbox.saved.contains(path));
         if was_opened {
             self.buffers.remove(path);
         }
         let buffer = self.buffers.entry(path.clone()).or_insert_with(|| {
             let mut buffer = Buffer::open(path.clone(), disk);
-            // Ignored until now, so the disk may have changed since the editor read it.
-            if !was_opened {
+            // The editor read this text before the disk changed: while the file was ignored, or
+            // before the server started. A new file is opened empty, or at a path that is new.
+            let has_text = typed.base.len_bytes() > 0;
+            if !was_opened || (has_text && !buffer.is_on_disk() && was_checked_out(checkout, path))
+            {
                 buffer.mark_saved(&typed.base);
             }
             // This is the last good text, even if the first edit is already half-typed.
@@ -139,4 +146,14 @@ impl EditorState {
         buffer.update(typed.now.clone());
         buffer
     }
+}
+
+/// Whether a commit that was lately checked out has a file at `path`.
+fn was_checked_out(checkout: &Checkout, path: &str) -> bool {
+    let Some(git) = checkout.git() else {
+        return false;
+    };
+    let recent = git.checked_out(RECENT_CHECKOUTS).unwrap_or_default();
+    let mut commits = checkout.head.iter().chain(&recent);
+    commits.any(|commit| git.blob_at(commit, path, SOURCE_LIMIT).is_ok())
 }

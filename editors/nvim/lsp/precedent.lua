@@ -17,6 +17,26 @@ local function root_of(bufnr)
   return vim.fs.dirname(nearest) or (cwd_is_project and cwd or nil)
 end
 
+--- A command that passes its one argument to a function of `precedent.actions`.
+---@param name string
+---@return fun(command: lsp.Command)
+local function action(name)
+  return function(command)
+    require('precedent.actions')[name](assert(command.arguments)[1])
+  end
+end
+
+local commands = {
+  ['precedent.showLocations'] = action('show_locations'),
+  ['precedent.showTests'] = action('show_tests'),
+  ['precedent.showDiff'] = action('show_diff'),
+  ['precedent.confirmWithReason'] = action('confirm_with_reason'),
+  ['precedent.newDecision'] = action('create_note'),
+  ['editor.action.triggerSuggest'] = function()
+    vim.schedule(vim.lsp.completion.get)
+  end,
+}
+
 ---@type vim.lsp.Config
 return {
   cmd = { 'precedent', 'lsp' },
@@ -41,22 +61,12 @@ return {
     workspace = { codeLens = { refreshSupport = true } },
   },
   init_options = {
-    clientCommands = { 'precedent.showLocations', 'precedent.showDiff', 'precedent.newDecision' },
+    clientCommands = vim.tbl_keys(commands),
     statusNotifications = true,
     -- A hover's links cannot be followed here, and their hidden URLs would still wrap its lines.
     hoverLinks = false,
   },
-  commands = {
-    ['precedent.showLocations'] = function(command)
-      require('precedent.actions').show_locations(assert(command.arguments)[1] --[[@as precedent.Locations]])
-    end,
-    ['precedent.showDiff'] = function(command)
-      require('precedent.actions').show_diff(assert(command.arguments)[1] --[[@as precedent.Target]])
-    end,
-    ['precedent.newDecision'] = function(command)
-      require('precedent.actions').create_note(assert(command.arguments)[1] --[[@as table]])
-    end,
-  },
+  commands = commands,
   handlers = {
     ['precedent/didChange'] = function(_, status, context)
       require('precedent.status').update(context.client_id, status)

@@ -14,6 +14,17 @@ local function change_charge()
   e.eventually(e.flagged, drifted)
 end
 
+local records = '.precedent/reviewed/docs/decisions/*.review'
+
+--- Saves the buffer, and gives the review record that is then written.
+local function saved_record()
+  vim.cmd('silent write')
+  return e.wait('the record', function()
+    local record = vim.fn.glob(records)
+    return record ~= '' and table.concat(vim.fn.readfile(record))
+  end)
+end
+
 local function hover()
   e.type('K')
   local window = e.wait('a hover', function()
@@ -48,12 +59,28 @@ test('lenses show callers and tests, and fill the quickfix list', function()
   e.equal(vim.fn.expand('<cword>'), 'charge')
 end)
 
-test('a lens with one target jumps to it', function()
+test('the tests lens lists its tests, and jumps to a single one', function()
   e.open(pay, 'def charge')
   e.eventually(e.lenses, lenses)
   e.pick('1 test', vim.lsp.codelens.run)
+  e.pick('List the tests', function() end)
   e.eventually(e.path, 'tests/test_orders.py')
   e.equal(vim.fn.expand('<cword>'), 'test_checkout')
+end)
+
+test('the tests lens runs its tests in a terminal', function()
+  local runner = vim.fn.tempname() .. '/pytest'
+  vim.fn.mkdir(vim.fs.dirname(runner))
+  vim.fn.writefile({ '#!/bin/sh', 'ls "${1%::*}" && echo "ran ${1#*::}"' }, runner)
+  vim.fn.setfperm(runner, 'rwx------')
+  vim.env.PATH = vim.fs.dirname(runner) .. ':' .. vim.env.PATH
+  e.open(pay, 'def charge')
+  e.eventually(e.lenses, lenses)
+  e.pick('1 test', vim.lsp.codelens.run)
+  e.pick('Run the tests: pytest', function() end)
+  e.wait('the output', function()
+    return vim.bo.buftype == 'terminal' and e.text(0):find('ran test_checkout')
+  end)
 end)
 
 test('lenses refresh when another file changes', function()
@@ -74,10 +101,15 @@ test('typing raises needs_review before any save, and undo clears it', function(
   e.eventually(require('precedent').statusline, '')
 end)
 
-test('the confirm action clears needs_review', function()
+test('the confirm action asks for a reason, and is recorded with the save', function()
   change_charge()
+  vim.ui.input = function(_, on_confirm)
+    on_confirm('the fee is agreed')
+  end
   e.pick('Confirm that ADR-0007 still holds', vim.lsp.buf.code_action)
   e.eventually(e.flagged, confirmed)
+  e.equal(vim.fn.glob(records), '')
+  has(saved_record(), 'the fee is agreed')
 end)
 
 test('a violation is flagged exactly before saving, beside the other server', function()
@@ -108,8 +140,7 @@ test(':Precedent confirm records the reason for the code at the cursor', functio
   change_charge()
   vim.cmd('Precedent confirm the fee is agreed')
   e.eventually(e.flagged, confirmed)
-  local record = vim.fn.glob('.precedent/reviewed/docs/decisions/*')
-  has(table.concat(vim.fn.readfile(record)), 'the fee is agreed')
+  has(saved_record(), 'the fee is agreed')
 end)
 
 test(':Precedent confirm asks first when the cursor is elsewhere', function()

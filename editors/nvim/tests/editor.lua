@@ -194,7 +194,7 @@ end
 function M.pick(text, prompt)
   local labels
   vim.ui.select = function(items, options, on_choice)
-    labels = vim.tbl_map(options.format_item, items)
+    labels = vim.tbl_map(options.format_item or tostring, items)
     for index, label in ipairs(labels) do
       if label:find(text, 1, true) then
         labels = true

@@ -9,9 +9,10 @@ use super::diagnostics::is_shown;
 use super::drift::Drift;
 use super::lenses::{is_counted, note_offers};
 use super::places::on_file_itself;
-use super::subject::{extent, note_at, symbol_at};
-use super::{Action, Offer, Prominence, Query, Suggestion};
-use crate::govern::{Code, Finding, Governing, Resolution, Target};
+use super::renames::{Rename, renames};
+use super::subject::{extent, note_at, symbol_meant};
+use super::{Action, Edit, Offer, Prominence, Query, Suggestion};
+use crate::govern::{Code, Finding, Fix, Target};
 use crate::graph::Symbol;
 use crate::links::{Link, Ranker};
 use crate::notes::Note;
@@ -29,31 +30,29 @@ pub(crate) fn actions(snapshot: &Snapshot, path: &str, selection: Span) -> Vec<S
     };
     let lines = whole_lines(document.text(), selection);
     let findings = snapshot.governance().findings_in(path);
-    let mut suggestions: Vec<_> = findings
-        .iter()
-        .map(|it| for_finding(snapshot, it, lines))
-        .filter(|suggestions| !suggestions.is_empty())
-        .take(ANSWERED_FINDINGS)
-        .flatten()
+    let renames = renames(snapshot, path).into_iter();
+    let mut suggestions: Vec<_> = renames
+        .filter_map(|it| for_rename(snapshot, it, lines))
         .collect();
+    suggestions.extend(
+        findings
+            .iter()
+            .map(|it| for_finding(snapshot, it, lines))
+            .filter(|suggestions| !suggestions.is_empty())
+            .take(ANSWERED_FINDINGS)
+            .flatten(),
+    );
     let on_request = |offer| Suggestion {
         offer,
         prominence: Prominence::OnRequest,
     };
-    // A cursor in the indentation before a definition means that definition.
-    let indent = lines
-        .slice(document.text())
-        .bytes()
-        .take_while(u8::is_ascii_whitespace)
-        .count();
-    let offset = selection.start.max(lines.start + indent as u32);
     if let Some(note) = note_at(snapshot, path, selection.start) {
         suggestions.extend(
             for_note(snapshot, note, &findings)
                 .into_iter()
                 .map(on_request),
         );
-    } else if let Some(symbol) = symbol_at(snapshot, path, offset) {
+    } else if let Some(symbol) = symbol_meant(snapshot, path, selection.start) {
         suggestions.extend(for_symbol(snapshot, symbol).into_iter().map(on_request));
         suggestions.push(new_decision(symbol, lines));
     } else {
@@ -122,16 +121,19 @@ fn for_finding(snapshot: &Snapshot, finding: &Finding, lines: Span) -> Vec<Sugge
 }
 
 fn fixes(finding: &Finding) -> Vec<Offer> {
-    let edit = |span, text: &str| Action::Edit {
-        path: finding.path.clone(),
-        span,
-        text: text.to_owned(),
-    };
-    finding
-        .fixes
-        .iter()
-        .map(|fix| Offer::new(&fix.title, edit(fix.span, &fix.text)))
-        .collect()
+    let offer = |fix: &Fix| Offer::new(&fix.title, Action::Edit(Edit::of_fix(finding, fix)));
+    finding.fixes.iter().map(offer).collect()
+}
+
+fn for_rename(
+    snapshot: &Snapshot,
+    Rename { finding, fix }: Rename,
+    lines: Span,
+) -> Option<Suggestion> {
+    overlap(lines, extent(snapshot, &finding.path, finding.span)).then_some(Suggestion {
+        offer: fix,
+        prominence: Prominence::Fix(finding.code, finding.span),
+    })
 }
 
 fn for_drift(Drift { note, at }: Drift, finding: &Finding) -> Vec<Offer> {
@@ -181,13 +183,7 @@ fn for_note(snapshot: &Snapshot, note: &Arc<Note>, findings: &[Finding]) -> Vec<
 fn for_symbol(snapshot: &Snapshot, symbol: Symbol<'_>) -> Vec<Offer> {
     let (name, offset) = (symbol.qualified_name(), symbol.definition.name_span.start);
     let notes = Ranker::hurried(snapshot).on_symbol(symbol.id);
-    let mut offers: Vec<_> = notes
-        .iter()
-        .filter_map(|it| it.anchors.first())
-        .filter(|it| !it.indirect)
-        .flat_map(|it| repairs(snapshot, it))
-        .collect();
-    offers.extend(open_notes(&notes, Query::Notes, offset));
+    let mut offers = open_notes(&notes, Query::Notes, offset);
     if is_counted(symbol) && snapshot.graph().is_complete() {
         offers.push(Offer::show(
             format!("Show callers of {name}"),
@@ -199,31 +195,12 @@ fn for_symbol(snapshot: &Snapshot, symbol: Symbol<'_>) -> Vec<Offer> {
             Query::Tests,
             offset,
         ));
+        offers.push(Offer::new(
+            format!("Show the command that runs the tests of {name}"),
+            Action::TestCommands(offset),
+        ));
     }
     offers
-}
-
-/// The fix for an anchor that has followed this code to a new name or place.
-fn repairs(snapshot: &Snapshot, governing: &Governing) -> Vec<Offer> {
-    let note = &governing.note;
-    let anchors = snapshot.governance().anchors.of_note(note);
-    let has_moved = anchors
-        .iter()
-        .any(|it| it.key() == &*governing.anchor && matches!(it.resolution, Resolution::Moved(_)));
-    if !has_moved {
-        return Vec::new();
-    }
-    let findings = snapshot.governance().findings_in(&note.path);
-    let moved = findings.iter().filter(|it| {
-        it.code == Code::MovedAnchor && it.anchor.as_deref() == Some(&governing.anchor)
-    });
-    moved
-        .flat_map(fixes)
-        .map(|fix| Offer {
-            title: format!("{}: {}", note.label(), fix.title),
-            ..fix
-        })
-        .collect()
 }
 
 fn open_notes(notes: &[Link], all: Query, offset: u32) -> Vec<Offer> {

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use pulldown_cmark::{Event, Parser};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::api::counted;
 use crate::api::markdown::{code, escape};
@@ -120,4 +120,19 @@ fn inline(markdown: &str) -> String {
     }
     written.push_str(&escape(&words));
     written[1..].trim_start().to_owned()
+}
+
+/// A hover for a client that shows no Markdown.
+pub(crate) fn plain_text(markdown: &str) -> String {
+    let mut text = String::new();
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Text(words) | Event::Code(words) => text.push_str(&words),
+            Event::Start(Tag::Item) => text.push_str("- "),
+            Event::End(TagEnd::Paragraph) => text.push_str("\n\n"),
+            Event::End(TagEnd::Item | TagEnd::List(_) | TagEnd::CodeBlock) => text.push('\n'),
+            _ => {}
+        }
+    }
+    text.trim_end().to_owned()
 }

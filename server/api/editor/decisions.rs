@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::AnchorRef;
 use super::drift::Drift;
 use super::subject::extent;
-use crate::govern::{Code, Governing, Review};
+use crate::govern::{Code, Governing, Review, Severity};
 use crate::links::{Link, Ranker};
 use crate::notes::{Note, Status};
 use crate::syntax::Span;
@@ -28,6 +28,8 @@ pub(crate) struct AnchorRow {
     /// The anchored code, in the file of `at`.
     pub span: Span,
     pub needs_review: bool,
+    /// Whether its drift fails a check. Lesser drift is only a notice.
+    pub is_warning: bool,
     pub at: AnchorRef,
 }
 
@@ -77,6 +79,7 @@ pub(crate) fn drifted_notes(snapshot: &Snapshot) -> Vec<NoteRow> {
             label,
             span: extent(snapshot, &finding.path, finding.span),
             needs_review: true,
+            is_warning: finding.severity >= Severity::Warning,
             at,
         };
         rows.entry(&note.key)
@@ -124,10 +127,15 @@ impl NoteRow {
 impl AnchorRow {
     fn new(snapshot: &Snapshot, path: &str, governing: &Governing) -> Self {
         let symbol = governing.symbol.map(|it| snapshot.graph().symbol(it));
+        let needs_review = snapshot.governance().drift.review_of(governing) == Review::NeedsReview;
+        let can_warn = !governing.in_prose
+            && governing.note.status != Status::Proposed
+            && governing.kind.drift_severity(&governing.note) >= Some(Severity::Warning);
         Self {
             label: symbol.map_or_else(|| path.to_owned(), |it| it.qualified_name()),
             span: symbol.map(|it| it.definition.span).unwrap_or_default(),
-            needs_review: snapshot.governance().drift.review_of(governing) == Review::NeedsReview,
+            needs_review,
+            is_warning: needs_review && can_warn,
             at: AnchorRef {
                 note: governing.note.key.clone(),
                 anchor: governing.anchor.to_string(),

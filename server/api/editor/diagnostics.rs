@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::renames::renames;
 use super::subject::extent;
 use crate::govern::{Code, Finding, Severity, Target};
 use crate::impact;
@@ -22,6 +23,7 @@ pub(crate) fn diagnostics(
 ) -> Vec<Finding> {
     let mut findings = snapshot.governance().findings_in(path);
     findings.extend(not_indexed(snapshot, path));
+    findings.extend(renames(snapshot, path).into_iter().map(|it| it.finding));
     if wanted(Code::Invariant) || wanted(Code::BlastRadius) {
         findings.extend(impact::findings(snapshot, path));
     }

@@ -1,5 +1,6 @@
 //! What an editor does about drift: shows the changes since a review, and confirms it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -77,21 +78,9 @@ pub(crate) fn confirm(
     reason: &str,
 ) -> Result<String> {
     let note = snapshot.notes().named(note)?;
-    let confirmed = snapshot.governance().drift.confirm(
-        &Writer::lock(snapshot.root())?,
-        note,
-        anchor,
-        reason,
-    )?;
-    Ok(match (anchor, confirmed.unresolved.len()) {
-        (Some(anchor), _) => format!("confirmed {} for {anchor}", note.label()),
-        (None, 0) => format!("confirmed {}", note.label()),
-        (None, unresolved) => format!(
-            "confirmed {}, but {} must still be mended",
-            note.label(),
-            counted(unresolved, "anchor")
-        ),
-    })
+    let remark = confirm_or_hold(snapshot, note, anchor, reason)?;
+    let subject = anchor.map(|it| format!(" for {it}")).unwrap_or_default();
+    Ok(format!("confirmed {}{subject}{remark}", note.label()))
 }
 
 /// Confirms whatever needs review in one file of code or notes, and says what was done.
@@ -104,10 +93,36 @@ pub(crate) fn confirm_file(snapshot: &Snapshot, path: &str, reason: &str) -> Res
     ensure!(!drifts.is_empty(), "nothing in {path} needs review");
     drifts.sort_by(|a, b| (&a.at.note, &a.at.anchor).cmp(&(&b.at.note, &b.at.anchor)));
     drifts.dedup_by(|a, b| (&a.at.note, &a.at.anchor) == (&b.at.note, &b.at.anchor));
-    for drift in &drifts {
-        confirm(snapshot, &drift.at.note, Some(&drift.at.anchor), reason)?;
+    let mut remarks = BTreeSet::new();
+    for Drift { note, at } in &drifts {
+        remarks.insert(confirm_or_hold(snapshot, note, Some(&at.anchor), reason)?);
     }
     let mut labels: Vec<_> = drifts.iter().map(|it| it.note.label()).collect();
     labels.dedup();
-    Ok(format!("confirmed {} for {path}", labels.join(", ")))
+    let (labels, remarks) = (labels.join(", "), String::from_iter(remarks));
+    Ok(format!("confirmed {labels} for {path}{remarks}"))
+}
+
+/// Writes the confirmations that were waiting for a file which has now been saved.
+pub(crate) fn record_held_confirmations(snapshot: &Snapshot) -> Result<()> {
+    let writer = Writer::lock(snapshot.root())?;
+    snapshot.governance().drift.record_held(&writer)
+}
+
+/// Gives what the user must still do, if anything, as the end of a sentence.
+fn confirm_or_hold(
+    snapshot: &Snapshot,
+    note: &Arc<Note>,
+    anchor: Option<&str>,
+    reason: &str,
+) -> Result<String> {
+    let drift = &snapshot.governance().drift;
+    if let Some(unsaved) = drift.hold_if_unsaved(note, anchor, reason)? {
+        return Ok(format!("; save {unsaved} to record it"));
+    }
+    let confirmed = drift.confirm(&Writer::lock(snapshot.root())?, note, anchor, reason)?;
+    Ok(match confirmed.unresolved.len() {
+        0 => String::new(),
+        count => format!(", but {} must still be mended", counted(count, "anchor")),
+    })
 }

@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::card::heading;
@@ -14,7 +13,7 @@ use super::subject::symbol_at;
 use super::{Offer, Query};
 use crate::api::{counted, one_line};
 use crate::govern::{Governing, Review};
-use crate::graph::reach::{Extent, Link, Reach};
+use crate::graph::reach::{Extent, Reach};
 use crate::graph::{Graph, Symbol, SymbolId};
 use crate::notes::Note;
 use crate::syntax::{Kind, Modifiers, Span};
@@ -84,8 +83,7 @@ pub(crate) fn counted_offers<'s>(
 }
 
 fn callers_title(reach: &mut Reach, symbol: SymbolId) -> String {
-    let callers: FxHashSet<_> = reach.callers(symbol).iter().map(Link::place).collect();
-    match callers.len() {
+    match reach.callers(symbol).len() {
         0 => "no callers found".to_owned(),
         count => counted(count, "caller"),
     }

@@ -2,34 +2,53 @@
 
 use anyhow::{Context, Result};
 
+use super::subject::symbol_meant;
 use crate::api::Question;
 use crate::api::notes::NewNote;
+use crate::govern::Target;
 use crate::syntax::Span;
 use crate::workspace::Snapshot;
 
-/// Writes a note from its template, and gives its path. With no title it is named after `symbol`.
+/// What a new note is anchored to.
+pub(crate) enum Anchored {
+    Symbol(String),
+    File(String),
+}
+
+impl Anchored {
+    /// The definition that a cursor means, or else its file, if that is code.
+    pub(crate) fn at(snapshot: &Snapshot, path: &str, offset: u32) -> Option<Self> {
+        snapshot.graph().file(path)?;
+        Some(match symbol_meant(snapshot, path, offset) {
+            Some(symbol) => Self::Symbol(Target::of_symbol(symbol).address()),
+            None => Self::File(path.to_owned()),
+        })
+    }
+
+    fn name(&self) -> &str {
+        let (Self::Symbol(address) | Self::File(address)) = self;
+        address.split_once('#').map_or(address, |(_, name)| name)
+    }
+}
+
+/// Writes a note from its template, and gives its path. With no title it is named after its code.
 pub(crate) fn create_note(
     snapshot: &Snapshot,
     title: Option<String>,
     kind: Option<String>,
-    symbol: Option<String>,
+    code: Option<Anchored>,
 ) -> Result<String> {
-    let named_after = || {
-        Some(format!(
-            "Decision on {}",
-            symbol
-                .as_ref()?
-                .split_once('#')
-                .map_or(symbol.as_deref()?, |(_, name)| name)
-        ))
-    };
-    let title = title.or_else(named_after).context("a note needs a title")?;
-    let note = NewNote {
-        title,
+    let named_after = || Some(format!("Decision on {}", code.as_ref()?.name()));
+    let mut note = NewNote {
+        title: title.or_else(named_after).context("a note needs a title")?,
         kind,
-        symbols: Vec::from_iter(symbol),
         ..NewNote::default()
     };
+    match code {
+        Some(Anchored::Symbol(symbol)) => note.symbols.push(symbol),
+        Some(Anchored::File(path)) => note.applies_to.push(path),
+        None => {}
+    }
     Ok(note.answer(snapshot)?.path)
 }
 

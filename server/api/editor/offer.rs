@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{AnchorRef, Query};
-use crate::govern::Code;
+use crate::govern::{Code, Finding, Fix};
 use crate::syntax::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,11 +31,17 @@ pub(crate) enum Action {
     NewDecision {
         symbol: String,
     },
-    Edit {
-        path: Arc<str>,
-        span: Span,
-        text: String,
-    },
+    /// Gives the commands that run the tests of the definition at this offset.
+    TestCommands(u32),
+    Edit(Vec<Edit>),
+}
+
+/// Text to put in place of a span of a file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Edit {
+    pub path: Arc<str>,
+    pub span: Span,
+    pub text: String,
 }
 
 /// A code action.
@@ -66,5 +72,17 @@ impl Offer {
 
     pub(super) fn show(title: impl Into<String>, query: Query, offset: u32) -> Self {
         Self::new(title, Action::Show { query, offset })
+    }
+}
+
+impl Edit {
+    /// All that a fix replaces in the file of its finding.
+    pub(super) fn of_fix(finding: &Finding, fix: &Fix) -> Vec<Self> {
+        let edit = |(span, text): (Span, &str)| Self {
+            path: finding.path.clone(),
+            span,
+            text: text.to_owned(),
+        };
+        fix.edits().map(edit).collect()
     }
 }

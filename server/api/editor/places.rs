@@ -14,6 +14,7 @@ use crate::graph::{Graph, SymbolId};
 use crate::links::{self, Ranker};
 use crate::notes::Note;
 use crate::syntax::Span;
+use crate::test_commands::{self, TestRun};
 use crate::workspace::Snapshot;
 
 /// A list of places, about the definition or the note at some offset.
@@ -41,7 +42,7 @@ pub(crate) fn places(snapshot: &Snapshot, path: &str, offset: u32, query: &Query
     let note = || note_at(snapshot, path, offset);
     let places = match query {
         Query::Callers => symbol().map(|it| callers(graph, it)),
-        Query::Tests => symbol().map(|it| tests(graph, it)),
+        Query::Tests => symbol().map(|it| tests(graph, it).map(|it| named(graph, it)).collect()),
         Query::Notes => symbol().map(|it| titles(&Ranker::new(snapshot).on_symbol(it))),
         Query::FileNotes => Some(titles(&on_file_itself(snapshot, path))),
         Query::Note(key) => snapshot.notes().get(key).map(|it| vec![title(it)]),
@@ -135,7 +136,7 @@ fn governed(snapshot: &Snapshot, note: &Arc<Note>, at_least: Review) -> Vec<Plac
     targets.map(place).collect()
 }
 
-/// Every call, those in tests last.
+/// The first call in each caller, those in tests last.
 fn callers(graph: &Graph, symbol: SymbolId) -> Vec<Place> {
     let mut links = Reach::new(graph).callers(symbol);
     links.sort_by_cached_key(|link| link.place().is_test_code(graph));
@@ -159,13 +160,15 @@ fn callers(graph: &Graph, symbol: SymbolId) -> Vec<Place> {
     links.iter().map(place).collect()
 }
 
-fn tests(graph: &Graph, symbol: SymbolId) -> Vec<Place> {
+/// The commands that run the tests which [`Query::Tests`] lists.
+pub(crate) fn test_runs(snapshot: &Snapshot, path: &str, offset: u32) -> Vec<TestRun> {
+    let tests = symbol_at(snapshot, path, offset).map(|it| tests(snapshot.graph(), it.id));
+    test_commands::runs(snapshot, tests.into_iter().flatten(), usize::MAX)
+}
+
+fn tests(graph: &Graph, symbol: SymbolId) -> impl Iterator<Item = SymbolId> + use<> {
     let tests = Reach::new(graph).tests(&[symbol], Extent::Nearest);
-    tests
-        .found
-        .iter()
-        .map(|test| named(graph, test.symbol))
-        .collect()
+    tests.found.into_iter().map(|it| it.symbol)
 }
 
 fn named(graph: &Graph, symbol: SymbolId) -> Place {

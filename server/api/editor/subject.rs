@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::govern::{Anchor, Target};
+use crate::govern::Anchor;
 use crate::graph::{Symbol, SymbolId};
 use crate::notes::{Located, Note, RuleKind};
 use crate::syntax::Span;
@@ -72,9 +72,26 @@ pub(super) fn symbol_at<'s>(snapshot: &'s Snapshot, path: &str, offset: u32) -> 
     Some(graph.symbol(graph.symbol_at(graph.file(path)?, offset)?))
 }
 
-/// The definition around an offset, as a note's anchor would name it.
-pub(crate) fn symbol_address(snapshot: &Snapshot, path: &str, offset: u32) -> Option<String> {
-    symbol_at(snapshot, path, offset).map(|symbol| Target::of_symbol(symbol).address())
+/// The definition that a cursor means: the one around it, or the one that follows the indentation
+/// or the doc comment that it is in.
+pub(super) fn symbol_meant<'s>(
+    snapshot: &'s Snapshot,
+    path: &str,
+    offset: u32,
+) -> Option<Symbol<'s>> {
+    let (graph, document) = (snapshot.graph(), snapshot.document(path)?);
+    let (before, after) = document.text().split_at_checked(offset as usize)?;
+    let is_indent = |it: char| it == ' ' || it == '\t';
+    let starts_line = before.rsplit('\n').next()?.chars().all(is_indent);
+    let indent = after.len() - after.trim_start_matches(is_indent).len();
+    let offset = offset + if starts_line { indent as u32 } else { 0 };
+    let is_documented = |it: &Symbol| {
+        let doc = it.definition.doc;
+        doc != Span::default() && doc.touches(offset)
+    };
+    let documented = graph.symbols(graph.file(path)?).find(is_documented);
+    let name = documented.map(|it| it.definition.name_span.start);
+    symbol_at(snapshot, path, name.unwrap_or(offset))
 }
 
 /// The whole of the definition whose name is at `name`; a file's empty span stays as it is.

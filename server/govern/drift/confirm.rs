@@ -309,7 +309,7 @@ fn line_with_reason(line: Line, reason: &str, old: &Record) -> Line {
 }
 
 /// The anchor `key`, and those that name the very same code, whose drift is shown as one.
-fn with_same_code(mut anchors: Vec<Arc<Anchor>>, key: &str) -> Vec<Arc<Anchor>> {
+pub(super) fn with_same_code(mut anchors: Vec<Arc<Anchor>>, key: &str) -> Vec<Arc<Anchor>> {
     let chosen = anchors
         .iter()
         .find(|it| it.key() == key)

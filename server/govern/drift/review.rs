@@ -91,6 +91,14 @@ impl DriftCheck {
     }
 
     pub(super) fn compare(&self, anchor: &Anchor, target: &Target) -> TargetState {
+        if self.is_held(anchor, target) {
+            return TargetState {
+                review: Review::Current,
+                baseline: Baseline::New,
+                has_changed: false,
+                dependencies: DependencyChanges::default(),
+            };
+        }
         let baseline = self.baselines().of(anchor, target);
         let differs = match baseline.code() {
             Some(old) => !self.baselines().is_unchanged(old, target, anchor.kind),

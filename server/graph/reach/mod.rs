@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(crate) use links::{Link, Links, Place, Via, address, lineage, receiver};
 pub(crate) use tests::ReachingTest;
@@ -90,9 +90,11 @@ impl<'g> Reach<'g> {
         files.or_insert_with(find).clone()
     }
 
-    /// Each call that can run a symbol: those that name it, then those through a base method.
+    /// The first call in each other place that can run a symbol: by its name, then through a base method.
     pub(crate) fn callers(&self, symbol: SymbolId) -> Vec<Link> {
         let links = self.links(symbol);
-        links.iter().copied().filter(Link::is_call).collect()
+        let mut places = FxHashSet::from_iter([Place::Symbol(symbol)]);
+        let calls = links.iter().copied().filter(Link::is_call);
+        calls.filter(|it| places.insert(it.place())).collect()
     }
 }

@@ -78,7 +78,20 @@ impl Draft {
         };
         let mut draft = Self::new(notes, &note, &text)?;
         draft.follow_conventions(model, &blank, &title)?;
+        if draft.is_archgates() {
+            draft.add_archgate_keys(&siblings, &title, &id)?;
+        }
         Ok(draft)
+    }
+
+    /// archgate refuses a record without these. Its domains go with the prefixes of ids.
+    fn add_archgate_keys(&mut self, siblings: &[&Note], title: &str, id: &str) -> Result<()> {
+        let prefix = |id: &str| id.trim_end_matches(char::is_numeric).to_lowercase();
+        let mut alike = siblings.iter().filter(|it| prefix(&it.id) == prefix(id));
+        let domain = alike.find_map(|it| it.field("domain")?.value.as_str());
+        self.put("title", &title.into())?;
+        self.put("domain", &domain.unwrap_or("general").into())?;
+        self.put("rules", &false.into())
     }
 
     fn follow_conventions(

@@ -135,15 +135,16 @@ impl Draft {
             (Format::Simplegraph, "reviewed") => "LastVerified",
             (Format::Bathynaut, "date") => "updated_at",
             (Format::Okf, "summary") => "description",
-            (_, "appliesto")
-                if !has("applies_to")
-                    && (has("files") || self.note.path.contains(".archgate/")) =>
-            {
+            (_, "appliesto") if !has("applies_to") && (has("files") || self.is_archgates()) => {
                 "files"
             }
             _ => key,
         };
         own.to_owned()
+    }
+
+    fn is_archgates(&self) -> bool {
+        self.note.path.contains(".archgate/")
     }
 
     /// A key is changed where it is written. A new one goes where the note keeps its others.

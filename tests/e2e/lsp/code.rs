@@ -281,6 +281,7 @@ fn whatever_a_lens_opens_is_also_a_code_action() {
         source.precedent: Open ADR-0007: Never retry a charge
         source.precedent: Show callers of charge
         source.precedent: Show tests of charge
+        source.precedent: Show the command that runs the tests of charge
     "#]]
     .assert_eq(&editor.show_actions(PAY, "def cha$0rge"));
     editor.replace(PAY, "debit(cents)", "debit(cents + 1)");
@@ -290,6 +291,7 @@ fn whatever_a_lens_opens_is_also_a_code_action() {
         quickfix: Open ADR-0007: Never retry a charge
         source.precedent: Show callers of charge
         source.precedent: Show tests of charge
+        source.precedent: Show the command that runs the tests of charge
         source.precedent: Record a decision for charge
     "#]]
     .assert_eq(&editor.show_actions(PAY, "cents + $01"));

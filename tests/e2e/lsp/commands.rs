@@ -5,86 +5,6 @@ use serde_json::json;
 
 use super::*;
 
-fn drifted(project: &Project, params: Value) -> Editor {
-    let mut editor = project.editor_with(params);
-    editor.open(PAY);
-    editor.replace(PAY, "debit(cents)", "debit(cents + 1)");
-    editor
-}
-
-fn with_commands(commands: &[&str]) -> Value {
-    json!({"initializationOptions": {"clientCommands": commands}})
-}
-
-#[test]
-fn confirming_unsaved_code_clears_its_drift_and_holds_once_saved() {
-    let project = shop();
-    let mut editor = drifted(&project, json!({}));
-    let result = editor.act(PAY, "cents + $01", "Confirm");
-    assert_eq!(
-        result["message"],
-        "confirmed ADR-0007 for shop/pay.py#charge"
-    );
-    editor.diagnostics_when(PAY, |all| codes(all) == ["invariant", "blast_radius"]);
-    editor.save(PAY);
-    assert_eq!(project.run("check").code, 0);
-}
-
-#[test]
-fn confirming_covers_only_the_selected_anchor() {
-    let project = shop();
-    project.replace(NOTE, "#charge]", "#charge, refund]");
-    project.commit("Govern refunds");
-    let mut editor = drifted(&project, json!({}));
-    editor.replace(PAY, "credit(cents)", "credit(cents - 1)");
-    editor.act(PAY, "cents + $01", "Confirm");
-    let drifted =
-        editor.request("precedent/decisions", json!({}))["needsReview"][0]["anchors"].take();
-    expect![[r#"
-        shop/pay.py 4:0-5:33 refund
-    "#]]
-    .assert_eq(&editor.show_places(drifted));
-
-    let file = json!({"uri": editor.uri(PAY), "reason": "the fee is agreed"});
-    assert_eq!(
-        editor.execute("precedent.confirm", file.clone()).unwrap()["message"],
-        "confirmed ADR-0007 for shop/pay.py"
-    );
-    assert!(
-        project
-            .read(&format!(".precedent/reviewed/{}", record_of(&project)))
-            .contains("the fee is agreed")
-    );
-    assert_eq!(
-        editor.execute("precedent.confirm", file).unwrap_err(),
-        "nothing in shop/pay.py needs review"
-    );
-}
-
-fn record_of(project: &Project) -> String {
-    let records = project.git("ls-files --others .precedent/reviewed");
-    records
-        .trim()
-        .trim_start_matches(".precedent/reviewed/")
-        .to_owned()
-}
-
-#[test]
-fn half_typed_code_cannot_be_confirmed() {
-    let project = shop();
-    let mut editor = drifted(&project, json!({}));
-    editor.diagnostics(PAY);
-    editor.replace(PAY, "cents + 1)", "cents + 1 +");
-    let error = editor
-        .execute("precedent.confirm", json!({"note": "adr-7"}))
-        .unwrap_err();
-    assert!(
-        error.contains("shop/pay.py") && error.contains("syntax error"),
-        "{error}"
-    );
-    assert!(!project.path(".precedent").exists());
-}
-
 #[test]
 fn a_client_with_a_diff_editor_gets_the_reviewed_text() {
     let project = shop();
@@ -208,7 +128,7 @@ fn the_decisions_view_lists_what_governs_a_file_and_what_needs_review() {
     let mut editor = drifted(&project, json!({}));
     let decisions = editor.request("precedent/decisions", json!({"uri": editor.uri(PAY)}));
     assert_eq!(decisions["governing"], decisions["needsReview"]);
-    expect![[r#"[{"id":"ADR-0007","title":"Never retry a charge","kind":"decision","status":"accepted","summary":"A timeout may hide a debit, so we do not try again.","uri":"docs/decisions/0007-never-retry.md","invariants":[{"rule":"A card is debited once.","severity":"warning"}],"anchors":[{"label":"charge","location":{"uri":"shop/pay.py","range":{"start":{"line":0,"character":0},"end":{"line":1,"character":32}}},"needsReview":true,"target":{"uri":"shop/pay.py","note":"docs/decisions/0007-never-retry.md","anchor":"shop/pay.py#charge"}}]}]"#]].assert_eq(&editor.short(&decisions["governing"].to_string()));
+    expect![[r#"[{"id":"ADR-0007","title":"Never retry a charge","kind":"decision","status":"accepted","summary":"A timeout may hide a debit, so we do not try again.","uri":"docs/decisions/0007-never-retry.md","root":"","invariants":[{"rule":"A card is debited once.","severity":"warning"}],"anchors":[{"label":"charge","location":{"uri":"shop/pay.py","range":{"start":{"line":0,"character":0},"end":{"line":1,"character":32}}},"needsReview":true,"isWarning":true,"target":{"uri":"shop/pay.py","note":"docs/decisions/0007-never-retry.md","anchor":"shop/pay.py#charge"}}]}]"#]].assert_eq(&editor.short(&decisions["governing"].to_string()));
 }
 
 #[test]
@@ -242,6 +162,7 @@ fn review_covers_unsaved_edits() {
         "{review}"
     );
     expect![[r#"
+        docs/decisions/0007-never-retry.md 5:2-5:22 ADR-0007: Never retry a charge
         shop/pay.py 0:4-0:10 warning[needs_review]: `charge` has changed since ADR-0007 was written: Never retry a charge
         shop/pay.py 0:4-0:10 info[invariant]: ADR-0007 (warning): A card is debited once.
         shop/pay.py 0:4-0:10 info[blast_radius]: `charge` changed, and it has 2 callers
@@ -256,5 +177,151 @@ fn review_covers_unsaved_edits() {
     assert!(
         error["message"].as_str().unwrap().contains("nowhere"),
         "{error}"
+    );
+}
+
+#[test]
+fn the_report_links_its_notes_and_places() {
+    let project = shop();
+    let mut editor = drifted(&project, json!({}));
+    let review = editor.request("precedent/review", json!({}));
+    let report = editor.short(review["markdown"].as_str().unwrap());
+    for link in [
+        "[**ADR-0007**](docs/decisions/0007-never-retry.md#L1)",
+        "[`shop/pay.py`](shop/pay.py#L1)",
+        "[`shop/orders.py:9`](shop/orders.py#L9) `renew`",
+    ] {
+        assert!(report.contains(link), "no {link} in {report}");
+    }
+}
+
+#[test]
+fn a_decision_is_anchored_to_what_the_cursor_means() {
+    let project = shop_with(
+        "//- /web/cart.ts\nimport './page';\n\n/** A cart. */\nexport class Cart {\n  /**\n   * Sums the lines.\n   */\n  @cached\n  total() {}\n}\n//- /lib.rs\n/// Rounds down.\n#[inline]\nfn round() {}\n",
+    );
+    let mut editor = project.editor();
+    for (path, place, anchor) in [
+        ("web/cart.ts", "A c$0art.", "symbols: [web/cart.ts#Cart]"),
+        ("web/cart.ts", "Sums$0", "symbols: [web/cart.ts#Cart.total]"),
+        (
+            "web/cart.ts",
+            "$0  /**",
+            "symbols: [web/cart.ts#Cart.total]",
+        ),
+        ("lib.rs", "down.$0", "symbols: [lib.rs#round]"),
+        ("web/cart.ts", "imp$0ort", "applies_to: [web/cart.ts]"),
+    ] {
+        editor.open(path);
+        let argument =
+            json!({"uri": editor.uri(path), "position": editor.at(path, place)["position"]});
+        let created = editor.execute("precedent.createNote", argument).unwrap();
+        let note = project.read(&editor.short(created["uri"].as_str().unwrap()));
+        assert!(note.replace('"', "").contains(anchor), "{place}: {note}");
+    }
+    editor.action("web/cart.ts", "Sums$0", "Record a decision for Cart.total");
+}
+
+#[test]
+fn a_decision_in_archgates_folder_has_the_keys_that_it_requires() {
+    let record = |id: &str, domain: &str| {
+        format!(
+            "//- /.archgate/adrs/{id}-a.md\n---\nid: {id}\ntitle: A\ndomain: {domain}\nrules: true\n---\n\n## Decision\n\nSo.\n"
+        )
+    };
+    let records = [
+        record("BE-001", "backend"),
+        record("BE-002", "backend"),
+        record("GEN-001", "general"),
+    ];
+    let project = Project::committed(&format!(
+        "//- /pay.py\ndef charge(): ...\n{}",
+        records.concat()
+    ));
+    let argument = json!({"title": "Charge once", "symbol": "charge"});
+    project
+        .editor()
+        .execute("precedent.createNote", argument)
+        .unwrap();
+    let note = project.read(".archgate/adrs/BE-003-charge-once.md");
+    for line in [
+        "id: BE-003",
+        "title: Charge once",
+        "domain: backend",
+        "rules: false",
+    ] {
+        assert!(note.lines().any(|it| it == line), "no `{line}` in {note}");
+    }
+}
+
+#[test]
+fn what_needs_review_here_comes_first_then_warnings_then_notices() {
+    let project = shop_with(
+        "//- /docs/decisions/0001-a.md\n---\nsymbols: [renew]\ndrift: info\n---\n# A\n//- /docs/decisions/0009-b.md\n---\nsymbols: [test_checkout]\ndrift: info\n---\n# B\n",
+    );
+    project.replace(ORDERS, "card, 5", "card, 6");
+    project.replace("tests/test_orders.py", "None", "1");
+    let mut editor = drifted(&project, json!({}));
+    let here = json!({"uri": editor.uri("tests/test_orders.py")});
+    let notes = list(editor.request("precedent/decisions", here)["needsReview"].take());
+    let rows: Vec<_> = notes
+        .iter()
+        .map(|it| [&it["id"], &it["anchors"][0]["isWarning"]])
+        .collect();
+    assert_eq!(
+        json!(rows),
+        json!([["ADR-0009", false], ["ADR-0007", true], ["ADR-0001", false]])
+    );
+}
+
+#[test]
+fn the_lens_the_diagnostic_and_the_list_count_the_same_callers() {
+    let project = shop_with(
+        "//- /shop/pay.py\ndef charge(card, cents):\n    return card.debit(cents) or charge(card, 0)\n//- /shop/gifts.py\nfrom shop.pay import charge\n\n\ndef twice(card):\n    charge(card, 1)\n    charge(card, 2)\n\n\ndef later(queue):\n    queue.put(charge)\n",
+    );
+    let mut editor = drifted(&project, json!({}));
+    assert_eq!(editor.lens(PAY, "caller")["title"], "3 callers");
+    assert_eq!(editor.click(PAY, "caller").lines().count(), 3);
+    let shown = editor.show_diagnostics(PAY);
+    assert!(
+        shown.contains("it has 3 callers and 1 other user"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn the_tests_of_a_lens_come_with_commands_that_need_no_shell() {
+    let tests: String = (0..12)
+        .map(|it| format!("def test_{it}():\n    refund(None, 1)\n"))
+        .collect();
+    let project = shop_with(&format!(
+        "//- /tests/my tests/test_refund.py\nfrom shop.pay import refund\n{tests}"
+    ));
+    let mut editor = project.editor_with(with_commands(&["precedent.showTests"]));
+    editor.open(PAY);
+    let mut lens = editor.lens(PAY, "12 tests");
+    assert_eq!(lens["command"], "precedent.showTests");
+    let run = editor.request("precedent/testRuns", lens["arguments"][0].take())[0].take();
+    assert_eq!(run["folder"], editor.uri(""));
+    let arguments = list(run["arguments"].clone());
+    assert_eq!(arguments[0], "pytest");
+    assert!(
+        arguments.contains(&json!("tests/my tests/test_refund.py::test_11")),
+        "{run}"
+    );
+    assert_eq!(arguments.len(), 13);
+    assert!(!editor.show_actions(PAY, "def cha$0rge").contains("command"));
+}
+
+#[test]
+fn a_client_that_cannot_run_tests_is_shown_the_command() {
+    let project = shop();
+    let mut editor = project.editor();
+    editor.open(PAY);
+    editor.act(PAY, "def cha$0rge", "the command that runs the tests");
+    let shown = editor.wait_for("window/showMessage", |_| true);
+    assert_eq!(
+        shown["message"],
+        "pytest tests/test_orders.py::test_checkout"
     );
 }

@@ -212,3 +212,79 @@ fn prose_completes_mentions_and_relations_but_not_sentences() {
         ],
     );
 }
+
+#[test]
+fn completing_in_the_middle_of_a_word_replaces_all_of_it() {
+    check(
+        FRONTMATTER,
+        &[
+            ("status: pro$0psed", &["status: proposed"]),
+            ("stat$0us: accepted", &["status: accepted"]),
+            ("inv$0ariants:", &["invariants:"]),
+            (
+                "symbols: [refu$0nd, renew]",
+                &["symbols: [shop/pay.py#refund, renew]"],
+            ),
+            (
+                "symbols: [\"refu$0nd\"]",
+                &["symbols: [\"shop/pay.py#refund\"]"],
+            ),
+            (
+                "symbols: [shop/p$0y.py#refund]",
+                &["symbols: [shop/pay.py#refund]"],
+            ),
+            ("applies_to: [sh$0p/pay.py]", &["applies_to: [shop/pay.py]"]),
+        ],
+    );
+    check(
+        PROSE,
+        &[
+            ("Call `refu$0nd()`.", &["Call `refund()`."]),
+            ("Call `refu$0nd.", &["Call `refund()`."]),
+            ("See [[inc$0-9]].", &["See [[inc-0001]]."]),
+        ],
+    );
+}
+
+#[test]
+fn a_space_brings_suggestions_for_a_value_and_never_in_a_sentence() {
+    let project = shop();
+    let completion = json!({"completion": {"dynamicRegistration": true}});
+    let mut editor = project.editor_with(json!({"capabilities": {"textDocument": completion}}));
+    let asked = editor.wait_for("client/registerCapability", |_| true);
+    let triggers = list(asked["registrations"][0]["registerOptions"]["triggerCharacters"].clone());
+    assert!(triggers.contains(&json!(" ")) && triggers.contains(&json!("i")));
+    editor.open_text(DRAFT, "---\nstatus: \n---\n# Draft\n\n- \n");
+    for (place, has_items) in [("status: $0", true), ("\n- $0", false)] {
+        let mut at = editor.at(DRAFT, place);
+        at["context"] = json!({"triggerKind": 2, "triggerCharacter": " "});
+        assert_eq!(
+            editor.request("textDocument/completion", at).is_object(),
+            has_items
+        );
+    }
+}
+
+#[test]
+fn accepting_a_key_with_values_or_a_folder_suggests_again() {
+    let project = shop();
+    let mut editor = project.editor_with(with_commands(&["editor.action.triggerSuggest"]));
+    for (line, leads_on) in [
+        ("invariants:\n  - sev$0", true),
+        ("applies_to: [sh$0]", true),
+        ("invariants:\n  - sev$0erity: blocking", false),
+        ("summ$0", false),
+        ("status: pro$0", false),
+    ] {
+        let text = FRONTMATTER.replace("{}", line);
+        editor.open_text(DRAFT, &text.replace("$0", ""));
+        let found = editor.request("textDocument/completion", editor.at(DRAFT, &text));
+        let item = &found["items"][0];
+        assert!(item.is_object(), "{line}");
+        assert_eq!(
+            item["command"]["command"] == "editor.action.triggerSuggest",
+            leads_on,
+            "{line}"
+        );
+    }
+}

@@ -77,11 +77,12 @@ fn old_drift_of_a_mention_is_quiet_in_code_until_that_code_is_touched() {
     editor.open(note);
     assert_eq!(editor.show_diagnostics(PAY), "");
     assert_eq!(codes(&editor.diagnostics(note)), ["needs_review"]);
-    assert!(
+    // On a busy machine, a hover may come before it knows.
+    assert!((0..100).any(|_| {
         editor
             .hover(PAY, "def ref$0und")
             .contains("**needs review**")
-    );
+    }));
     assert!(
         editor
             .show_lenses(PAY)

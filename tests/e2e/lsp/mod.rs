@@ -1,11 +1,15 @@
 //! `precedent lsp`, driven as an editor would.
 
+mod abilities;
 mod code;
 mod commands;
 mod completion;
+mod confirming;
+mod deleted_files;
 mod diagnostics;
 mod notes;
 mod protocol;
+mod renames;
 
 use serde_json::{Value, json};
 
@@ -63,6 +67,18 @@ fn shop() -> Project {
 /// The shop with more files, or other texts for its own.
 fn shop_with(fixture: &str) -> Project {
     Project::committed(&format!("{SHOP}{}", fixture.trim_start()))
+}
+
+/// An editor in which `charge` has an unsaved change.
+fn drifted(project: &Project, params: Value) -> Editor {
+    let mut editor = project.editor_with(params);
+    editor.open(PAY);
+    editor.replace(PAY, "debit(cents)", "debit(cents + 1)");
+    editor
+}
+
+fn with_commands(commands: &[&str]) -> Value {
+    json!({"initializationOptions": {"clientCommands": commands}})
 }
 
 /// `line:column-line:column`, from 0 as the protocol counts.

@@ -256,24 +256,6 @@ fn a_mistake_is_flagged_exactly_and_its_quick_fix_mends_it() {
 }
 
 #[test]
-fn a_renamed_symbol_offers_to_repair_its_anchor_from_the_code() {
-    let project = shop();
-    let mut editor = project.editor();
-    editor.open(PAY);
-    editor.open(NOTE);
-    editor.replace(PAY, "def charge", "def take");
-    assert!(
-        editor
-            .hover(PAY, "def ta$0ke")
-            .contains("Never retry a charge")
-    );
-    let repair = editor.action(PAY, "def ta$0ke", "shop/pay.py#take");
-    editor.apply(NOTE, &repair["edit"]["changes"][editor.uri(NOTE)][0]);
-    assert!(editor.text(NOTE).contains("symbols: [shop/pay.py#take]"));
-    assert_eq!(editor.show_diagnostics(NOTE), "");
-}
-
-#[test]
 fn markdown_that_is_no_note_is_left_alone() {
     let project =
         shop_with("//- /README.md\n---\nsymbols: [nothing]\n---\n# Shop\n\n`charge()` and [[adr\n");

@@ -7,12 +7,14 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::Uri;
 
 use super::Project;
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Editor {
     server: Child,
@@ -231,6 +233,16 @@ impl Editor {
         }
     }
 
+    /// Waits for something that the server does without a word, such as writing a file.
+    #[track_caller]
+    pub fn wait_until(&self, is_done: impl Fn() -> bool) {
+        let deadline = Instant::now() + PATIENCE;
+        while !is_done() {
+            assert!(Instant::now() < deadline, "the server never did it");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
     /// The result of a request that must succeed.
     #[track_caller]
     pub fn request(&mut self, method: &str, params: Value) -> Value {
@@ -241,6 +253,12 @@ impl Editor {
     #[track_caller]
     pub fn try_request(&mut self, method: &str, params: Value) -> Result<Value, Value> {
         let id = self.begin_request(method, params);
+        self.response(id.into())
+    }
+
+    /// Waits for the result or the error of a request that was sent.
+    #[track_caller]
+    pub fn response(&mut self, id: Value) -> Result<Value, Value> {
         loop {
             if let Some(mut response) = self.receive().filter(|it| it["id"] == id) {
                 return if response["error"].is_null() {
@@ -286,7 +304,7 @@ impl Editor {
     /// Takes the next message, and returns it if it is a response.
     #[track_caller]
     fn receive(&mut self) -> Option<Value> {
-        let Ok(message) = self.messages.recv_timeout(Duration::from_secs(60)) else {
+        let Ok(message) = self.messages.recv_timeout(PATIENCE) else {
             panic!(
                 "the server has gone quiet after {:#}",
                 json!(

@@ -66,6 +66,44 @@ function M.show_locations(wanted)
   end)
 end
 
+--- Asks whether to run the tests of a lens, or to list them.
+---@param wanted precedent.Locations
+function M.show_tests(wanted)
+  server.request('precedent/testRuns', wanted, function(runs)
+    if #runs == 0 then
+      return M.show_locations(wanted)
+    end
+    local lines = vim.tbl_map(function(run)
+      return run.line
+    end, runs)
+    local choices = { 'Run the tests: ' .. table.concat(lines, '; '), 'List the tests' }
+    vim.ui.select(choices, { prompt = wanted.title }, function(choice)
+      if choice == choices[1] then
+        vim.iter(runs):each(views.test_run)
+      elseif choice then
+        M.show_locations(wanted)
+      end
+    end)
+  end)
+end
+
+---@param target precedent.Target
+---@param reason string
+local function confirm(target, reason)
+  server.execute('precedent.confirm', vim.tbl_extend('force', target, { reason = reason }), function(result)
+    server.notify(result.message)
+  end)
+end
+
+---@param target precedent.Target
+function M.confirm_with_reason(target)
+  vim.ui.input({ prompt = 'Why does it still hold? (may be empty) ' }, function(reason)
+    if reason then
+      confirm(target, reason)
+    end
+  end)
+end
+
 ---@param target precedent.Target
 function M.show_diff(target)
   server.request('precedent/diffSinceReview', target, views.diff)
@@ -108,11 +146,8 @@ end
 
 ---@param words string[] the reason
 function M.confirm(words)
-  local reason = #words > 0 and table.concat(words, ' ') or nil
   with_drift('Confirm that this note still holds:', function(target)
-    server.execute('precedent.confirm', vim.tbl_extend('force', target, { reason = reason }), function(result)
-      server.notify(result.message)
-    end)
+    confirm(target, table.concat(words, ' '))
   end)
 end
 

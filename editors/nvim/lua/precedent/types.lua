@@ -10,6 +10,11 @@
 ---@field title string
 ---@field query any
 
+---@class precedent.TestRun
+---@field folder string
+---@field arguments string[]
+---@field line string
+
 ---@class precedent.Target
 ---@field uri string
 ---@field note string

@@ -60,6 +60,16 @@ function M.review(review)
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = bufnr, desc = 'Close the review' })
 end
 
+--- Runs some tests in a terminal below.
+---@param run precedent.TestRun
+function M.test_run(run)
+  if vim.fn.executable(run.arguments[1]) == 0 and not run.arguments[1]:find('/') then
+    return require('precedent.server').notify(run.arguments[1] .. ' is not on PATH', vim.log.levels.ERROR)
+  end
+  vim.cmd('botright new')
+  vim.fn.jobstart(run.arguments, { term = true, cwd = vim.uri_to_fname(run.folder) })
+end
+
 --- Opens a tab with the reviewed text on the left and the file itself, editable, on the right.
 ---@param diff precedent.Diff
 function M.diff(diff)

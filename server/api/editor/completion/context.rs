@@ -32,6 +32,40 @@ pub(super) enum Slot<'t> {
     Relation,
 }
 
+impl Context<'_> {
+    /// The rest of what is being typed, from the text `after` the cursor. A key has its colon.
+    pub(super) fn rest<'a>(&self, after: &'a str) -> &'a str {
+        if self.typed.is_empty() {
+            return "";
+        }
+        let word = after.len() - after.trim_start_matches(is_in_word).len();
+        let end = |ends: &str| after.find(|it: char| it.is_whitespace() || ends.contains(it));
+        // With nothing to close it, what follows may be the sentence's own punctuation.
+        let closed_by = |ends: &str| {
+            let end = end(ends).filter(|&at| after[at..].starts_with(|it| ends.contains(it)));
+            end.unwrap_or(word)
+        };
+        let length = match self.slot {
+            Slot::Key { .. } | Slot::Relation => {
+                let colon = [":: ", "::", ": ", ":"].into_iter();
+                word + colon
+                    .filter(|it| after[word..].starts_with(it))
+                    .map(str::len)
+                    .max()
+                    .unwrap_or(0)
+            }
+            Slot::Value {
+                is_quoted: true, ..
+            } => closed_by("\"'"),
+            Slot::Value { .. } => end(",]").unwrap_or(after.len()),
+            Slot::WikiLink => closed_by("]|#"),
+            Slot::LinkTarget => closed_by(")#"),
+            Slot::CodeSpan => closed_by("`"),
+        };
+        &after[..length]
+    }
+}
+
 /// The context at the end of `before`, which is the note up to the cursor.
 pub(super) fn context(markup: Markup, before: &str) -> Option<Context<'_>> {
     let (above, line) = before.rsplit_once('\n').unwrap_or(("", before));
@@ -112,8 +146,11 @@ pub(super) fn holds_keys(key: &str) -> bool {
 }
 
 fn is_word(text: &str) -> bool {
-    text.chars()
-        .all(|it| it.is_alphanumeric() || matches!(it, '_' | '-'))
+    text.chars().all(is_in_word)
+}
+
+fn is_in_word(char: char) -> bool {
+    char.is_alphanumeric() || matches!(char, '_' | '-')
 }
 
 /// The keys that a line stands under, innermost first.
@@ -131,9 +168,7 @@ fn parents<'t>(above: &'t str, line: &Line) -> Vec<&'t str> {
 }
 
 /// The top-level keys that the frontmatter of `text` does not have yet.
-pub(super) fn unused_keys(
-    text: &str,
-) -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+pub(super) fn unused_keys(text: &str) -> Vec<&'static (&'static str, &'static str)> {
     let header = text
         .trim_start()
         .lines()
@@ -142,7 +177,10 @@ pub(super) fn unused_keys(
     let used: Vec<_> = header
         .filter_map(|line| Some(line.split_once(':')?.0.trim_start_matches("   ")))
         .collect();
-    NOTE_KEYS.iter().filter(move |(key, _)| !used.contains(key))
+    NOTE_KEYS
+        .iter()
+        .filter(|(key, _)| !used.contains(key))
+        .collect()
 }
 
 struct Line<'t> {

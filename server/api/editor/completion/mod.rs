@@ -18,9 +18,7 @@ const RELATION_LETTERS: usize = 3;
 
 #[derive(Debug)]
 pub(crate) struct Completions {
-    /// What each item replaces.
-    pub span: Span,
-    /// The part of that which lies before the cursor.
+    /// What has been typed of the items, up to the cursor.
     pub typed: String,
     /// Best first.
     pub items: Vec<Completion>,
@@ -32,6 +30,26 @@ pub(crate) struct Completion {
     pub detail: String,
     pub text: String,
     pub kind: CompletionKind,
+    /// What it replaces.
+    pub span: Span,
+    /// Whether there is more to suggest once it is accepted: a key's values, or a folder's files.
+    pub leads_on: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    /// A space was typed, which in a sentence asks for nothing.
+    Space,
+    Other,
+}
+
+/// What the value of a key is chosen from.
+enum Values {
+    Words(Vec<String>),
+    Paths,
+    Symbols,
+    PathsAndSymbols,
+    Notes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,15 +63,26 @@ pub(crate) enum CompletionKind {
 }
 
 /// `None` outside notes, and where nothing can be completed.
-pub(crate) fn complete(snapshot: &Snapshot, path: &str, offset: u32) -> Option<Completions> {
+pub(crate) fn complete(
+    snapshot: &Snapshot,
+    path: &str,
+    offset: u32,
+    trigger: Trigger,
+) -> Option<Completions> {
     let document = snapshot
         .document(path)
         .filter(|_| snapshot.notes().is_note_path(path))?;
     let text = document.text();
     let (before, after) = text.split_at_checked(offset as usize)?;
-    let Context { slot, typed } = context(Markup::of(path)?, before)?;
+    let context = context(Markup::of(path)?, before)?;
+    let rest = context.rest(after);
+    let (Context { slot, typed }, after) = (context, &after[rest.len()..]);
+    if trigger == Trigger::Space && !matches!(slot, Slot::Value { .. } | Slot::WikiLink) {
+        return None;
+    }
+    let start = before.len() - typed.len();
     let mut items = match slot {
-        Slot::Key { under: None } => keys(unused_keys(text), typed),
+        Slot::Key { under: None } => keys(unused_keys(&[&text[..start], after].concat()), typed),
         Slot::Key {
             under: Some("invariants"),
         } => keys(INVARIANT_KEYS, typed),
@@ -66,7 +95,7 @@ pub(crate) fn complete(snapshot: &Snapshot, path: &str, offset: u32) -> Option<C
             under,
             is_quoted,
         } => {
-            let mut items = values(snapshot, path, text, key, under, typed);
+            let mut items = values(snapshot, path, text, Values::of(key, under)?, typed);
             items
                 .iter_mut()
                 .filter(|_| !is_quoted)
@@ -88,9 +117,24 @@ pub(crate) fn complete(snapshot: &Snapshot, path: &str, offset: u32) -> Option<C
         Slot::Relation => relations(typed, ":: "),
     };
     items.truncate(MOST);
-    let span = Span::new(before.len() - typed.len(), before.len());
+    let ends_line = after.lines().next().is_none_or(|it| it.trim().is_empty());
+    for item in &mut items {
+        // A step of a path leaves the steps after it.
+        let end = match item.kind {
+            CompletionKind::Folder if item.text.ends_with('/') => rest.find('/').map(|at| at + 1),
+            CompletionKind::File => rest.find('#'),
+            _ => None,
+        };
+        item.span = Span::new(start, before.len() + end.unwrap_or(rest.len()));
+        item.leads_on = match (item.kind, &slot) {
+            (CompletionKind::Key, &Slot::Key { under }) => {
+                ends_line && Values::of(&item.label, under).is_some()
+            }
+            (CompletionKind::Folder, _) => end.is_none() && item.text.ends_with('/'),
+            _ => false,
+        };
+    }
     (!items.is_empty()).then(|| Completions {
-        span,
         typed: typed.to_owned(),
         items,
     })
@@ -103,30 +147,45 @@ pub(crate) fn prepare_completion(snapshot: &Snapshot, path: &str) {
     }
 }
 
+impl Values {
+    /// `None` for a key that takes free text, or more keys.
+    fn of(key: &str, under: Option<&str>) -> Option<Self> {
+        fn words(words: &[impl ToString]) -> Values {
+            Values::Words(words.iter().map(ToString::to_string).collect())
+        }
+        Some(match key {
+            "kind" => words(Kind::ALL),
+            "status" => words(Status::ALL),
+            "severity" | "enforcement" => words(Severity::ALL),
+            "drift" => words(Drift::ALL),
+            "applies_to" | "files" | "forbid_import" | "only_import" | "layers"
+            | "require_file" | "same_value" | "changes_with" => Self::Paths,
+            "symbols" | "must_call" => Self::Symbols,
+            "only_called_by" => Self::PathsAndSymbols,
+            _ if under == Some("edges") || known_inverse(key).is_some() => Self::Notes,
+            _ => return None,
+        })
+    }
+}
+
 fn values(
     snapshot: &Snapshot,
     path: &str,
     text: &str,
-    key: &str,
-    under: Option<&str>,
+    values: Values,
     typed: &str,
 ) -> Vec<Completion> {
     let symbols = || symbols::complete(snapshot, text, typed, symbols::Style::Anchor);
     let paths = || paths::complete_glob(snapshot, typed);
-    match key {
-        "kind" => words(Kind::ALL, typed),
-        "status" => words(Status::ALL, typed),
-        "severity" | "enforcement" => words(Severity::ALL, typed),
-        "drift" => words(Drift::ALL, typed),
-        "applies_to" | "files" | "forbid_import" | "only_import" | "layers" | "require_file"
-        | "same_value" | "changes_with" => paths(),
-        "symbols" | "must_call" if typed.contains('/') && !typed.contains('#') => {
+    match values {
+        Values::Words(all) => words(&all, typed),
+        Values::Paths => paths(),
+        Values::Symbols if typed.contains('/') && !typed.contains('#') => {
             paths::complete(snapshot, "", typed)
         }
-        "symbols" | "must_call" => symbols(),
-        "only_called_by" => paths().into_iter().chain(symbols()).collect(),
-        _ if under == Some("edges") || known_inverse(key).is_some() => notes(snapshot, path, typed),
-        _ => Vec::new(),
+        Values::Symbols => symbols(),
+        Values::PathsAndSymbols => paths().into_iter().chain(symbols()).collect(),
+        Values::Notes => notes(snapshot, path, typed),
     }
 }
 
@@ -141,14 +200,11 @@ fn keys<'k>(
         .collect()
 }
 
-fn words(words: &[impl ToString], typed: &str) -> Vec<Completion> {
+fn words(words: &[String], typed: &str) -> Vec<Completion> {
     let typed = typed.to_lowercase();
-    let matching = words
-        .iter()
-        .map(ToString::to_string)
-        .filter(|word| word.starts_with(&typed));
+    let matching = words.iter().filter(|word| word.starts_with(&typed));
     matching
-        .map(|word| Completion::new(&word, "", word.clone(), CompletionKind::Value))
+        .map(|word| Completion::new(word, "", word.clone(), CompletionKind::Value))
         .collect()
 }
 
@@ -232,6 +288,8 @@ impl Completion {
             detail: detail.to_owned(),
             text,
             kind,
+            span: Span::default(),
+            leads_on: false,
         }
     }
 }
