@@ -2,7 +2,15 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,10 +40,19 @@ export class Example {
     }
     const filter = (file) => path.basename(file) !== "node_modules";
     cpSync(path.join(repository, "examples/storefront"), this.root, { recursive: true, filter });
-    const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
     this.run("git", "init", "--quiet", "--initial-branch=main");
+    this.commit("Open the shop");
+  }
+
+  commit(message) {
+    const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
     this.run("git", "add", "--all");
-    this.run("git", ...identity, "commit", "--quiet", "--message=Open the shop");
+    this.run("git", ...identity, "commit", "--quiet", "--allow-empty", `--message=${message}`);
+  }
+
+  /** Reads a file of the project. */
+  read(file) {
+    return readFileSync(path.join(this.root, file), "utf8");
   }
 
   run(program, ...args) {

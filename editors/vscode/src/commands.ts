@@ -5,9 +5,11 @@ import type { DriftedRow } from "./decisions-view";
 import type { Documents } from "./documents";
 import { activeFileEditor, currentFolder, startOf, toLocation, toPosition } from "./editor";
 import { openExplorer } from "./explorer";
-import { diffRequest, locationsRequest, type ShowLocations, type Target } from "./protocol";
-import type { ReviewView } from "./review";
+import { diffRequest, locationsRequest } from "./protocol";
+import type { Place, ShowLocations, Target } from "./protocol";
+import type { Reviews } from "./review";
 import type { Server } from "./server";
+import { showTests } from "./tests";
 
 const { executeCommand } = vscode.commands;
 const MESSAGE_MS = 5000;
@@ -15,22 +17,25 @@ const MESSAGE_MS = 5000;
 export function registerCommands(
   server: Server,
   documents: Documents,
-  reviews: ReviewView,
+  reviews: Reviews,
 ): vscode.Disposable {
   const handlers: Record<string, (argument: never) => unknown> = {
     showLocations: (lens: ShowLocations) => showLocations(server, lens),
     showDiff: (target: Target) => showDiff(server, documents, target),
+    showTests: async (lens: ShowLocations) => (await showTests(server, lens)) || sayNone(lens),
+    confirmWithReason,
     newDecision,
     review: () => reviewChanges(reviews),
     reviewBranch: () => reviewBranch(reviews),
     reviewFile: () =>
       reviews.show({ uri: activeFile().toString(), targets: [activeFile().fsPath] }),
-    confirmFile: () => confirm({ uri: activeFile().toString() }),
+    confirmFile: () => confirmWithReason({ uri: activeFile().toString() }),
     explore: () => explore(server),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
     "view.confirm": (row: DriftedRow) => confirm(row.target),
     "view.confirmWithReason": (row: DriftedRow) => confirmWithReason(row.target),
+    "view.open": (place: Place) => reviews.open(place),
     "view.diff": (row: DriftedRow) => showDiff(server, documents, row.target),
   };
   const registrations = Object.entries(handlers).map(([name, handler]) =>
@@ -56,7 +61,7 @@ async function showLocations(server: Server, lens: ShowLocations): Promise<void>
   const places = await server.client.sendRequest(locationsRequest, lens);
   const [first, second] = places;
   if (!first) {
-    vscode.window.setStatusBarMessage(lens.title, MESSAGE_MS);
+    sayNone(lens);
   } else if (!second) {
     const selection = startOf(first.range);
     await vscode.window.showTextDocument(vscode.Uri.parse(first.uri), { selection });
@@ -68,6 +73,10 @@ async function showLocations(server: Server, lens: ShowLocations): Promise<void>
       places.map(toLocation),
     );
   }
+}
+
+function sayNone(lens: ShowLocations): void {
+  vscode.window.setStatusBarMessage(lens.title, MESSAGE_MS);
 }
 
 async function showDiff(server: Server, documents: Documents, target: Target): Promise<void> {
@@ -82,12 +91,13 @@ async function confirm(target: Partial<Target> & { reason?: string }): Promise<v
   if (answer) vscode.window.setStatusBarMessage(`$(check) ${answer.message}`, MESSAGE_MS);
 }
 
-async function confirmWithReason(target: Target): Promise<void> {
+async function confirmWithReason(target: Partial<Target>): Promise<void> {
   const reason = await ask({
     title: "Confirm That the Note Still Holds",
-    prompt: "Why does it still hold? The reason is kept in the review record.",
+    prompt:
+      "Why does it still hold? The reason is kept in the review record, and may be left empty.",
   });
-  if (reason) await confirm({ ...target, reason });
+  if (reason !== undefined) await confirm({ ...target, reason });
 }
 
 /** A code action names the symbol; from the palette, the decision is for the code at the cursor. */
@@ -112,12 +122,12 @@ async function atCursor(): Promise<object | undefined> {
   return folder && { uri: folder.toString() };
 }
 
-async function reviewChanges(reviews: ReviewView, base?: string): Promise<void> {
-  const folder = await currentFolder();
+async function reviewChanges(reviews: Reviews, base?: string): Promise<void> {
+  const folder = await currentFolder(reviews.focusedUri);
   if (folder) await reviews.show({ uri: folder.toString(), base });
 }
 
-async function reviewBranch(reviews: ReviewView): Promise<void> {
+async function reviewBranch(reviews: Reviews): Promise<void> {
   const base = await ask({
     title: "Review Changes Against a Branch",
     prompt: "A branch, tag or commit. The review starts where your work left it.",

@@ -1,4 +1,4 @@
-// The Decisions view: what needs review anywhere, and what governs the current file.
+// The Decisions view: what governs the current file, then what needs review anywhere.
 
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -9,6 +9,8 @@ import type { Server } from "./server";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 const DRIFT_COLOR = new vscode.ThemeColor("list.warningForeground");
+const FOLDER_ICON = new vscode.ThemeIcon("root-folder");
+const NOTICES = "Code that these notes name has changed. None of it fails a check.";
 /** Notes come best first; past these, they are folded so that a long list can be scanned. */
 const NOTES_UNFOLDED = 3;
 
@@ -97,7 +99,6 @@ export class DecisionsView implements vscode.TreeDataProvider<Row>, vscode.Dispo
 }
 
 function sections({ needsReview, governing }: Decisions, file?: vscode.Uri): Row[] {
-  const drifted = needsReview.map((note) => noteRow(note, note.anchors.map(anchorRow), true));
   const current = governing.map((note, rank) => {
     const children = [
       ...(note.reason ? [reasonRow(note.reason)] : []),
@@ -106,25 +107,56 @@ function sections({ needsReview, governing }: Decisions, file?: vscode.Uri): Row
     ];
     return noteRow(note, children, rank < NOTES_UNFOLDED);
   });
+  const name = path.basename(file?.fsPath ?? "");
+  const folder = isMultiRoot() && governing[0] ? ` in ${folderName(governing[0].root)}` : "";
+  const notices = needsReview.filter((note) => !hasWarning(note));
   return [
-    section("Needs review", drifted),
-    section(`Governs ${path.basename(file?.fsPath ?? "")}`, current),
+    group(`Governs ${name}${folder}`, current.length, current),
+    driftSection("Needs review", needsReview.filter(hasWarning)),
+    { ...driftSection("Notices", notices), collapsibleState: Collapsed, tooltip: NOTICES },
   ].filter((row) => row.children?.length);
 }
 
-function section(label: string, children: Row[]): Row {
-  return { label, description: `${children.length}`, children, collapsibleState: Expanded };
+/** Two repositories may each have an ADR-0001, so with several, notes go under their folder. */
+function driftSection(label: string, notes: Note[]): Row {
+  const rowsOf = (some: Note[]): Row[] =>
+    some.map((note, rank) => noteRow(note, note.anchors.map(anchorRow), rank < NOTES_UNFOLDED));
+  const roots = [...new Set(notes.map((note) => note.root))];
+  if (!isMultiRoot() && roots.length < 2) return group(label, notes.length, rowsOf(notes));
+  const folders = roots.map((root) => {
+    const rows = rowsOf(notes.filter((note) => note.root === root));
+    return { ...group(folderName(root), rows.length, rows), iconPath: FOLDER_ICON };
+  });
+  return group(label, notes.length, folders);
+}
+
+function group(label: string, notes: number, children: Row[]): Row {
+  return { label, description: `${notes}`, children, collapsibleState: Expanded };
+}
+
+function isMultiRoot(): boolean {
+  return (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+}
+
+/** The name that the window gives a repository, if it is one of its folders. */
+function folderName(root: string): string {
+  const { fsPath } = vscode.Uri.parse(root);
+  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.fsPath === fsPath);
+  return folder?.name ?? path.basename(fsPath);
+}
+
+function hasWarning(note: Note): boolean {
+  return note.anchors.some((anchor) => anchor.isWarning);
 }
 
 function noteRow(note: Note, children: Row[], isUnfolded: boolean): Row {
-  const hasDrifted = note.anchors.some((anchor) => anchor.needsReview);
   const icon = KIND_ICONS[note.kind] ?? "note";
   const folding = isUnfolded ? Expanded : Collapsed;
   return {
     label: note.title,
     description: note.status === "accepted" ? note.id : `${note.id}, ${note.status}`,
     tooltip: `${note.id}: ${note.title}\n\n${note.summary}`.trim(),
-    iconPath: new vscode.ThemeIcon(icon, hasDrifted ? DRIFT_COLOR : undefined),
+    iconPath: new vscode.ThemeIcon(icon, hasWarning(note) ? DRIFT_COLOR : undefined),
     command: openCommand(note.uri),
     children,
     collapsibleState: children.length ? folding : None,
@@ -144,7 +176,7 @@ function invariantRow({ rule, severity }: Invariant): Row {
   };
 }
 
-function anchorRow({ label, location, needsReview, target }: Anchor): Row | DriftedRow {
+function anchorRow({ label, location, needsReview, isWarning, target }: Anchor): Row | DriftedRow {
   const file = vscode.workspace.asRelativePath(vscode.Uri.parse(location.uri));
   const isFile = vscode.Uri.parse(location.uri).path.endsWith(`/${label}`);
   const row: Row = {
@@ -158,7 +190,9 @@ function anchorRow({ label, location, needsReview, target }: Anchor): Row | Drif
   return {
     ...row,
     tooltip: `${label} changed since the note was last reviewed`,
-    iconPath: new vscode.ThemeIcon("warning", DRIFT_COLOR),
+    iconPath: isWarning
+      ? new vscode.ThemeIcon("warning", DRIFT_COLOR)
+      : new vscode.ThemeIcon("info"),
     contextValue: "drifted",
     target,
   };

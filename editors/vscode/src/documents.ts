@@ -1,4 +1,4 @@
-// Read-only documents that exist on no disk: a review's report, and a file as it was at a review.
+// Read-only documents that exist on no disk: files as they were at a review.
 
 import * as vscode from "vscode";
 

@@ -21,12 +21,8 @@ export function startOf({ start }: Range): vscode.Range {
 }
 
 /** The command that opens a file, at a range if there is one. */
-export function openCommand(
-  uri: string,
-  range?: Range,
-  viewColumn?: vscode.ViewColumn,
-): vscode.Command {
-  const options = { selection: range && startOf(range), viewColumn };
+export function openCommand(uri: string, range?: Range): vscode.Command {
+  const options = { selection: range && startOf(range) };
   return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(uri), options] };
 }
 
@@ -36,9 +32,10 @@ export function activeFileEditor(): vscode.TextEditor | undefined {
   return editor?.document.uri.scheme === "file" ? editor : undefined;
 }
 
-/** The folder of the active file; otherwise the only folder, or the one that the user picks. */
-export async function currentFolder(): Promise<vscode.Uri | undefined> {
-  const file = activeFileEditor()?.document.uri;
+/** The folder of a file; otherwise the only folder, or the one that the user picks. */
+export async function currentFolder(
+  file = activeFileEditor()?.document.uri,
+): Promise<vscode.Uri | undefined> {
   const folders = vscode.workspace.workspaceFolders ?? [];
   const folder =
     (file && vscode.workspace.getWorkspaceFolder(file)) ??

@@ -18,6 +18,8 @@ export interface Anchor {
   label: string;
   location: Location;
   needsReview: boolean;
+  /** Whether its drift fails a check. Lesser drift is only a notice. */
+  isWarning: boolean;
   target: Target;
 }
 
@@ -35,6 +37,8 @@ export interface Note {
   /** Why an inferred link is shown. */
   reason?: string;
   uri: string;
+  /** The repository whose code it governs. */
+  root: string;
   invariants: Invariant[];
   anchors: Anchor[];
 }
@@ -57,9 +61,21 @@ export interface ReviewScope {
   base?: string;
 }
 
+type Severity = "error" | "warning" | "info" | "hint";
+
+export interface ReviewedPlace extends Place {
+  role: "note" | Severity | "changed" | "reviewed" | "impacted" | "test";
+}
+
 export interface Review {
   markdown: string;
-  locations: Place[];
+  locations: ReviewedPlace[];
+}
+
+export interface TestRun {
+  folder: string;
+  arguments: [string, ...string[]];
+  line: string;
 }
 
 export interface WorkspaceStatus {
@@ -89,14 +105,20 @@ export const decisionsRequest = new RequestType<{ uri?: string }, Decisions, voi
 export const locationsRequest = new RequestType<ShowLocations, Place[], void>(
   "precedent/locations",
 );
+export const testRunsRequest = new RequestType<ShowLocations, TestRun[], void>(
+  "precedent/testRuns",
+);
 export const diffRequest = new RequestType<Target, Diff, void>("precedent/diffSinceReview");
 export const reviewRequest = new RequestType<ReviewScope, Review, void>("precedent/review");
 export const statusRequest = new RequestType<object, Status, void>("precedent/status");
 export const didChangeNotification = new NotificationType<Status>("precedent/didChange");
 
-/** The commands that this extension implements for the server's lenses and code actions. */
+/** The commands that this editor has for the server's lenses, code actions and completions. */
 export const clientCommands = [
   "precedent.showLocations",
   "precedent.showDiff",
+  "precedent.showTests",
+  "precedent.confirmWithReason",
   "precedent.newDecision",
+  "editor.action.triggerSuggest",
 ];

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import path from "node:path";
-import { launchChromium } from "../support/chromium.mjs";
-import { binary, eventually, repository } from "../support/example.mjs";
+import { launchChromium } from "../../support/chromium.mjs";
+import { binary, eventually, repository } from "../../support/example.mjs";
 
 const SETTINGS = {
   "workbench.startupEditor": "none",
@@ -18,6 +18,8 @@ const SETTINGS = {
   "files.autoSave": "off",
   "files.refactoring.autoSave": false,
   "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "always",
+  "terminal.integrated.gpuAcceleration": "off", // so that its text is in the page
   // Nothing here needs the network.
   "typescript.disableAutomaticTypeAcquisition": true,
   "npm.fetchOnlinePackageInfo": false,
@@ -37,15 +39,20 @@ export class Workbench {
     this.example.write("data/code-server/User/settings.json", JSON.stringify(SETTINGS));
     this.configure({});
     this.example.run("code-server", this.extensions, "--install-extension", this.pack());
-    const address = await this.serve();
+    this.address = await this.serve();
     this.browser = await launchChromium();
     const viewport = { width: 1280, height: 640 };
     this.page = await this.browser.newPage({ viewport, deviceScaleFactor: 1.5 });
     this.page.setDefaultTimeout(60_000);
-    const isRemote = (url) => url.protocol.startsWith("http") && url.origin !== address;
+    const isRemote = (url) => url.protocol.startsWith("http") && url.origin !== this.address;
     await this.page.route(isRemote, (route) => route.abort());
-    await this.page.goto(`${address}/?folder=${encodeURIComponent(this.example.root)}`);
-    await this.page.getByRole("treeitem", { name: "package.json" }).waitFor();
+    await this.visit("folder", this.example.root, "Yes, I trust");
+  }
+
+  /** Opens a folder or a workspace that is new to the window, and answers whether it is trusted. */
+  async visit(kind, location, answer) {
+    await this.page.goto(`${this.address}/?${kind}=${encodeURIComponent(location)}`);
+    await this.page.getByRole("button", { name: answer }).click();
   }
 
   async stop() {
@@ -61,7 +68,7 @@ export class Workbench {
   }
 
   async serve() {
-    const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"];
+    const quiet = ["--disable-telemetry", "--disable-update-check"];
     const local = ["--auth=none", "--bind-addr=127.0.0.1:0"];
     const server = this.example.start("code-server", this.extensions, ...local, ...quiet);
     let log = "";
@@ -128,6 +135,42 @@ export class Workbench {
   /** A row of the side bar's views. */
   row(text) {
     return this.page.locator(".sidebar").getByRole("treeitem").filter({ hasText: text });
+  }
+
+  /** A row of the Last Review view, which draws only the rows that are in sight. */
+  scrollTo(text) {
+    return eventually(async () => {
+      if (await this.row(text).first().isVisible()) return this.row(text).first();
+      await this.page.getByRole("tree", { name: "Last Review" }).hover();
+      await this.page.mouse.wheel(0, 100);
+      assert.fail(`no row ${text}`);
+    });
+  }
+
+  /** Takes a code action at the cursor. The menu is asked for again until it has that action. */
+  async quickFix(title) {
+    const action = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+.");
+      await action.waitFor({ timeout: 3000 });
+    });
+    // The menu ignores the pointer until that has moved.
+    await action.hover({ force: true });
+    await action.click();
+  }
+
+  /** A row of the open list of suggestions. */
+  suggestion(text) {
+    return this.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: text }).first();
+  }
+
+  line(text) {
+    return this.editor.locator(".view-line", { hasText: text }).first();
+  }
+
+  tabs(title) {
+    return this.page.locator(".editor-group-container .tab", { hasText: title });
   }
 
   /** Presses a button of a row. It shows only under the pointer, and rows move as answers arrive. */
