@@ -92,7 +92,7 @@ jobs:
         run: |
           cargo +stable build --release --locked --target wasm32-wasip2
           cp target/wasm32-wasip2/release/zed_precedent.wasm extension.wasm
-          tar -czf precedent-zed.tar.gz extension.toml extension.wasm
+          tar -czf precedent-zed.tar.gz extension.toml extension.wasm LICENSE
       - uses: actions/upload-artifact@v4
         with:
           name: zed
