@@ -62,7 +62,7 @@ scenario("a review follows a reload and a switch of branch, in one tab", async (
   await page.keyboard.press("Enter");
   await code.webview.getByText(CENTS).first().waitFor();
 
-  await page.reload();
+  await Promise.all([page.waitForEvent("load"), code.command("Developer: Reload Window")]);
   await code.webview.getByText(CENTS).first().waitFor();
   await code.row(`ADR-0001: ${CENTS}`).waitFor();
 
@@ -114,13 +114,13 @@ scenario("the Decisions view starts with this file, and folds old notices", asyn
   branch(Object.fromEntries(notes));
   commit({ [MONEY]: example.read(MONEY).replace("toFixed(2)", "toFixed(3)") });
   await code.open(CHARGE);
-  await code.status("31 to review").click();
+  await code.status("32 to review").click();
   await code.row("Governs charge.ts").waitFor();
   assert.match(await code.row(/./).first().innerText(), /Governs charge\.ts/);
   await screenshot("this file first");
   await code.row("Governs charge.ts").click();
   await code.row(/Needs review\s*1/).waitFor();
-  assert.equal(await code.row(/Notices\s*30/).getAttribute("aria-expanded"), "false");
+  assert.equal(await code.row(/Notices\s*31/).getAttribute("aria-expanded"), "false");
   assert.equal(await code.row("Old rule").count(), 0);
   await code.row("Governs charge.ts").click();
 });
@@ -134,7 +134,7 @@ scenario("frontmatter suggests as one types, and replaces the whole word", async
   await page.keyboard.type("inv");
   await code.suggestion("invariants").waitFor();
   await page.keyboard.press("Tab");
-  await page.keyboard.insertText("\n  - rule: Once.\n    ");
+  await page.keyboard.insertText("\n  - rule: Once.\n  "); // the editor repeats the indentation
   await page.keyboard.type("sev");
   await code.suggestion("severity").waitFor();
   await page.keyboard.press("Tab");
@@ -181,7 +181,10 @@ export const all = (nets: number[]) => nets.map(addTax);
   await code.goTo(5, 10);
   await page.keyboard.type("1+");
   await code.command("Problems: Focus on Problems View");
+  const filter = page.getByPlaceholder("Filter (e.g. text");
+  await filter.fill("callers");
   await code.problem(/`addTax` changed, and it has 2 callers and 1 other user/).waitFor();
+  await filter.clear();
   await code.command("View: Toggle Panel Visibility");
   const peek = page.locator(".reference-zone-widget");
   await code.runLens("2 callers", peek);
@@ -217,9 +220,10 @@ scenario("the quick fix takes a reason, and discarded text is never recorded", a
 scenario("the tests lens runs its tests", async (page) => {
   branch({
     "tools/half.mjs": "export function half(cents) {\n  return cents / 2;\n}\n",
-    "tools/it's half.test.mjs": `import test from "node:test";
+    "tools/it's half.test.mjs": `import assert from "node:assert";
+import test from "node:test";
 import { half } from "./half.mjs";
-test("halves", () => console.log("half is", half(84)));
+test("halves", () => assert.equal(half(84), 42));
 `,
   });
   await code.open("tools/half.mjs");
@@ -227,5 +231,5 @@ test("halves", () => console.log("half is", half(84)));
   await code.quickRow("halves").waitFor();
   await screenshot("the tests of a lens");
   await code.quickRow("Run the tests").click();
-  await page.locator(".terminal-wrapper", { hasText: /half.is.42/ }).waitFor();
+  await page.locator(".terminal-wrapper", { hasText: /pass.1/ }).waitFor();
 });
