@@ -1,5 +1,7 @@
 //! Puts users' text into Markdown so that it stays text.
 
+use pulldown_cmark::{Event, Parser};
+
 /// `text` on one line, with no markup, link, HTML or mention of a person left in it.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -50,6 +52,23 @@ pub(crate) fn prose(text: &str) -> String {
     (text.split('`').zip(styles))
         .map(|(part, style)| style(part))
         .collect()
+}
+
+/// A sentence of inline Markdown with its code spans. Emphasis and links give way to their words.
+pub(crate) fn quoted(markdown: &str) -> String {
+    // After a word, nothing can start a block.
+    let line = format!("a {}", markdown.replace(['\n', '\r'], " "));
+    let (mut quoted, mut words) = (String::new(), String::new());
+    for event in Parser::new(&line) {
+        match event {
+            // Two code spans that touch would be read as one.
+            Event::Code(text) if words.is_empty() => quoted.extend([" ", &code(&text)]),
+            Event::Code(text) => quoted.extend([escape(&std::mem::take(&mut words)), code(&text)]),
+            Event::Text(text) | Event::InlineHtml(text) => words += &text,
+            _ => {}
+        }
+    }
+    (quoted + &escape(&words))[1..].trim_start().to_owned()
 }
 
 fn longest_tick_run(text: &str) -> usize {

@@ -4,13 +4,16 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
 use similar::{DiffTag, TextDiff};
 
 use crate::api::brief::NoteBrief;
+use crate::files::paths;
 use crate::govern::PathPattern;
 use crate::revision::{FileChange, Revision};
 use crate::search::phrases::terms;
 use crate::store::MemoryCache;
+use crate::syntax::FileFacts;
 use crate::workspace::Snapshot;
 
 /// How many of the files under a scope are read.
@@ -26,6 +29,9 @@ pub(super) struct ChangedLine {
     pub line: u32,
     pub text: String,
     pub is_removed: bool,
+    /// Whether it defines, imports or uses a name, as no comment or doc string does.
+    has_name: bool,
+    is_test: bool,
 }
 
 pub(super) struct ChangedLines<'a> {
@@ -51,18 +57,15 @@ impl<'a> ChangedLines<'a> {
 
     /// Among the changed lines of the code that a note is on, the one with most words of `sentence`.
     pub(super) fn under(&self, note: &NoteBrief, sentence: &str) -> Option<ChangedLine> {
+        // Code that is reviewed as it stands has no changed lines.
+        self.old.as_ref()?;
         let words = terms(&format!("{} {sentence}", note.title));
-        let graph = self.snapshot.graph();
         let mut places: Vec<_> = note
             .on
             .iter()
             .flat_map(|it| self.places(note, it))
             .collect();
-        places.sort_by_key(|it| {
-            graph
-                .file(&it.0.path)
-                .is_none_or(|file| graph.is_test_file(file))
-        });
+        places.sort_by_key(|it| self.is_test(it.0));
         let lines = places
             .into_iter()
             .take(MOST_FILES)
@@ -74,13 +77,9 @@ impl<'a> ChangedLines<'a> {
                 lines
             });
         let worth = |it: &ChangedLine| {
+            let shared = terms(&it.text).intersection(&words).count();
             let is_code = !COMMENT_MARKS.iter().any(|mark| it.text.starts_with(mark));
-            let own = terms(&it.text);
-            (
-                is_code && !own.is_empty(),
-                own.intersection(&words).count(),
-                !it.is_removed,
-            )
+            (!it.is_test, it.has_name, is_code, shared, !it.is_removed)
         };
         lines.min_by_key(|it| std::cmp::Reverse(worth(it)))
     }
@@ -115,8 +114,18 @@ impl<'a> ChangedLines<'a> {
             return symbols.into_iter().map(|it| it.1).collect();
         }
         let pattern = PathPattern::new(on);
-        let files = self.changes.iter().filter(|it| pattern.matches(&it.path));
+        let files = self
+            .changes
+            .iter()
+            .filter(|it| pattern.matches(&it.path) || paths::ends_with(&it.path, on));
         files.map(|it| (it, 0..=u32::MAX)).collect()
+    }
+
+    fn is_test(&self, change: &FileChange) -> bool {
+        let graph = self.snapshot.graph();
+        graph
+            .file(&change.path)
+            .is_some_and(|it| graph.is_test_file(it))
     }
 
     /// The lines that are added or removed, without those that are only indented anew.
@@ -135,19 +144,37 @@ impl<'a> ChangedLines<'a> {
             let diff = TextDiff::configure()
                 .timeout(PATIENCE)
                 .diff_slices(&old, &new);
+            let graph = self.snapshot.graph();
+            let new_names = lines_with_names(graph.file(&change.path).map(|it| &**graph.facts(it)));
+            let old_names = lines_with_names(change.old_facts.as_deref());
+            let line = |at: usize, text: &str, has_name: bool, is_removed: bool| ChangedLine {
+                path: change.path.clone(),
+                line: (at + 1).min(new.len().max(1)) as u32,
+                text: text.to_owned(),
+                is_removed,
+                has_name,
+                is_test: self.is_test(change),
+            };
             let mut lines = Vec::new();
             for edit in diff.ops().iter().filter(|it| it.tag() != DiffTag::Equal) {
-                let added = edit.new_range().map(|at| (at, new[at], false));
-                let removed = (edit.old_range()).map(|at| (edit.new_range().start, old[at], true));
-                let all = added.chain(removed).filter(|it| !it.1.is_empty());
-                lines.extend(all.map(|(at, text, is_removed)| ChangedLine {
-                    path: change.path.clone(),
-                    line: (at + 1).min(new.len().max(1)) as u32,
-                    text: text.to_owned(),
-                    is_removed,
-                }));
+                let (added, removed) = (edit.new_range(), edit.old_range());
+                let start = added.start;
+                lines.extend(added.map(|at| line(at, new[at], new_names.contains(&at), false)));
+                lines.extend(removed.map(|at| line(start, old[at], old_names.contains(&at), true)));
             }
+            lines.retain(|it| !it.text.is_empty());
             lines.into()
         })
     }
+}
+
+/// Counted from 0.
+fn lines_with_names(facts: Option<&FileFacts>) -> FxHashSet<usize> {
+    let Some(facts) = facts else {
+        return FxHashSet::default();
+    };
+    let names = (facts.definitions.iter().map(|it| it.name_span))
+        .chain(facts.references.iter().map(|it| it.span))
+        .chain(facts.imports.iter().map(|it| it.span));
+    names.map(|it| facts.line(it.start) as usize - 1).collect()
 }

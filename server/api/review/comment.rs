@@ -12,13 +12,14 @@ use crate::api::site::Site;
 use crate::api::{check, counted, markdown, one_line, printable, some_of};
 use crate::files::paths;
 use crate::govern::{Code, Finding, Review, Severity};
+use crate::notes::is_page;
 use crate::revision::ChangeKind;
 
 /// How many items are spelt out. The limits also keep a comment within what code hosts accept.
 const DECISIONS: usize = 4;
 const ALARMS: usize = 8;
 const NOTICES: usize = 3;
-const FOLDED: usize = 8;
+const FOLDED: usize = 5;
 /// The most characters of a sentence, of a finding and of a line of code.
 const SENTENCE: usize = 240;
 const MESSAGE: usize = 400;
@@ -73,6 +74,8 @@ impl Comment<'_> {
             .notes
             .iter()
             .filter(|it| it.strong && !it.indirect))
+        // That a page which it links to has changed says nothing of a decision.
+        .filter(|it| it.declared || it.on.is_empty() || !it.on.iter().all(|on| is_page(on)))
         // Nobody needs telling of a note that they have just written.
         .filter(|it| change_of(it) != Some(ChangeKind::Added))
         .collect();
@@ -147,7 +150,7 @@ impl Comment<'_> {
             markdown::escape(&marks.marks())
         );
         if !sentence.is_empty() {
-            item += &format!(": {}", prose(sentence, SENTENCE));
+            item += &format!(": {}", markdown::quoted(&one_line(sentence, SENTENCE)));
         }
         let drift = self.failing_drift(note);
         let code = match (self.lines.under(note, sentence), drift) {

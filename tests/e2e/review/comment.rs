@@ -58,6 +58,10 @@ fn comment(project: &Project) -> String {
 fn a_change_that_concerns_no_note_gets_no_comment() {
     let project = Project::committed(SHOP);
     assert_eq!(comment(&project), "");
+    assert_has(
+        &project.text("review charge --format comment"),
+        "\n  - on `charge`\n",
+    );
     project.replace("shop/orders.py", "\"order\"", "\"purchase\"");
     project.replace("shop/orders.py", "card, 5", "card, 6");
     assert_eq!(comment(&project), "");
@@ -98,6 +102,18 @@ fn it_gives_relaxations_then_violations_then_decisions_and_folds_the_rest() {
         - 1 test: [`test_charge`](tests/test_pay.py#L3)
         </details>
     "#]].assert_eq(&comment(&project));
+}
+
+#[test]
+fn it_quotes_code_before_a_doc_string_and_words_without_their_markup() {
+    let project = Project::committed(SHOP);
+    project.replace(NOTE, "its idempotency key", "its **idempotency** `key`");
+    project.commit("Stress");
+    let changed =
+        "    \"\"\"\n    A charge keeps its idempotency key.\n    \"\"\"\n    key = fresh()";
+    project.replace("shop/pay.py", "    key = card.id", changed);
+    assert_has(&comment(&project), "keeps its idempotency `key` when");
+    assert_has(&comment(&project), "adds `key = fresh()`");
 }
 
 #[test]
