@@ -54,10 +54,11 @@ impl Terminal {
         wrapped
     }
 
-    /// A unified diff, indented. Its lines are code, so they are left whole.
+    /// A unified diff, indented. After the two of its header, its lines are code, and are left whole.
     pub(crate) fn diff(self, diff: &str) -> String {
-        let line = |line: &str| {
+        let line = |(at, line): (usize, &str)| {
             let style = match line.bytes().next() {
+                _ if at < 2 => return self.wrap(&format!("  {}", self.paint(Self::DIM, line))),
                 Some(b'+') => AnsiColor::Green.on_default(),
                 Some(b'-') => AnsiColor::Red.on_default(),
                 Some(b' ') => Style::new(),
@@ -65,6 +66,6 @@ impl Terminal {
             };
             format!("  {}\n", self.paint(style, line))
         };
-        diff.lines().map(line).collect()
+        diff.lines().enumerate().map(line).collect()
     }
 }

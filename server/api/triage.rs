@@ -14,8 +14,9 @@ use crate::notes::{Note, today};
 use crate::transaction::Transaction;
 use crate::workspace::Snapshot;
 
-/// How many lines of a diff, and how many places, are shown until all are asked for.
-const DIFF_LINES: usize = 30;
+/// Until all are asked for, these limits keep a decision on one screen. Its diffs share their lines.
+const DIFF_LINES: usize = 36;
+const FEWEST_DIFF_LINES: usize = 10;
 const PLACES: usize = 8;
 
 /// What a person has said of findings that are still there.
@@ -98,6 +99,12 @@ impl Decision {
         self.0.len()
     }
 
+    /// How many different pieces of code it is about.
+    fn changes(&self) -> usize {
+        let code = self.0.iter().map(|it| (&it.path, &it.symbol));
+        code.collect::<FxHashSet<_>>().len()
+    }
+
     pub(crate) fn can_split(&self) -> bool {
         let first = drifted_anchor(&self.0[0]);
         (self.0[1..].iter()).any(|it| first.is_none() || drifted_anchor(it) != first)
@@ -118,7 +125,7 @@ impl Decision {
     ) -> (String, bool) {
         let (places, diff_lines) = match whole {
             true => (usize::MAX, usize::MAX),
-            false => (PLACES, DIFF_LINES),
+            false => (PLACES, (DIFF_LINES / self.changes()).max(FEWEST_DIFF_LINES)),
         };
         let (mut text, mut is_cut) = (String::new(), self.size() > places);
         let mut diffs: Vec<String> = Vec::new();

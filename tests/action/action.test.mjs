@@ -13,7 +13,7 @@ import { Example, binary, repository } from "../support/example.mjs";
 const BOT = { login: "github-actions[bot]", type: "Bot" };
 const PERSON = { login: "someone", type: "User" };
 const MARKER = "<!-- precedent . -->";
-const VIOLATION = 'import { gateway } from "../payments/gateway";\nexport const g = gateway;\n';
+const VIOLATION = 'import { chargeCard } from "../payments/charge";\nexport { chargeCard };\n';
 
 /** The comments of pull request 7. It notes each request that writes. */
 class GitHub {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { Example } from "../support/example.mjs";
+import { Example, binary } from "../support/example.mjs";
 import { Terminal } from "../support/terminal.mjs";
 
 const COLUMNS = 72;
@@ -13,6 +13,7 @@ const COLOUR = "\u001b[3";
 /** A shell in the example, in which a function that a note governs has changed. */
 function start(context) {
   const example = new Example();
+  example.run(binary, "confirm", "--all");
   const file = path.join(example.root, "src/payments/charge.ts");
   writeFileSync(file, readFileSync(file, "utf8").replace("attempt = 1", "attempt = 41"));
   example.installBinary();

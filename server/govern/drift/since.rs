@@ -1,10 +1,11 @@
 //! Anchored code as it was at its review, beside what it is now.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use similar::udiff::UnifiedHunkHeader;
-use similar::{DiffOp, TextDiff};
+use similar::{DiffOp, DiffTag, TextDiff};
 
 use super::DriftCheck;
 use super::review::TargetState;
@@ -25,25 +26,45 @@ pub(crate) struct SinceReview {
     pub before_span: Span,
     pub after: Arc<str>,
     pub after_span: Span,
+    /// The lines of doc comments, counted from 0, before and after.
+    doc_lines: [Vec<Range<usize>>; 2],
 }
 
 impl SinceReview {
-    /// The anchored part alone, as a unified diff.
+    /// The anchored part alone, as a unified diff to be read. Hunks that change only a doc comment come
+    /// last, so that they do not push the code out of sight.
     pub(crate) fn unified(&self) -> String {
         let before = whole_lines(&self.before, self.before_span);
         let after = whole_lines(&self.after, self.after_span);
         let diff = TextDiff::from_lines(&before, &after);
+        let above = [
+            lines_above(&self.before, self.before_span),
+            lines_above(&self.after, self.after_span),
+        ];
+        let is_in_doc = |side: usize, mut lines: Range<usize>| {
+            lines.all(|line| {
+                self.doc_lines[side]
+                    .iter()
+                    .any(|it| it.contains(&(above[side] + line)))
+            })
+        };
+        let is_doc_only = |it: &DiffOp| {
+            it.tag() == DiffTag::Equal
+                || (is_in_doc(0, it.old_range()) && is_in_doc(1, it.new_range()))
+        };
         let mut hunks = String::new();
-        for hunk in diff.grouped_ops(CONTEXT_LINES) {
+        let mut groups = diff.grouped_ops(CONTEXT_LINES);
+        groups.sort_by_key(|hunk| hunk.iter().all(is_doc_only));
+        for hunk in groups {
             let (first, last) = (hunk[0], hunk[hunk.len() - 1]);
             // The lines are numbered as in their files.
-            let whole = DiffOp::Replace {
-                old_index: lines_above(&self.before, self.before_span) + first.old_range().start,
+            let header = UnifiedHunkHeader::new(&[DiffOp::Replace {
+                old_index: above[0] + first.old_range().start,
                 old_len: last.old_range().end - first.old_range().start,
-                new_index: lines_above(&self.after, self.after_span) + first.new_range().start,
+                new_index: above[1] + first.new_range().start,
                 new_len: last.new_range().end - first.new_range().start,
-            };
-            hunks += &format!("{}\n", UnifiedHunkHeader::new(&[whole]));
+            }]);
+            hunks += &format!("{header}\n");
             let changes = hunk.iter().flat_map(|it| diff.iter_changes(it));
             hunks.extend(changes.map(|it| format!("{}{}", it.tag(), it.value())));
         }
@@ -172,7 +193,11 @@ impl DriftCheck {
                 .zip(revision.file(path)?)
                 .context("no such file")?;
             let span = span_of(&text, file.facts.as_deref(), name.as_deref());
-            anyhow::Ok((text, span))
+            anyhow::Ok((
+                text,
+                span,
+                file.facts.as_deref().map(doc_lines).unwrap_or_default(),
+            ))
         };
         let as_reviewed = |old: CodeVersion| {
             read(
@@ -188,14 +213,16 @@ impl DriftCheck {
                         .is_unchanged(it, target, AnchorKind::Symbol)),
             "its text was never stored"
         );
-        let (before, before_span) = old.map(as_reviewed).transpose()?.unwrap_or_default();
-        let (after, after_span) = read(&today, &target.location())?;
+        let (before, before_span, docs_before) =
+            old.map(as_reviewed).transpose()?.unwrap_or_default();
+        let (after, after_span, docs_after) = read(&today, &target.location())?;
         Ok(SinceReview {
             target: target.clone(),
             before,
             before_span,
             after,
             after_span,
+            doc_lines: [docs_before, docs_after],
         })
     }
 }
@@ -205,6 +232,14 @@ fn span_of(text: &str, facts: Option<&FileFacts>, name: Option<&str>) -> Span {
         .zip(name)
         .and_then(|(facts, name)| Some(SymbolParts::named(facts, name)?.span(facts)));
     of_symbol.unwrap_or(Span::new(0, text.len()))
+}
+
+fn doc_lines(facts: &FileFacts) -> Vec<Range<usize>> {
+    let docs = facts.definitions.iter().map(|it| it.doc);
+    let lines = |doc: Span| facts.line(doc.start) as usize - 1..facts.line(doc.end - 1) as usize;
+    docs.filter(|it| !it.range().is_empty())
+        .map(lines)
+        .collect()
 }
 
 fn lines_above(text: &str, span: Span) -> usize {

@@ -96,6 +96,25 @@ fn check_shows_the_diff_since_the_review_to_people_and_agents() {
     assert!(text.contains(changed) && !text.contains("login"), "{text}");
 }
 
+#[test]
+fn a_diff_has_the_code_before_a_doc_comment() {
+    let code = |words: &str, value: u32| {
+        let steps = "    step()\n".repeat(8);
+        format!(
+            "def validate():\n    \"\"\"Checks.\n\n    {words}\n    \"\"\"\n{steps}    return {value}\n"
+        )
+    };
+    let project = governed(
+        &format!("//- /a.py\n{}", code("Old words.", 1)),
+        "symbols: [validate]",
+        "",
+    );
+    project.write("a.py", code("New words.", 2));
+    let shown = project.run("check --diff").stdout;
+    let place = |line: &str| shown.find(line).expect(&shown);
+    assert!(place("+    return 2") < place("+    New words."), "{shown}");
+}
+
 /// One change under two notes, one rename in both, and a retired note that is cited five times.
 fn backlog() -> Project {
     let retired = "//- /docs/decisions/0001-old.md\n---\nstatus: superseded by ADR-7\n---\n# Old\n";
