@@ -35,9 +35,11 @@ for (const command of ["check", "review"]) {
     await terminal.shows(/plain/);
     assert.match(screen("-J"), /needs_review/);
     assert.ok(!screen("-e").includes(COLOUR));
-    // -J joins what the terminal itself had to break. A command is left whole, to be copied.
+    // -J joins what the terminal itself had to break. A path or a command is left whole.
     const lines = screen("-J").split("\n");
-    const long = lines.filter((it) => it.trimEnd().length > COLUMNS && !it.includes("vitest"));
+    const long = lines.filter(
+      (it) => it.trimEnd().length > COLUMNS && !/^ *\S+ *$|vitest/.test(it),
+    );
     assert.deepEqual(long, []);
 
     terminal.type(`precedent ${command}; echo pain''ted\r`);
