@@ -66,7 +66,7 @@ impl Question for Confirm {
         let notes: Vec<_> = match self.all {
             true => set
                 .iter()
-                .filter(|note| set.governs(note) && !note.is_external())
+                .filter(|note| set.governs(note) && !note.is_personal())
                 .collect(),
             false => self
                 .notes

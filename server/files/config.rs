@@ -8,6 +8,8 @@ use super::{CONFIG_PATH, NOTE_LIMIT, ReadError, Source, Text, no_break_space_hin
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {
+    /// What `repositories` in a shared note calls this repository, in place of its remote's name.
+    pub name: Option<String>,
     /// Folders of notes, besides those that are found without being named.
     #[serde(deserialize_with = "one_or_many")]
     pub notes: Vec<String>,

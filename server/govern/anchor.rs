@@ -155,7 +155,7 @@ impl AnchorKind {
     /// What a change raises under an anchor of this kind in `note`, if it keeps a baseline.
     pub(crate) fn drift_severity(self, note: &Note) -> Option<Severity> {
         match (self, note.drift) {
-            _ if note.is_external() => None,
+            _ if note.is_personal() => None,
             (Self::Citation | Self::Package, _) | (_, Some(Drift::Off)) => None,
             // It is inferred, so it never fails a check.
             (Self::Mention, _) => Some(Severity::Info),

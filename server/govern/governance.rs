@@ -11,7 +11,7 @@ use super::catalog::{Catalog, CatalogCache, Entry, NoteRule};
 use super::drift::{DriftCheck, HeldConfirmations};
 use super::rules::{PatternCache, Rules};
 use super::{
-    AnchorKind, Code, Finding, Fix, Governing, Place, Resolution, Severity, Target, record_path,
+    AnchorKind, Code, Finding, Fix, Governing, Place, RECORDS_FOLDER, Resolution, Severity, Target, record_path,
 };
 use crate::cancel;
 use crate::files::Writer;
@@ -336,6 +336,12 @@ impl Governance {
         let moved: FxHashMap<_, _> = moved
             .filter_map(|note| Some((self.anchors.baselines.records.left_behind(note)?, note)))
             .collect();
+        let is_of_absent_source = |path: &str| {
+            let source = path[RECORDS_FOLDER.len()..]
+                .strip_prefix("/@")
+                .and_then(|it| it.split('/').next());
+            source.is_some_and(|name| !self.current.notes.has_source(name))
+        };
         let finding = |path: Arc<str>| {
             let (label, help) = match moved.get(&*path) {
                 Some(note) => (
@@ -344,6 +350,10 @@ impl Governance {
                         "move it to {}, or run `precedent check --fix`",
                         record_path(note)
                     ),
+                ),
+                None if is_of_absent_source(&path) => (
+                    "this review record is for a shared note whose checkout is not read".to_owned(),
+                    "name that checkout in PRECEDENT_SHARED".to_owned(),
                 ),
                 None => (
                     "this review record has no note".to_owned(),

@@ -8,18 +8,22 @@ use serde::Deserialize;
 
 use super::folders::is_foreign;
 use super::layout::{Home, Layout};
-use super::paths::{is_external, join};
+use super::load::KEPT_FOLDERS;
+use super::paths::{is_external, is_under, join};
 use super::read::markup::is_page;
 use super::series::{self, Samples};
+use super::shared::SharedSource;
 use super::vocabulary::Format;
 use crate::files::paths::{child, file_name, normalize, parent, relative};
 use crate::files::{Disk, NOTE_LIMIT, Source};
 
+const SHARED_VARIABLE: &str = "PRECEDENT_SHARED";
+
 /// The variables by which a user names a folder, with its format if that is known, and whether it
-/// is shared and so never written.
+/// is never written.
 const VARIABLES: &[(&str, Option<Format>, bool)] = &[
     ("PRECEDENT_VAULT", None, false),
-    ("PRECEDENT_SHARED", None, true),
+    (SHARED_VARIABLE, None, true),
     ("AKATSUKI_VAULT", Some(Format::Akatsuki), false),
     ("SIMPLEGRAPH_ROOT", Some(Format::Simplegraph), false),
     ("SIMPLEGRAPH_SHARED", Some(Format::Simplegraph), true),
@@ -35,6 +39,8 @@ const DOCUMENT_ENDINGS: &[&str] = &[
 pub struct Settings {
     homes: Vec<Home>,
     patterns: Vec<String>,
+    /// The folders of all of those.
+    pub(super) folders: Vec<String>,
 }
 
 impl Settings {
@@ -47,25 +53,63 @@ impl Settings {
             .iter()
             .map(|it| (it, false))
             .chain(shared.iter().map(|it| (it, true)));
-        for (entry, read_only) in listed {
-            match normalize(entry) {
-                Some(pattern) if is_page(&pattern) || pattern.contains(['*', '{', '?']) => {
-                    settings.patterns.push(pattern);
-                }
-                Some(folder) => settings.homes.push(Home {
-                    folder,
-                    read_only,
+        for (entry, is_shared) in listed {
+            let Some(path) = normalize(entry) else {
+                continue;
+            };
+            let folder = folder_of_entry(&path);
+            let is_partial = folder != path;
+            settings.folders.push(folder.to_owned());
+            if is_shared || !is_partial {
+                settings.homes.push(Home {
+                    folder: folder.to_owned(),
+                    read_only: is_shared,
+                    shared: is_shared.then(|| SharedSource::in_workspace(root, folder)),
+                    is_partial,
                     ..Home::default()
-                }),
-                None => {}
+                });
             }
+            settings.patterns.extend(is_partial.then_some(path));
         }
         for &(variable, format, read_only) in VARIABLES {
-            let homes = folders_in(variable).into_iter();
-            (settings.homes)
-                .extend(homes.filter_map(|it| named_home(root, &it, format, read_only)));
+            let folders = folders_in(variable).into_iter();
+            for mut home in folders.filter_map(|it| named_home(root, &it, format, read_only)) {
+                if variable == SHARED_VARIABLE {
+                    home.shared = Some(SharedSource::on_machine(root, &home.folder));
+                }
+                settings.folders.push(home.folder.clone());
+                settings.homes.push(home);
+            }
         }
         settings
+    }
+
+    /// The folders that hold notes whether or not the walk enters them.
+    pub(crate) fn named_folders(&self) -> Vec<String> {
+        let kept = KEPT_FOLDERS.iter().map(|it| (*it).to_owned());
+        self.folders.iter().cloned().chain(kept).collect()
+    }
+
+    pub(crate) fn has_unnamed_reader(&self) -> bool {
+        let mut sources = self.homes.iter().filter_map(|it| it.shared.as_ref());
+        sources.any(|it| it.reader.is_none())
+    }
+
+    /// Tells the shared notes which repository reads them. Its name is asked for only if there are any.
+    pub(crate) fn for_repository(mut self, name: impl Fn() -> Option<String>) -> Self {
+        for source in self.homes.iter_mut().filter_map(|it| it.shared.as_mut()) {
+            source.reader = name();
+        }
+        self
+    }
+}
+
+/// The folder that an entry of the config names, or that holds its page or all matches of its glob.
+pub(crate) fn folder_of_entry(path: &str) -> &str {
+    match path.find(['*', '{', '?']) {
+        Some(wildcard) => parent(&path[..wildcard]),
+        None if is_page(path) => parent(path),
+        None => path,
     }
 }
 
@@ -82,10 +126,17 @@ pub(crate) fn unread_folders<'a>(
             )
         });
     let missing = VARIABLES.iter().flat_map(|&(variable, ..)| {
-        let folders = folders_in(variable)
-            .into_iter()
-            .filter(|it| root.join(it).read_dir().is_err());
-        folders.map(move |it| format!("{} (in {variable}, but no readable folder)", it.display()))
+        folders_in(variable).into_iter().filter_map(move |folder| {
+            let cause = match root.join(&folder).read_dir() {
+                Err(_) => "no readable folder",
+                Ok(entries) if variable == SHARED_VARIABLE => {
+                    let is_empty = entries.flatten().all(|it| it.file_name() == ".git");
+                    is_empty.then_some("empty")?
+                }
+                Ok(_) => return None,
+            };
+            Some(format!("{} (in {variable}, but {cause})", folder.display()))
+        })
     });
     outside.chain(missing).collect()
 }
@@ -113,7 +164,7 @@ fn named_home(
         folder,
         format,
         read_only,
-        package: None,
+        ..Home::default()
     })
 }
 
@@ -162,10 +213,31 @@ pub(super) fn layout(
     let roots =
         (settings.homes.iter()).filter(|it| it.format == Format::Simplegraph && !it.read_only);
     homes.extend(roots.filter_map(|root| shared_sibling(&root.folder)));
-    for named in &settings.homes {
+    for mut named in settings.homes.iter().cloned() {
+        if let Some(shared) = named.shared.as_mut().filter(|_| !named.is_partial) {
+            shared.look_for_record_folder(&files_under(source, &named.folder));
+        }
         match homes.iter_mut().find(|home| home.folder == named.folder) {
-            Some(found) => found.read_only |= named.read_only,
-            None => homes.push(named.clone()),
+            Some(found) => {
+                found.read_only |= named.read_only;
+                found.shared = found.shared.take().or(named.shared);
+            }
+            None => homes.push(named),
+        }
+    }
+    // A tool's folder inside a shared one is shared too.
+    for outer in settings
+        .homes
+        .iter()
+        .filter(|it| it.shared.is_some() && !it.is_partial)
+    {
+        for home in homes
+            .iter_mut()
+            .filter(|it| is_under(&it.folder, &outer.folder))
+        {
+            if !settings.folders.contains(&home.folder) {
+                (home.read_only, home.shared) = (true, outer.shared.clone());
+            }
         }
     }
     let series = series::find(source, files, samples);
@@ -174,6 +246,18 @@ pub(super) fn layout(
         homes.push(home("", format_at(source)));
     }
     Layout::new(homes, settings.patterns.clone(), series)
+}
+
+/// The files at any depth in a folder of notes, which may lie outside the workspace.
+pub(super) fn files_under(source: &dyn Source, folder: &str) -> Vec<Arc<str>> {
+    if !is_external(folder) {
+        return source.list_folder(folder);
+    }
+    let inner = Disk::new(Path::new(folder)).list_folder("");
+    inner
+        .iter()
+        .map(|path| child(folder, path).into())
+        .collect()
 }
 
 fn home(folder: &str, format: Format) -> Home {

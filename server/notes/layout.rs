@@ -12,6 +12,7 @@ use super::folders::{self, is_signpost, is_template};
 use super::paths::{is_external, is_under, stem, within};
 use super::read::markup::{Markup, is_page};
 use super::series::Series;
+use super::shared::SharedSource;
 use super::vocabulary::{Format, is_among};
 use crate::files::paths::file_name;
 
@@ -41,6 +42,9 @@ pub struct Home {
     /// The log4brains package whose name prefixes the ids here.
     pub package: Option<String>,
     pub read_only: bool,
+    pub shared: Option<SharedSource>,
+    /// Only the pages that a pattern in the config matches belong to it.
+    pub is_partial: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,6 +59,8 @@ static PLAIN: Home = Home {
     format: Format::Native,
     package: None,
     read_only: false,
+    shared: None,
+    is_partial: false,
 };
 
 impl PartialEq for Layout {
@@ -87,6 +93,10 @@ impl Layout {
         &self.homes
     }
 
+    pub(crate) fn has_shared(&self) -> bool {
+        self.homes.iter().any(|home| home.shared.is_some())
+    }
+
     /// The folder of a vault of this format that may be written to.
     pub fn own_vault(&self, format: Format) -> Option<&str> {
         let mut homes = self.homes.iter();
@@ -100,7 +110,11 @@ impl Layout {
     }
 
     fn marked_home(&self, path: &str) -> Option<&Home> {
-        self.homes.iter().find(|home| is_under(path, &home.folder))
+        let mut homes = self
+            .homes
+            .iter()
+            .filter(|home| is_under(path, &home.folder));
+        homes.find(|home| !home.is_partial || self.globs.is_match(path))
     }
 
     pub fn role(&self, path: &str) -> Option<FileRole> {

@@ -15,6 +15,7 @@ use super::read;
 use super::series::Samples;
 use super::set::NoteSet;
 use super::shape::{Likeness, likeness};
+use crate::files::paths::is_within;
 use crate::files::{Disk, NOTE_LIMIT, ReadError, Source, Text};
 use crate::store::Store;
 
@@ -116,7 +117,7 @@ impl NoteSet {
         let mut samples = Samples::new();
         let layout = discover::layout(source, &files, settings, &mut samples);
         let earlier = earlier(&layout);
-        let paths = note_paths(source, &files, &layout);
+        let paths = note_paths(source, &files, &layout, settings);
         let read = paths.into_par_iter().filter_map(|path| {
             let notes = earlier.read_file(source, &layout, &path)?;
             Some((path.into(), notes))
@@ -136,6 +137,11 @@ impl NoteSet {
     /// `reloaded`, under the settings that the set was loaded with.
     pub fn refreshed(&self, source: &dyn Source) -> Self {
         self.reloaded(source, &self.origin.settings)
+    }
+
+    /// The folders that hold notes whether or not the walk enters them.
+    pub(crate) fn named_folders(&self) -> Vec<String> {
+        self.origin.settings.named_folders()
     }
 
     /// The set as it would be if a file had this text.
@@ -187,26 +193,25 @@ impl NoteSet {
     }
 }
 
-fn note_paths(source: &dyn Source, files: &[Arc<str>], layout: &Layout) -> BTreeSet<String> {
+fn note_paths(
+    source: &dyn Source,
+    files: &[Arc<str>],
+    layout: &Layout,
+    settings: &Settings,
+) -> BTreeSet<String> {
     let homes = layout.homes().iter().map(|home| home.folder.as_str());
-    let mut paths = BTreeSet::new();
-    // The root's ignored files are builds and dependencies, not notes.
-    for folder in homes
+    // The walk does not enter a submodule, so a pattern that leads into one would match nothing.
+    let clones = source.nested_clones();
+    let in_clones = settings.folders.iter().map(String::as_str);
+    let in_clones = in_clones.filter(|folder| clones.iter().any(|it| is_within(folder, &it.0)));
+    let folders: BTreeSet<_> = homes
+        .chain(in_clones)
         .chain(KEPT_FOLDERS.iter().copied())
-        .filter(|it| !it.is_empty())
-    {
-        if is_external(folder) {
-            let inner = Disk::new(Path::new(folder)).list_folder("");
-            paths.extend(inner.iter().map(|path| format!("{folder}/{path}")));
-        } else {
-            paths.extend(
-                source
-                    .list_folder(folder)
-                    .iter()
-                    .map(|path| path.to_string()),
-            );
-        }
-    }
+        .collect();
+    // The root's ignored files are builds and dependencies, not notes.
+    let folders = folders.into_iter().filter(|it| !it.is_empty());
+    let listed = folders.flat_map(|folder| discover::files_under(source, folder));
+    let mut paths: BTreeSet<_> = listed.map(|path| path.to_string()).collect();
     paths.retain(|path| layout.role(path).is_some());
     paths.extend(
         files

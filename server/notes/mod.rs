@@ -19,11 +19,12 @@ mod series;
 mod services;
 mod set;
 mod shape;
+mod shared;
 mod unread;
 pub(crate) mod vocabulary;
 
 pub(crate) use anti_patterns::AntiPattern;
-pub(crate) use discover::unread_folders;
+pub(crate) use discover::{folder_of_entry, unread_folders};
 pub(crate) use lint::{Lint, lint_note};
 pub(crate) use load::KEPT_FOLDERS;
 pub(crate) use loose::names_match_loosely;

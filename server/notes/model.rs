@@ -14,6 +14,7 @@ use super::paths::collection_of;
 use super::read::markup::{Markup, plain};
 use super::read::text::{is_same_key, squash};
 use super::read::topic::Topic;
+use super::shared::SharedSource;
 use super::vocabulary::{Drift, Format, Kind, Severity, Status, is_among};
 use crate::files::paths::file_name;
 use crate::syntax::{Name, Span};
@@ -68,6 +69,8 @@ pub struct Note {
     pub packages: Vec<Located>,
     /// Names and paths that it does not govern, whatever the evidence.
     pub not_anchors: Vec<Located>,
+    /// Globs of the repositories that a shared note is for; a leading `!` excludes. Empty for all.
+    pub repositories: Vec<Located>,
     pub mentions: Vec<Mention>,
     pub invariants: Vec<Invariant>,
     /// Every link as written, so one relation may appear twice; `edges` has each once.
@@ -83,6 +86,9 @@ pub struct Note {
     pub problems: Vec<Problem>,
     /// In a shared folder, or holding bytes that are not text: never rewritten.
     pub read_only: bool,
+    pub shared: Option<SharedSource>,
+    /// Its `repositories` leave this one out, so a set does not list it.
+    pub(super) is_for_others: bool,
     pub(super) has_broken_header: bool,
     pub(super) handles: Handles,
 }
@@ -237,12 +243,14 @@ pub struct Problem {
 }
 
 impl Note {
-    /// The short name for lenses and headings: `ADR-0007` for a numbered record, else the id.
+    /// The short name for lenses and headings: `ADR-0007` for a numbered record, else the id. That of a
+    /// shared note starts with its source, as in `company/ADR-0007`.
     pub fn label(&self) -> String {
-        match self.number {
-            Some(number) if self.is_rfc() => format!("RFC-{number:04}"),
-            Some(number) => format!("ADR-{number:04}"),
-            None => self.id.clone(),
+        let prefix = if self.is_rfc() { "RFC" } else { "ADR" };
+        match (self.number, self.source_name()) {
+            (Some(number), Some(source)) => format!("{source}/{prefix}-{number:04}"),
+            (Some(number), None) => format!("{prefix}-{number:04}"),
+            (None, _) => self.id.clone(),
         }
     }
 
@@ -370,7 +378,17 @@ impl Note {
         (self.is_recurring()).then(|| format!("happened {} times", self.times_happened()))
     }
 
-    /// Whether the note lies outside the workspace, and so has no history or review record there.
+    /// Whether it is in the user's own vault outside the workspace, and so has no review record there.
+    pub fn is_personal(&self) -> bool {
+        self.is_external() && self.shared.is_none()
+    }
+
+    /// Whether it is written for many repositories, each of which has only some of its code.
+    pub fn may_be_idle(&self) -> bool {
+        self.is_external() || self.shared.is_some()
+    }
+
+    /// Whether the note lies outside the workspace.
     pub fn is_external(&self) -> bool {
         super::paths::is_external(&self.path)
     }

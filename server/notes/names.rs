@@ -143,6 +143,7 @@ pub(super) fn nearness(note: &Note, reference: &str, from: &str) -> impl Ord + u
     (
         by_path,
         beside,
+        note.shared.is_none(),
         enclosing,
         !note.is_external(),
         by_id,

@@ -4,7 +4,7 @@
 //! Cloning shares the notes, and an update reads one file. The tables of names and links are built
 //! on first use after a change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use super::layout::{FileRole, Layout};
 use super::load::Origin;
 use super::model::{Note, Relation};
 use super::names::{self, Handles};
-use super::read::{self, status::status_section};
+use super::read::{self, markup::is_page, status::status_section};
 use super::services::{self, Port};
 use super::vocabulary::{SUPERSEDED_BY, SUPERSEDES, Status, of_a_part};
 use crate::syntax::Name;
@@ -58,6 +58,8 @@ pub(super) struct Tables {
     /// For each note, the notes that link to it, with the place of the link in their `relations`.
     backlinks: Vec<SmallVec<[(usize, usize); 2]>>,
     successors: FxHashMap<usize, usize>,
+    /// The names of the shared notes' sources.
+    sources: BTreeSet<String>,
     by_port: OnceLock<FxHashMap<String, Vec<(usize, Port)>>>,
 }
 
@@ -111,11 +113,20 @@ impl NoteSet {
 
     /// Every note, by path and then by place in its file.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Note>> {
+        self.in_all_files().filter(|note| !note.is_for_others)
+    }
+
+    /// The shared notes whose `repositories` leave this one out. Nothing else lists them.
+    pub(crate) fn for_other_repositories(&self) -> impl Iterator<Item = &Arc<Note>> {
+        self.in_all_files().filter(|note| note.is_for_others)
+    }
+
+    fn in_all_files(&self) -> impl Iterator<Item = &Arc<Note>> {
         self.files.values().flat_map(|notes| notes.iter())
     }
 
     pub fn len(&self) -> usize {
-        self.files.values().map(|notes| notes.len()).sum()
+        self.iter().count()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -124,7 +135,8 @@ impl NoteSet {
 
     /// The notes of one file: one, in most formats.
     pub fn in_file(&self, path: &str) -> &[Arc<Note>] {
-        self.files.get(path).map_or(&[], |notes| notes)
+        let notes = self.files.get(path);
+        (notes.filter(|notes| notes.iter().any(|it| !it.is_for_others))).map_or(&[], |notes| notes)
     }
 
     /// The note with this `Note::key`.
@@ -159,6 +171,15 @@ impl NoteSet {
                     "`{reference}` matches {} notes\n  help: write {}",
                     keys.len(),
                     keys.join(" or ")
+                )
+            }
+            Lookup::Missing
+                if self
+                    .for_other_repositories()
+                    .any(|it| it.answers_to(reference)) =>
+            {
+                anyhow::bail!(
+                    "`{reference}` is a shared note whose `repositories` leave this one out"
                 )
             }
             Lookup::Missing => match self.nearest_id(reference) {
@@ -229,6 +250,11 @@ impl NoteSet {
             .collect()
     }
 
+    /// Whether some shared notes come from a source of this name.
+    pub(crate) fn has_source(&self, name: &str) -> bool {
+        self.tables().sources.contains(&name.to_lowercase())
+    }
+
     /// Every note with this id or alias, wherever it is.
     pub fn namesakes(&self, name: &str) -> impl Iterator<Item = &Arc<Note>> + use<'_> {
         let tables = self.tables();
@@ -278,6 +304,8 @@ impl Tables {
             }
             file_under(tables.by_title.entry(*title).or_default(), at, &notes);
         }
+        let sources = notes.iter().filter_map(|it| it.source_name());
+        tables.sources = sources.map(str::to_lowercase).collect();
         tables.notes = notes;
         tables.link();
         tables
@@ -341,6 +369,17 @@ impl Tables {
         })
     }
 
+    /// `company/ADR-7` is never the repository's own ADR-7, nor is the ADR-7 that a company's note names.
+    fn source_meant<'a>(&'a self, reference: &'a str, from: &str) -> Option<&'a str> {
+        if self.sources.is_empty() {
+            return None;
+        }
+        let written = reference.split_once('/').map(|it| it.0);
+        let written =
+            written.filter(|it| !is_page(reference) && self.sources.contains(&it.to_lowercase()));
+        written.or_else(|| self.notes[*self.by_key.get(&Name::of(from))?].source_name())
+    }
+
     fn candidates(&self, reference: &str, handles: &Handles, from: &str) -> SmallVec<[usize; 1]> {
         if let Some(&at) = self.by_key.get(&handles.key) {
             return smallvec::smallvec![at];
@@ -350,6 +389,13 @@ impl Tables {
             .or_else(|| self.by_title.get(&handles.title))
             .cloned()
             .unwrap_or_default();
+        if let Some(source) = self.source_meant(reference, from) {
+            found.retain(|at| {
+                self.notes[*at]
+                    .source_name()
+                    .is_some_and(|it| it.eq_ignore_ascii_case(source))
+            });
+        }
         if found.len() > 1 {
             let nearness = |at: &usize| names::nearness(&self.notes[*at], reference, from);
             let best = found.iter().map(nearness).max();

@@ -226,6 +226,7 @@ pub(crate) const NOTE_KEYS: &[(&str, &str)] = &[
     ("symbols", "Functions, methods and types that it governs"),
     ("packages", "Outside packages whose use it governs"),
     ("not_anchors", "Names and paths that it does not govern"),
+    ("repositories", "The repositories that a shared note is for"),
     ("enforcement", "The severity of invariants that state none"),
     ("invariants", "Sentences that must stay true, with rules"),
     ("edges", "Typed links to other notes"),

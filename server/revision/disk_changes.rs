@@ -16,7 +16,12 @@ use crate::files::{Change, CommitId, Git, Side, paths};
 const MAX_ASSUMED: usize = 64;
 
 #[derive(Default)]
-pub(crate) struct DiskChanges(Mutex<FxHashMap<Option<CommitId>, Known>>);
+pub(crate) struct DiskChanges {
+    known: ByBase<Known>,
+    in_submodules: ByBase<Vec<Change>>,
+}
+
+type ByBase<T> = Mutex<FxHashMap<Option<CommitId>, T>>;
 
 #[derive(Clone)]
 struct Known {
@@ -41,7 +46,7 @@ impl DiskChanges {
             None => None,
         };
         // Held while git runs, so that askers on other threads wait for its answer.
-        let mut known = self.0.lock();
+        let mut known = self.known.lock();
         if let Some(known) = known.get(&base.cloned()) {
             return Ok(known.changes.clone());
         }
@@ -57,6 +62,19 @@ impl DiskChanges {
         Ok(changes)
     }
 
+    /// The answer of `ask`, which holds until a note changes where the walk does not go.
+    pub(super) fn in_submodules(
+        &self,
+        base: Option<&CommitId>,
+        ask: impl FnOnce() -> Result<Vec<Change>>,
+    ) -> Result<Vec<Change>> {
+        let mut known = self.in_submodules.lock();
+        if let Some(changes) = known.get(&base.cloned()) {
+            return Ok(changes.clone());
+        }
+        Ok(known.entry(base.cloned()).or_insert(ask()?).clone())
+    }
+
     /// What is known once the files `edited` have changed, while none was added or removed and
     /// nothing of git's own changed.
     pub(crate) fn after(&self, edited: &[Arc<str>]) -> Self {
@@ -64,7 +82,7 @@ impl DiskChanges {
         if edited.len() > MAX_ASSUMED || edited.iter().any(steers_git) {
             return Self::default();
         }
-        let mut known = self.0.lock().clone();
+        let mut known = self.known.lock().clone();
         known.retain(|_, Known { changes, assumed }| {
             for path in edited {
                 if let Err(place) = changes.binary_search_by(|change| change.path().cmp(path)) {
@@ -80,6 +98,9 @@ impl DiskChanges {
             }
             *assumed <= MAX_ASSUMED
         });
-        Self(Mutex::new(known))
+        Self {
+            known: Mutex::new(known),
+            in_submodules: Mutex::new(self.in_submodules.lock().clone()),
+        }
     }
 }

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use super::search::Scans;
 use super::{Commits, DiskChanges, Location, SymbolParts};
-use crate::files::{Change, CommitId, Config, Disk, Git, Ignores, Side, Source};
+use crate::files::{Change, CommitId, Config, Disk, Git, Gitlinks, Ignores, Side, Source, paths};
 use crate::graph::Graph;
-use crate::notes::NoteSet;
+use crate::notes::{Note, NoteSet};
 use crate::store::Store;
 
 pub(crate) struct IndexedRevision {
@@ -41,6 +41,11 @@ pub(crate) struct Checkout {
 impl Checkout {
     pub(crate) fn git(&self) -> Option<&Arc<Git>> {
         self.disk.ignores().git()
+    }
+
+    /// What `repositories` in a shared note knows this one by.
+    pub(crate) fn repository_name(&self) -> Option<String> {
+        (self.config.name.clone()).or_else(|| self.git()?.remote_name())
     }
 
     /// Whether nothing but the files can differ between the two.
@@ -90,12 +95,53 @@ impl IndexedRevision {
             side => git.changes(base, side)?,
         };
         changes.retain_mut(|change| self.keep_own_files(change));
+        for change in self.changes_in_submodules(base, &self.checkout.side)? {
+            for path in change.paths().filter(|path| self.notes.is_note_path(path)) {
+                let is = |side: &Option<Arc<str>>| side.as_ref() == Some(path);
+                Change::overlay(&mut changes, path, is(&change.new), || is(&change.old));
+            }
+        }
         for path in &self.overlaid {
             let existed = || self.revision().at(base).may_have(path);
             Change::overlay(&mut changes, path, self.source.contains(path), existed);
         }
         changes.sort_by(|a, b| a.path().cmp(b.path()));
         Ok(changes)
+    }
+
+    /// The submodules that hold notes.
+    pub(crate) fn submodules(&self) -> Result<Arc<Gitlinks>> {
+        let git = self.checkout.git();
+        git.map_or(Ok(Arc::default()), |git| {
+            git.submodules_at(&self.notes.named_folders())
+        })
+    }
+
+    /// The files in [`Self::submodules`] that differ between `base` and `side`.
+    pub(crate) fn changes_in_submodules(
+        &self,
+        base: Option<&CommitId>,
+        side: &Side,
+    ) -> Result<Vec<Change>> {
+        let (git, submodules) = (&self.require_commits()?.git, self.submodules()?);
+        let ask = || {
+            let changes = submodules
+                .keys()
+                .map(|folder| git.submodule_changes(folder, base, side));
+            Ok(changes.collect::<Result<Vec<_>>>()?.concat())
+        };
+        match side {
+            Side::WorkTree => self.checkout.changes.in_submodules(base, ask),
+            _ => ask(),
+        }
+    }
+
+    /// Whether no commit here says what a shared note was, so that it is the same in every revision.
+    pub(crate) fn is_unversioned(&self, note: &Note) -> bool {
+        let holds = |folder: &Arc<str>| paths::is_under(&note.path, folder);
+        note.shared.is_some()
+            && !self.source.contains(&note.path)
+            && !self.submodules().is_ok_and(|all| all.keys().any(holds))
     }
 
     /// The paths that mark a folder as someone else's, and are or hold a file added since `base`.

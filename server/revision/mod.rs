@@ -13,6 +13,7 @@ mod diff;
 mod disk_changes;
 mod indexed;
 mod lazy;
+mod other_checkouts;
 mod search;
 mod timeline;
 

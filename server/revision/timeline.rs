@@ -50,8 +50,7 @@ impl Commits {
 
     pub(crate) fn timeline(&self, head: &CommitId, paths: &[&str]) -> Result<Arc<Timeline>> {
         let (question, is_shallow) = (format!("timeline {paths:?}"), self.git.is_shallow());
-        let key = (head.clone(), is_shallow, question.clone());
-        fill(&self.cache.timelines.timelines.get_or_insert(key), || {
+        self.timeline_once(head, question.clone(), || {
             let stored = |commit: &CommitId| self.key(&format!("{question} {commit}"));
             if !is_shallow && let Some(timeline) = self.store.get(stored(head)) {
                 return Ok(timeline);
@@ -88,6 +87,16 @@ impl Commits {
             }
             Ok(timeline)
         })
+    }
+
+    pub(super) fn timeline_once(
+        &self,
+        head: &CommitId,
+        question: String,
+        read: impl FnOnce() -> Result<Timeline>,
+    ) -> Result<Arc<Timeline>> {
+        let key = (head.clone(), self.git.is_shallow(), question);
+        fill(&self.cache.timelines.timelines.get_or_insert(key), read)
     }
 }
 

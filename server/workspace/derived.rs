@@ -58,10 +58,16 @@ impl Snapshot {
     /// on a snapshot of the work tree.
     pub(crate) fn staged(&self) -> Result<Self> {
         let git = self.require_git()?.clone();
-        let staged = Arc::new(git.staged_files()?);
+        let mut staged = git.staged_files()?;
+        for (folder, commit) in &*self.indexed().submodules()? {
+            staged.extend(git.submodule_files(folder, commit)?);
+        }
+        let staged = Arc::new(staged);
         let changes = [
             self.indexed().changes_since(self.head())?,
             git.changes(self.head(), &Side::Staged)?,
+            self.indexed()
+                .changes_in_submodules(self.head(), &Side::Staged)?,
         ];
         let mut paths: Vec<_> = changes
             .iter()
@@ -71,7 +77,9 @@ impl Snapshot {
             .collect();
         let read = {
             let (git, staged) = (git.clone(), staged.clone());
-            move |path: &str, limit| git.blob(staged.get(path).ok_or(ReadError::NotFound)?, limit)
+            move |path: &str, limit| {
+                git.blob_of(path, staged.get(path).ok_or(ReadError::NotFound)?, limit)
+            }
         };
         let mut checkout = Checkout {
             side: Side::Staged,

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Snapshot;
 use crate::files::CONFIG_PATH;
 use crate::files::{ReadError, SOURCE_LIMIT, Source, paths};
-use crate::notes::unread_folders;
+use crate::notes::{folder_of_entry, unread_folders};
 
 impl Snapshot {
     /// Each says what could not be read, why, and what to do.
@@ -19,12 +19,16 @@ impl Snapshot {
         let named = || config.notes.iter().chain(&config.shared);
         let unread = unread_folders(self.root(), named()).into_iter();
         problems.extend(unread.map(|folder| format!("notes not read: {folder}")));
-        problems.extend(named().filter(|it| is_missing(&*disk, it)).map(|entry| {
+        let of_submodules = self.submodule_problems();
+        let missing = named().filter(|it| of_submodules.is_empty() && is_missing(&*disk, it));
+        problems.extend(missing.map(|entry| {
             format!(
                 "notes not read: {entry} is missing or empty; if it is a submodule, run \
                  `git submodule update --init`, or else correct {CONFIG_PATH}"
             )
         }));
+        problems.extend(of_submodules);
+        problems.extend(self.missing_name());
 
         let unfetched = self.skipped().keys().find_map(|path| {
             let error = disk
@@ -35,6 +39,34 @@ impl Snapshot {
         });
         problems.extend(unfetched);
         problems
+    }
+
+    fn submodule_problems(&self) -> Vec<String> {
+        let Some(git) = self.git().filter(|git| git.settings().is_usable) else {
+            return Vec::new();
+        };
+        let submodules = match git.submodules_at(&self.note_settings().named_folders()) {
+            Ok(submodules) => submodules,
+            Err(error) => return vec![format!("submodules not read: {error:#}")],
+        };
+        let problem = |(folder, commit): (&std::sync::Arc<str>, _)| {
+            let cause = git.submodule_problem(folder, commit)?;
+            Some(format!(
+                "notes not read: the submodule {folder} {cause}; run `git submodule update --init`"
+            ))
+        };
+        submodules.iter().filter_map(problem).collect()
+    }
+
+    fn missing_name(&self) -> Option<String> {
+        if !self.note_settings().has_unnamed_reader() {
+            return None;
+        }
+        let note = self.notes().iter().find(|it| it.needs_repository_name())?;
+        Some(format!(
+            "{} is for some repositories only, and this one has no remote to be known by; set `name` in {CONFIG_PATH}",
+            note.label()
+        ))
     }
 
     /// Fails if there are [`Self::problems`]: finding nothing would then prove nothing.
@@ -50,9 +82,11 @@ fn is_missing(source: &dyn Source, entry: &str) -> bool {
     let Some(path) = paths::normalize(entry) else {
         return false;
     };
-    let fixed = match path.find(['*', '{', '?']) {
-        Some(wildcard) => paths::parent(&path[..wildcard]),
-        None => &path,
+    let is_glob = path.contains(['*', '{', '?']);
+    let fixed = if is_glob {
+        folder_of_entry(&path)
+    } else {
+        &path
     };
     let is_ignored_file = || {
         matches!(
@@ -64,6 +98,9 @@ fn is_missing(source: &dyn Source, entry: &str) -> bool {
         .list()
         .iter()
         .any(|file| paths::is_within(file, fixed))
-        && source.list_folder(fixed).is_empty()
+        && source
+            .list_folder(fixed)
+            .iter()
+            .all(|it| paths::file_name(it) == ".git")
         && !is_ignored_file()
 }

@@ -170,8 +170,9 @@ impl Snapshot {
         })
     }
 
-    fn note_settings(&self) -> Settings {
+    pub(super) fn note_settings(&self) -> Settings {
         Settings::new(self.root(), &self.config().notes, &self.config().shared)
+            .for_repository(|| self.checkout.repository_name())
     }
 
     pub(crate) fn git(&self) -> Option<&Arc<Git>> {
@@ -307,7 +308,11 @@ impl Snapshot {
         let notes = self
             .notes
             .get()
-            .filter(|_| *checkout.config == *self.config());
+            .filter(|_| *checkout.config == *self.config())
+            .filter(|it| {
+                !it.layout().has_shared()
+                    || checkout.repository_name() == self.checkout.repository_name()
+            });
         let notes = notes.map(|notes| notes.updated(&*source, changed.iter().map(|path| &**path)));
         Self {
             context: self.context.clone(),

@@ -20,7 +20,7 @@ static CATCH_UP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&subjects).expect("valid")
 });
 
-const DIFF_TREE: [&str; 8] = [
+const DIFF_TREE: [&str; 9] = [
     "diff-tree",
     "--stdin",
     "-r",
@@ -29,6 +29,7 @@ const DIFF_TREE: [&str; 8] = [
     "--root",
     "--no-renames",
     "--relative",
+    "--ignore-submodules=none",
 ];
 
 /// One change in history: a commit, or the merge of a branch.
@@ -86,7 +87,24 @@ impl Git {
         Ok(wanted.iter().eq(known).then_some(steps))
     }
 
+    /// The commits that `git log` lists from `head` with these options, oldest first, each with the
+    /// time at which it was committed.
+    pub(crate) fn commit_times(
+        &self,
+        head: &CommitId,
+        options: &[&str],
+    ) -> Result<Vec<(CommitId, i64)>> {
+        let command = ["log", "--reverse", "--format=%H %ct", head.as_str()];
+        let log = String::from_utf8(self.run(command.iter().chain(options).copied())?)?;
+        let commit = |line: &str| {
+            let (id, time) = line.split_once(' ')?;
+            Some((ObjectId::parse(id)?, time.parse().ok()?))
+        };
+        Ok(log.lines().filter_map(commit).collect())
+    }
+
     /// What each of `steps` changed under some files and folders, with the step's position.
+    /// A submodule that is among `paths` counts as a file, whose blob is its commit.
     pub(crate) fn changes_under(
         &self,
         steps: &[Step],
@@ -97,8 +115,8 @@ impl Git {
             None => format!("{}\n", step.commit),
         };
         let input: String = steps.iter().map(line).collect();
-        let paths = paths.iter().map(|it| if it.is_empty() { "." } else { it });
-        let arguments = DIFF_TREE.into_iter().chain(["--"]).chain(paths);
+        let pathspecs = paths.iter().map(|it| if it.is_empty() { "." } else { it });
+        let arguments = DIFF_TREE.into_iter().chain(["--"]).chain(pathspecs);
         let output = self.run_with_input(arguments, input.as_bytes())?;
         let (mut output, mut position, mut found) = (&output[..], 0, Vec::new());
         while !output.is_empty() {
@@ -107,7 +125,7 @@ impl Git {
             position += (steps[position..].iter().position(is_named))
                 .context("git listed a commit that it was not asked about")?;
             found.extend(
-                read_changes(&mut output)?
+                read_changes(&mut output, paths)?
                     .into_iter()
                     .map(|it| (position, it)),
             );
@@ -123,7 +141,7 @@ impl Git {
         let mut process = slot.take().map_or_else(start, Ok)?;
         // Git echoes a line that names no commit, which marks the end of its answer.
         process.ask(format!("{new} {old}\nend\n").as_bytes())?;
-        let changes = read_changes(&mut process.output)?;
+        let changes = read_changes(&mut process.output, &[])?;
         let mut end = String::new();
         process.output.read_line(&mut end)?;
         anyhow::ensure!(
@@ -138,16 +156,18 @@ impl Git {
 }
 
 /// Reads rows of `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS` and a path, up to anything else.
-fn read_changes(output: &mut impl BufRead) -> Result<Vec<BlobChange>> {
+fn read_changes(output: &mut impl BufRead, submodules: &[&str]) -> Result<Vec<BlobChange>> {
     let mut changes = Vec::new();
     while output.fill_buf()?.starts_with(b":") {
         let (row, path) = (read_field(output)?, read_field(output)?);
         let fields: Vec<&str> = row[1..].split(' ').collect();
         let blob = |side: usize| {
-            let is_file = fields.get(side)?.starts_with("100");
+            let mode = *fields.get(side)?;
+            let is_file =
+                mode.starts_with("100") || (mode == "160000" && submodules.contains(&&*path));
             ObjectId::parse(fields.get(side + 2)?).filter(|_| is_file)
         };
-        let (path, old, new) = (path.into(), blob(0), blob(1));
+        let (old, new, path) = (blob(0), blob(1), path.into());
         changes.extend((old != new).then_some(BlobChange { path, old, new }));
     }
     Ok(changes)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::{BlobId, Git, ObjectId, fields};
+use super::{BlobId, Git, Gitlinks, ObjectId, fields};
 use crate::files::Stamp;
 
 /// The blob of each path.
@@ -16,7 +16,8 @@ pub(crate) type Blobs = BTreeMap<Arc<str>, BlobId>;
 struct Entry {
     path: Arc<str>,
     blob: BlobId,
-    is_regular_file: bool,
+    /// Starts with 100 for a regular file, and with 160 for a submodule.
+    mode: u32,
     is_conflicted: bool,
     skips_work_tree: bool,
 }
@@ -35,13 +36,19 @@ impl Git {
 
     /// The regular files that the next commit would hold. A merge with conflicts has no next commit.
     pub(crate) fn staged_files(&self) -> Result<Blobs> {
-        let entries = self.entries()?;
+        let entries = self.entries(&[])?;
         if let Some(Entry { path, .. }) = entries.iter().find(|entry| entry.is_conflicted) {
             bail!(
                 "{path}: has a merge conflict; resolve it and `git add` it, or leave out --staged"
             );
         }
         Ok(blobs(entries))
+    }
+
+    pub(super) fn staged_gitlinks(&self, pathspecs: &[String]) -> Result<Gitlinks> {
+        let entries = self.entries(pathspecs)?.into_iter();
+        let gitlinks = entries.filter(|entry| entry.mode / 1000 == 160);
+        Ok(gitlinks.map(|entry| (entry.path, entry.blob)).collect())
     }
 
     /// The regular files that a sparse checkout keeps off the disk.
@@ -51,7 +58,7 @@ impl Git {
         }
         let (stamp, mut known) = (self.index_stamp(), self.sparse.lock());
         if !stamp.matches(known.0) {
-            let mut entries = self.entries()?;
+            let mut entries = self.entries(&[])?;
             entries.retain(|entry| entry.skips_work_tree);
             *known = (stamp, Arc::new(blobs(entries)));
         }
@@ -67,7 +74,7 @@ impl Git {
         (folder == self.dir || !is_foreign).then_some(index)
     }
 
-    fn entries(&self) -> Result<Vec<Entry>> {
+    fn entries(&self, pathspecs: &[String]) -> Result<Vec<Entry>> {
         // Each row is `TAG MODE ID STAGE`, a tab and the path.
         let parse = |row: &str| {
             let (details, path) = row.split_once('\t')?;
@@ -75,18 +82,19 @@ impl Git {
             Some(Entry {
                 path: path.into(),
                 skips_work_tree: details.next()? == "S",
-                is_regular_file: details.next()?.starts_with("100"),
+                mode: details.next()?.parse().ok()?,
                 blob: ObjectId::parse(details.next()?)?,
                 is_conflicted: details.next()? != "0",
             })
         };
-        fields(&self.run(["ls-files", "--stage", "-t", "-z"])?)
+        let options = ["ls-files", "--stage", "-t", "-z", "--"].into_iter();
+        fields(&self.run(options.chain(pathspecs.iter().map(String::as_str)))?)
             .map(|row| parse(&row).with_context(|| format!("git listed `{row}` in its index")))
             .collect()
     }
 }
 
 fn blobs(entries: Vec<Entry>) -> Blobs {
-    let files = entries.into_iter().filter(|entry| entry.is_regular_file);
+    let files = entries.into_iter().filter(|entry| entry.mode / 1000 == 100);
     files.map(|entry| (entry.path, entry.blob)).collect()
 }

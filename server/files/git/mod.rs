@@ -16,6 +16,7 @@ mod objects;
 mod process;
 mod refs;
 mod settings;
+mod submodules;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,6 +35,7 @@ pub(crate) use lfs::{ATTRIBUTES_FILE, is_pointer as is_lfs_pointer};
 pub(crate) use log::Commit;
 pub(crate) use objects::{BlobId, CommitId, ObjectId};
 pub(crate) use refs::ReflogEntry;
+pub(crate) use submodules::{Gitlinks, OtherCheckout};
 
 /// The repository that holds a workspace.
 pub(crate) struct Git {
@@ -52,6 +54,7 @@ pub(crate) struct Git {
     sparse: Mutex<(Stamp, Arc<Blobs>)>,
     fetches: Mutex<fetch::Fetches>,
     lfs: lfs::Lfs,
+    checkouts: submodules::Checkouts,
 }
 
 impl Git {
@@ -78,6 +81,7 @@ impl Git {
             sparse: Mutex::default(),
             fetches: Mutex::default(),
             lfs: lfs::Lfs::default(),
+            checkouts: submodules::Checkouts::default(),
         })
     }
 

@@ -25,6 +25,11 @@ impl ObjectId {
         valid.then(|| Self(text.into()))
     }
 
+    /// Stands for an object that is not known. Git has none of this id.
+    pub(crate) fn unknown() -> Self {
+        Self("0".repeat(40).into())
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
@@ -66,6 +71,11 @@ impl Git {
         id: &BlobId,
         limit: u64,
     ) -> Result<Vec<u8>, ReadError> {
+        if let Some(checkout) = self.nested_checkout(path)
+            && let Ok(blob) = checkout.git.blob(id, limit)
+        {
+            return Ok(blob);
+        }
         self.as_stored(
             path,
             self.by_id(id, "blob", limit, Batch::History(path, None))?,
@@ -93,6 +103,7 @@ impl Git {
     }
 
     /// The id and content that `path` has in `commit`. `NotFound` means that it has no such file.
+    /// A file in a submodule that is checked out is read from there.
     pub(crate) fn blob_at(
         &self,
         commit: &CommitId,
@@ -102,8 +113,37 @@ impl Git {
         let path = paths::normalize(path).ok_or(ReadError::Outside)?;
         let from_top = paths::child(&self.prefix, &path);
         let batch = Batch::History(&path, Some(commit));
+        if let Some(checkout) = self.nested_checkout(&path)
+            && let Some(pinned) = self.gitlink_at(commit, &checkout.folder)?
+        {
+            return match checkout.git.blob_at(&pinned, checkout.inner(&path), limit) {
+                Err(ReadError::Absent) => Err(ReadError::Io(checkout.lacks_history())),
+                outcome => outcome,
+            };
+        }
         let (id, blob) = self.by_path(commit, &from_top, "blob", limit, batch)?;
         Ok((id, self.as_stored(&path, blob)?))
+    }
+
+    /// The commit that `commit` records for a submodule at `folder`.
+    pub(crate) fn gitlink_at(
+        &self,
+        commit: &CommitId,
+        folder: &str,
+    ) -> Result<Option<CommitId>, ReadError> {
+        match self.entry_at(commit, &paths::child(&self.prefix, folder)) {
+            Ok((id, is_gitlink)) => Ok(is_gitlink.then_some(id)),
+            Err(ReadError::NotFound) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// What a folder's tree lists under a name, and whether that is a submodule.
+    fn entry_at(&self, commit: &CommitId, from_top: &str) -> Result<(ObjectId, bool), ReadError> {
+        let folder = paths::parent(from_top);
+        let (_, tree) = self.by_path(commit, folder, "tree", u64::MAX, Batch::Nothing)?;
+        tree_entry(&tree, paths::file_name(from_top), commit.as_str().len() / 2)
+            .ok_or(ReadError::NotFound)
     }
 
     fn by_id(
@@ -133,9 +173,8 @@ impl Git {
         let id = if from_top.is_empty() {
             root_tree(&self.object(commit.as_str(), "commit", u64::MAX)?.1)
         } else {
-            let folder = paths::parent(from_top);
-            let (_, tree) = self.by_path(commit, folder, "tree", u64::MAX, Batch::Nothing)?;
-            tree_entry(&tree, paths::file_name(from_top), commit.as_str().len() / 2)
+            let (id, is_gitlink) = self.entry_at(commit, from_top)?;
+            (!is_gitlink).then_some(id)
         };
         let id = id.ok_or(ReadError::NotFound)?;
         let content = self.by_id(&id, kind, limit, batch)?;
@@ -203,14 +242,14 @@ fn root_tree(commit: &[u8]) -> Option<ObjectId> {
     ObjectId::parse(commit.lines().next()?.strip_prefix("tree ")?)
 }
 
-/// The object of a name in a tree, unless it is a submodule. An entry is `MODE NAME`, a NUL and the id.
-fn tree_entry(mut tree: &[u8], name: &str, id_bytes: usize) -> Option<ObjectId> {
+/// The object of a name in a tree, and whether it is a submodule. An entry is `MODE NAME`, a NUL and the id.
+fn tree_entry(mut tree: &[u8], name: &str, id_bytes: usize) -> Option<(ObjectId, bool)> {
     loop {
         let (label, rest) = tree.split_at(memchr::memchr(0, tree)?);
         let (id, rest) = rest[1..].split_at_checked(id_bytes)?;
         let (mode, found) = label.split_at(memchr::memchr(b' ', label)?);
-        if &found[1..] == name.as_bytes() && mode != b"160000" {
-            return ObjectId::parse(&super::hexadecimal(id));
+        if &found[1..] == name.as_bytes() {
+            return Some((ObjectId::parse(&super::hexadecimal(id))?, mode == b"160000"));
         }
         tree = rest;
     }

@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 
 use super::process::{failure, output_of};
 use super::{Git, fields};
-use crate::files::Stamp;
+use crate::files::{Stamp, paths};
 
 /// The first with `--config-env` and `rev-parse --path-format`.
 const MINIMUM_VERSION: [u32; 2] = [2, 31];
@@ -22,6 +22,8 @@ pub(crate) struct Settings {
     /// The remote that a partial clone fetches from.
     pub(super) promisor: Option<String>,
     pub(super) is_treeless: bool,
+    /// The address of `origin`, or else of the first remote.
+    remote_url: Option<String>,
     /// False if git is not installed, or has a `problem`.
     pub is_usable: bool,
     problem: Option<String>,
@@ -46,6 +48,19 @@ impl Git {
     /// Why git cannot be used here: it refuses the repository, or is too old.
     pub(crate) fn problem(&self) -> Option<&str> {
         self.settings().problem.as_deref()
+    }
+
+    /// The end of the remote's address, as in `acme/shop`.
+    pub(crate) fn remote_name(&self) -> Option<String> {
+        let url = self.settings().remote_url.as_deref()?;
+        let url = url.trim_end_matches(['/', '\\']).trim_end_matches(".git");
+        let mut parts = url
+            .rsplit(['/', '\\', ':'])
+            .filter(|it| !matches!(*it, "" | "." | ".." | "_git"));
+        let name = parts.next()?;
+        // What stands before a lone name is a host, perhaps with a password.
+        let owner = parts.next().filter(|it| !it.contains('@'));
+        Some(paths::child(owner.unwrap_or_default(), name))
     }
 
     /// Whether the settings still hold. If not, discover the repository again.
@@ -123,6 +138,9 @@ impl Settings {
             ("extensions", "", "partialclone") => self.promisor = Some(value.to_owned()),
             ("remote", remote, "promisor") if is_on => {
                 self.promisor.get_or_insert_with(|| remote.to_owned());
+            }
+            ("remote", remote, "url") if remote == "origin" || self.remote_url.is_none() => {
+                self.remote_url = Some(value.to_owned());
             }
             ("remote", _, "partialclonefilter") => self.is_treeless |= value.contains("tree:"),
             ("filter", filter, _) => drop(self.filters.insert(filter.to_owned())),

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use super::Anchors;
+use crate::files::paths;
 use crate::govern::{Code, Finding, Fix, Place, Severity};
 use crate::graph::{FileId, SymbolId};
 use crate::notes::{Lookup, Note};
@@ -198,6 +199,14 @@ impl Anchors {
                     whole.as_str().contains('(') && remark.text[whole.end()..].starts_with(')');
                 let end = whole.end() + usize::from(closes);
                 let span = Span::new(start + whole.start(), start + end);
+                let before = remark.text[..whole.start()].strip_suffix('/');
+                let is_in_name = |it: char| it.is_alphanumeric() || "-_.".contains(it);
+                let source = before.and_then(|it| it.rsplit(|it| !is_in_name(it)).next());
+                let source = source.filter(|it| self.current.notes.has_source(it));
+                let name = paths::child(
+                    source.unwrap_or_default(),
+                    &format!("adr-{}", number.as_str()),
+                );
                 cited.push(Cited {
                     remark,
                     place: Place {
@@ -207,10 +216,7 @@ impl Anchors {
                         label: remark.text[whole.start()..end].to_owned(),
                     },
                     number: Span::new(start + number.start(), start + number.end()),
-                    notes: self
-                        .current
-                        .notes
-                        .resolve(&format!("adr-{}", number.as_str()), path),
+                    notes: self.current.notes.resolve(&name, path),
                 });
             }
         }

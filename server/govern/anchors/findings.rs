@@ -18,12 +18,18 @@ impl Anchors {
         note: &Note,
         is_wanted: &dyn Fn(&Entry) -> bool,
     ) -> Vec<Finding> {
-        // A shared note is written for many repositories, each of which has only some of its code.
+        let is_wanted =
+            |entry: &Entry| is_wanted(entry) && !(note.may_be_idle() && entry.in_prose());
         let entries = self
             .catalog
             .of_note(note)
-            .filter(|&id| !note.is_external() && is_wanted(&self.catalog.entries[id]));
+            .filter(|&id| !note.is_personal() && is_wanted(&self.catalog.entries[id]));
         let mut findings: Vec<_> = entries.filter_map(|id| self.anchor_finding(id)).collect();
+        if note.may_be_idle() {
+            // What names no code here is idle, and only the note's source can respell it.
+            findings.retain(|it| !matches!(it.code, Code::BrokenAnchor | Code::MovedAnchor));
+            findings.iter_mut().for_each(|it| it.fixes.clear());
+        }
         for written in note.all_applies_to().filter(|it| it.value.starts_with('!')) {
             if let Some(error) = PathPattern::new(&written.value[1..]).error() {
                 let place = Place::in_note(

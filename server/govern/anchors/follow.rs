@@ -28,7 +28,7 @@ impl Anchors {
     /// Looks for a missing anchor's code. `None` for a mention that never named any.
     pub(super) fn follow(&self, entry: &Entry, mut anchor: Anchor) -> Option<Anchor> {
         let is_glob = matches!(entry.form, Form::Path(_)) && anchor.kind == AnchorKind::Scope;
-        if is_glob || entry.note.is_external() {
+        if is_glob || entry.note.is_personal() {
             return (!entry.in_prose()).then_some(anchor);
         }
         let baseline = self.baselines.of_lost(entry, anchor.kind);

@@ -42,7 +42,7 @@ impl Anchors {
     /// How many of a mention's candidates seem to have been where they are at its baseline, up to two. It spares
     /// most common names a search of history. `None` if there is no baseline.
     pub(super) fn older_candidates(&self, anchor: &Anchor) -> Option<usize> {
-        if anchor.note.is_external() || !self.current.graph.is_complete() {
+        if anchor.note.is_personal() || !self.current.graph.is_complete() {
             return None;
         }
         if let Some(line) = self

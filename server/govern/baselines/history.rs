@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rustc_hash::FxHashSet;
 
 use super::{NoteChange, RECORDS_FOLDER};
-use crate::files::{BlobId, Step, paths};
+use crate::files::{BlobId, OtherCheckout, SOURCE_LIMIT, Step, Text, paths};
 use crate::govern::catalog::{Catalog, folder_of};
 use crate::notes::{Note, is_page};
 use crate::revision::{IndexedRevision, Revision, Timeline, TimelineEdit};
@@ -33,6 +33,8 @@ pub(in crate::govern) struct NoteEdit {
     path: Arc<str>,
     /// `None` for the edit that made the note's file.
     old: Option<Page>,
+    /// `None` for what is not committed yet.
+    new: Option<BlobId>,
     change: OnceLock<NoteChange>,
 }
 
@@ -70,11 +72,20 @@ impl NoteHistories {
             let Some((old_path, old_blob)) = &edit.old else {
                 return Ok(NoteChange::creation());
             };
-            let question = || format!("change {} {} {old_blob}", edit.path, id_in_file(note));
+            let question = || {
+                format!(
+                    "change {} {} {old_blob} {:?}",
+                    edit.path,
+                    id_in_file(note),
+                    edit.new
+                )
+            };
             edit.after.remember(question, || {
-                let old = self.version(note, &edit.before.of_blob(old_blob), old_path)?;
-                let new = match edit.step {
-                    Some(_) => self.version(note, &edit.after, &edit.path)?,
+                let version =
+                    |path, blob| anyhow::Ok(self.version(note, path, &self.text(path, blob)?));
+                let old = version(old_path, old_blob)?;
+                let new = match &edit.new {
+                    Some(blob) => version(&edit.path, blob)?,
                     None => Some(note.clone()),
                 };
                 Ok(match old.zip(new) {
@@ -100,8 +111,16 @@ impl NoteHistories {
 
     /// A note as another revision has it, perhaps at a former path.
     pub(crate) fn note_in(&self, revision: &Revision, note: &Note) -> Result<Option<Note>> {
-        let path = self.path_in(revision, note);
-        path.map_or(Ok(None), |path| self.version(note, revision, &path))
+        if self.current.is_unversioned(note) {
+            return Ok(Some(note.clone()));
+        }
+        let Some(path) = self.path_in(revision, note) else {
+            return Ok(None);
+        };
+        let text = revision
+            .text(&path)?
+            .with_context(|| format!("git lacks {path}"))?;
+        Ok(self.version(note, &path, &text))
     }
 
     pub(crate) fn path_in(&self, revision: &Revision, note: &Note) -> Option<Arc<str>> {
@@ -110,10 +129,8 @@ impl NoteHistories {
                 .into_iter()
                 .find(|it| revision.may_have(it))
         };
-        (revision
-            .may_have(&note.path)
-            .then(|| note.path.as_str().into()))
-        .or_else(former)
+        let is_there = self.current.is_unversioned(note) || revision.may_have(&note.path);
+        is_there.then(|| note.path.as_str().into()).or_else(former)
     }
 
     /// The edits to all notes and review records.
@@ -138,13 +155,13 @@ impl NoteHistories {
             None => Some((note.path.as_str().into(), usize::MAX)),
         };
         while let Some((path, limit)) = next.take() {
-            let timeline = self.timeline_with(&path)?;
+            let timeline = self.timeline_with(note, &path)?;
             let all = timeline.files.get(&path).map_or(&[][..], Vec::as_slice);
             let all = &all[..all.partition_point(|it| it.position < limit)];
             for (at, edit) in all.iter().enumerate().rev().filter(|it| it.1.new.is_some()) {
                 let old = match &edit.old {
                     Some(blob) => Some((path.clone(), blob.clone())),
-                    None => self.earlier_page(&path, edit, &all[..at])?,
+                    None => self.earlier_page(&path, edit, &timeline, &all[..at])?,
                 };
                 let ends_here = old.as_ref().is_none_or(|it| it.0 != path);
                 next = (old.as_ref().filter(|_| ends_here)).map(|it| (it.0.clone(), edit.position));
@@ -154,6 +171,7 @@ impl NoteHistories {
                     step: Some(edit.step.clone()),
                     position: edit.position,
                     path: path.clone(),
+                    new: edit.new.clone(),
                     change: OnceLock::new(),
                     old,
                 });
@@ -171,17 +189,16 @@ impl NoteHistories {
             Arc::<str>::from(note.path.as_str()),
             self.current.revision(),
         );
-        let timeline = self.timeline_with(&path)?;
+        let timeline = self.timeline_with(note, &path)?;
         let committed = timeline.files.get(&path).map_or(&[][..], Vec::as_slice);
-        if let Some(last) = committed.last().filter(|it| it.new.is_some()) {
-            let revision = today.at(Some(&last.step.commit));
-            let fingerprint = || {
-                Ok(revision
-                    .text(&path)?
-                    .map(|it| Fingerprint::of_plain_text(&it)))
-            };
-            let then = revision.remember(|| format!("text {path}"), fingerprint)?;
-            if then == Some(Fingerprint::of_plain_text(&note.text)) {
+        let last = committed.last().and_then(|it| it.new.as_ref());
+        if let Some(blob) = last {
+            let fingerprint = || Ok(Fingerprint::of_plain_text(&self.text(&path, blob)?));
+            let step = committed.last().map(|it| &it.step.commit);
+            let then = today
+                .at(step)
+                .remember(|| format!("text {blob}"), fingerprint)?;
+            if then == Fingerprint::of_plain_text(&note.text) {
                 return Ok(None);
             }
         }
@@ -192,7 +209,10 @@ impl NoteHistories {
                     .and_then(|it| Some((path, it.blob.clone()?))),
             )
         };
-        let mut old = page(path.clone())?;
+        let mut old = match self.checkout_of(&path) {
+            Some(_) => last.map(|blob| (path.clone(), blob.clone())),
+            None => page(path.clone())?,
+        };
         if old.is_none() {
             let changes = self.current.changes_since(self.current.head())?;
             ensure!(
@@ -221,6 +241,7 @@ impl NoteHistories {
             change: OnceLock::new(),
             path,
             old,
+            new: None,
         }))
     }
 
@@ -229,29 +250,40 @@ impl NoteHistories {
         &self,
         path: &Arc<str>,
         edit: &TimelineEdit,
+        timeline: &Timeline,
         earlier: &[TimelineEdit],
     ) -> Result<Option<Page>> {
         let (commits, Step { commit, parent, .. }) = (self.current.require_commits()?, &edit.step);
         let Some((parent, blob)) = parent.as_ref().zip(edit.new.as_ref()) else {
             return Ok(None);
         };
+        let choose = |removed: Vec<Page>| {
+            let same: Vec<_> = removed.iter().filter(|it| it.1 == *blob).collect();
+            match same[..] {
+                [same] => Ok(Some(same.clone())),
+                _ if removed.is_empty() && earlier.is_empty() => Ok(None),
+                _ => self.most_like(path, &self.text(path, blob)?, removed, earlier),
+            }
+        };
+        if self.checkout_of(path).is_some() {
+            let removed = timeline.files.iter().filter_map(|(path, edits)| {
+                let removal = edits
+                    .iter()
+                    .find(|it| it.position == edit.position && it.new.is_none());
+                Some((path.clone(), removal?.old.clone()?))
+            });
+            return choose(removed.collect());
+        }
         commits.remember(commit, &format!("earlier page {path}"), || {
             let changes = commits.changes(parent, commit)?;
             let removed = changes
                 .iter()
                 .filter(|it| it.new.is_none() && is_page(&it.path));
-            let removed: Vec<Page> = removed
-                .filter_map(|it| Some((it.path.clone(), it.old.clone()?)))
-                .collect();
-            match removed
-                .iter()
-                .filter(|it| it.1 == *blob)
-                .collect::<Vec<_>>()[..]
-            {
-                [same] => Ok(Some(same.clone())),
-                _ if removed.is_empty() && earlier.is_empty() => Ok(None),
-                _ => self.most_like(path, &commits.text(path, blob)?, removed, earlier),
-            }
+            choose(
+                removed
+                    .filter_map(|it| Some((it.path.clone(), it.old.clone()?)))
+                    .collect(),
+            )
         })
     }
 
@@ -269,7 +301,6 @@ impl NoteHistories {
                 .last()
                 .and_then(|it| Some((path.clone(), it.old.clone()?))),
         );
-        let commits = self.current.require_commits()?;
         let words = |text: &str| -> FxHashSet<String> {
             let words = text.split(|it: char| !it.is_alphanumeric());
             words
@@ -284,7 +315,7 @@ impl NoteHistories {
         for pages in [same_name, others] {
             let mut best = (SIMILAR, None);
             for page in pages {
-                let theirs = words(&commits.text(&page.0, &page.1)?);
+                let theirs = words(&self.text(&page.0, &page.1)?);
                 let shared = own.intersection(&theirs).count() as f32;
                 let likeness = 2.0 * shared / (own.len() + theirs.len()).max(1) as f32;
                 if likeness > best.0 || (best.1.is_none() && likeness == best.0) {
@@ -298,27 +329,47 @@ impl NoteHistories {
         Ok(None)
     }
 
-    fn timeline_with(&self, path: &str) -> Result<Arc<Timeline>> {
+    /// The edits to the file at `path`, where `note` is or was, among others.
+    fn timeline_with(&self, note: &Note, path: &str) -> Result<Arc<Timeline>> {
+        if let Some((checkout, head)) = self.checkout_of(path).zip(self.current.head()) {
+            let commits = self.current.require_commits()?;
+            let folder = &self.current.notes.layout().home_of(&note.path).folder;
+            return match self.current.submodules()?.contains_key(&*checkout.folder) {
+                true => commits.submodule_timeline(head, &checkout),
+                false => commits.dated_timeline(head, &checkout, folder),
+            };
+        }
         match self.catalog.folders.contains(folder_of(path)) {
             true => self.timeline().cloned(),
+            false if note.is_external() => Ok(Arc::default()),
             false => self.timeline_of(&[folder_of(path)]),
         }
     }
 
+    /// The other repository that holds a page.
+    fn checkout_of(&self, path: &str) -> Option<OtherCheckout> {
+        let git = self.current.checkout.git()?;
+        (!self.current.source.contains(path)).then(|| git.checkout_of_note(path))?
+    }
+
+    fn text(&self, path: &str, blob: &BlobId) -> Result<Arc<str>> {
+        let Some(checkout) = self.checkout_of(path) else {
+            let text = self.current.require_commits()?.text(path, blob);
+            return text.with_context(|| format!("git does not have {path} as it was"));
+        };
+        let bytes = checkout
+            .git
+            .blob_of(checkout.inner(path), blob, SOURCE_LIMIT);
+        Ok(Text::decode(&bytes.with_context(|| checkout.lacks_history())?)?.text)
+    }
+
     /// The note in another version of its file, which may hold many.
-    fn version(&self, note: &Note, revision: &Revision, path: &str) -> Result<Option<Note>> {
-        let text = revision
-            .text(path)?
-            .with_context(|| format!("git lacks {path}"))?;
+    fn version(&self, note: &Note, path: &str, text: &str) -> Option<Note> {
         // Read as if at today's path, so that a former folder's format makes no difference.
         let is_same_markup = path.rsplit('.').next() == note.path.rsplit('.').next();
-        let notes = self
-            .current
-            .notes
-            .parse(if is_same_markup { &note.path } else { path }, &text);
-        Ok(notes
-            .into_iter()
-            .find(|it| id_in_file(it) == id_in_file(note)))
+        let path = if is_same_markup { &note.path } else { path };
+        let mut notes = self.current.notes.parse(path, text).into_iter();
+        notes.find(|it| id_in_file(it) == id_in_file(note))
     }
 }
 

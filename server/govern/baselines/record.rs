@@ -212,6 +212,11 @@ pub(crate) fn record_path(note: &Note) -> String {
 }
 
 pub(super) fn record_path_at(note: &Note, path: &str) -> String {
+    let mirrored = note.shared.as_ref().map(|it| it.among_records(path));
+    plain_record_path(note, mirrored.as_deref().unwrap_or(path))
+}
+
+pub(super) fn plain_record_path(note: &Note, path: &str) -> String {
     match note
         .key
         .strip_prefix(&note.path)

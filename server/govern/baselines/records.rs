@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, ensure};
 
 use super::NoteHistories;
-use super::record::{Fault, RECORDS_FOLDER, Record, record_path, record_path_at};
+use super::record::{
+    Fault, RECORDS_FOLDER, Record, plain_record_path, record_path, record_path_at,
+};
 use crate::files::{ReadError, SOURCE_LIMIT};
 use crate::notes::Note;
 use crate::revision::{CodeVersion, IndexedRevision, Revision};
@@ -46,7 +48,13 @@ impl Records {
             return None;
         }
         let paths = self.histories.former_paths(note).into_iter();
-        (paths.map(|it| record_path_at(note, &it))).find(|path| self.read(path).is_some())
+        // A shared note may have been read as the repository's own.
+        let unshared = note
+            .shared
+            .iter()
+            .map(|_| plain_record_path(note, &note.path));
+        let mut former = paths.map(|it| record_path_at(note, &it)).chain(unshared);
+        former.find(|path| self.read(path).is_some())
     }
 
     /// Every record's path. Once they are listed, no time is spent looking for one that is not there.

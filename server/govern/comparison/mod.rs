@@ -4,6 +4,7 @@ mod drift;
 mod hidden;
 mod notes;
 mod relaxations;
+mod shared;
 mod verdict;
 mod weakening;
 

@@ -82,11 +82,13 @@ impl DiffCheck<'_> {
             .iter()
             .filter(|it| !waivers(self.new, &it.new).is_empty())
             .collect();
+        let mut found = self.newly_idle()?;
         if !self.touches_notes(changes) && markers.is_empty() && waiving.is_empty() {
-            return Ok(Vec::new());
+            return Ok(found);
         }
         let base = (self.old)()?;
-        let mut found = self.weakened(base);
+        found.extend(self.weakened(base));
+        found.extend(self.dropped_by_config(base));
         found.extend(
             waiving
                 .into_iter()

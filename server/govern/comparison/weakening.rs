@@ -40,6 +40,9 @@ impl DiffCheck<'_> {
                     .or_else(|| after.iter().find(was_here))
             };
             let ways = match after.get(&old.key).or_else(moved) {
+                None if after.for_other_repositories().any(|it| it.key == old.key) => {
+                    vec!["is no longer for this repository".to_owned()]
+                }
                 None => vec!["is deleted".to_owned()],
                 Some(new) if !after.governs(new) || new.status == Status::Proposed => {
                     vec![format!("becomes {}", after.status(new))]

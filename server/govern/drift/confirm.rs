@@ -50,7 +50,7 @@ impl DriftCheck {
             "the index is still being built; confirm {label} when it is done"
         );
         ensure!(
-            !note.is_external(),
+            !note.is_personal(),
             "{label} lies outside the repository, so it has no review record"
         );
         ensure!(
@@ -163,7 +163,7 @@ impl DriftCheck {
     pub(crate) fn keep_baselines(&self, writer: &Writer, note_path: &str) -> Result<()> {
         let records = &self.baselines().records;
         for note in self.current.notes.in_file(note_path) {
-            if note.is_external() || records.of(note).fault.is_some() {
+            if note.is_personal() || records.of(note).fault.is_some() {
                 continue;
             }
             let file = RecordFile::read(records, writer, note)?;

@@ -29,7 +29,7 @@ impl DriftCheck {
         let may_drift = |it: &&Governing| {
             it.kind == AnchorKind::Scope
                 && it.note.drift != Some(Drift::Off)
-                && !it.note.is_external()
+                && !it.note.is_personal()
         };
         let mut scopes = links.file.iter().filter(may_drift).peekable();
         let narrowest = scopes.peek().map(|it| it.narrowness);

@@ -16,7 +16,7 @@ pub(super) struct Flaw<'a> {
 impl Rules {
     /// An error for each rule of a note that could never fail.
     pub(in crate::govern) fn unworkable_rules(&self, note: &Note) -> Vec<Finding> {
-        if note.is_external() || !self.current.graph.is_complete() {
+        if note.is_personal() || !self.current.graph.is_complete() {
             return Vec::new();
         }
         let rules = self
@@ -34,7 +34,8 @@ impl Rules {
             .of_note(note)
             .with_help(flaw.help)
         };
-        let rules: Vec<_> = rules.collect();
+        let is_idle = |rule: &NoteRule| note.may_be_idle() && !self.has_code(rule);
+        let rules: Vec<_> = rules.filter(|rule| !is_idle(rule)).collect();
         let mut findings = Vec::new();
         for invariant in rules.chunk_by(|a, b| a.invariant == b.invariant) {
             let mut flaws: Vec<_> = invariant.iter().flat_map(|rule| self.flaws(rule)).collect();
@@ -46,13 +47,18 @@ impl Rules {
         findings
     }
 
-    fn flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
-        let has_code = match rule.reads() {
+    fn has_code(&self, rule: &NoteRule) -> bool {
+        match rule.reads() {
             Reads::Calls => !self.subjects(rule).is_empty(),
             _ => !(rule.checker().files)(self, rule).is_empty(),
-        };
-        if has_code {
-            return (rule.checker().flaws)(self, rule);
+        }
+    }
+
+    fn flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
+        if self.has_code(rule) {
+            let mut flaws = (rule.checker().flaws)(self, rule);
+            flaws.retain(|it| !may_name_absent_code(rule, it));
+            return flaws;
         }
         let help = match rule.reads() {
             Reads::Calls => "name a function, method or type in `symbols`",
@@ -105,4 +111,16 @@ impl Rules {
             help,
         })
     }
+}
+
+/// A shared rule lists the paths and callers of many repositories, of which only some are here. What
+/// `must_call` requires has to be here.
+fn may_name_absent_code(rule: &NoteRule, flaw: &Flaw<'_>) -> bool {
+    use RuleKind::{ChangesWith, ForbidImport, Layers, OnlyCalledBy, OnlyImport, SameValue};
+    rule.note.may_be_idle()
+        && matches!(
+            rule.rule.kind,
+            ForbidImport | OnlyImport | Layers | OnlyCalledBy | SameValue | ChangesWith
+        )
+        && PathPattern::new(&flaw.written.value).error().is_none()
 }

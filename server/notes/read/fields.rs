@@ -83,6 +83,9 @@ impl Reader<'_> {
             "packages" if node.items().iter().all(|it| it.text().is_some()) => {
                 self.note.packages = self.list(entry);
             }
+            "repositories" if node.items().iter().all(|it| it.text().is_some()) => {
+                self.note.repositories = self.list(entry);
+            }
             "notanchors" => self.note.not_anchors = self.symbols(entry),
             "enforcement" => {
                 if let Some(severity) = self.severity(entry) {

@@ -60,6 +60,10 @@ struct Reader<'a> {
 
 /// Reads the notes of one file: one as a rule, but simplegraph keeps many to a file.
 pub(super) fn parse(path: &str, written: &str, home: &Home) -> Vec<Note> {
+    super::shared::adopt(parse_file(path, written, home), home)
+}
+
+fn parse_file(path: &str, written: &str, home: &Home) -> Vec<Note> {
     // A no-break space is an easy slip after `#` or `:`. Two spaces take its two bytes, so spans hold.
     let legible = written.replace('\u{a0}', "  ");
     let text = Text::new(&legible);

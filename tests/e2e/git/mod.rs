@@ -6,6 +6,7 @@ mod filters;
 mod ignores;
 mod merges;
 mod problems;
+mod shared;
 
 use crate::support::Project;
 

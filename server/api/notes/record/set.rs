@@ -20,6 +20,7 @@ const LIST_KEYS: &[&str] = &[
     "symbols",
     "packages",
     "not_anchors",
+    "repositories",
     "invariants",
     "tags",
     "aliases",
