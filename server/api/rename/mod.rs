@@ -3,23 +3,24 @@
 //! Only sites that are known to name the symbol are in the diff. Those that may name it are
 //! listed apart, for a person to judge.
 
+mod diff;
 mod family;
 mod sites;
 mod warnings;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::diff::diff;
 use self::family::family;
-use self::sites::{Edit, Sites};
+use self::sites::Sites;
 use self::warnings::warnings;
 use super::brief::NoteBrief;
 use super::site::Site;
 use super::{Answer, Page, Question, Terminal, counted, lookup, printable};
-use crate::files::{SOURCE_LIMIT, Text};
 use crate::govern::AnchorKind;
 
 use crate::syntax::{Kind, Language};
@@ -124,37 +125,6 @@ fn is_keyword(language: Language, name: &str) -> bool {
         && language
             .try_grammar()
             .is_some_and(|it| it.id_for_node_kind(name, false) != 0)
-}
-
-/// A unified diff of one file that `git apply` takes.
-fn diff(snapshot: &Snapshot, path: &str, edits: &[Edit]) -> Result<String> {
-    let bytes = snapshot
-        .source()
-        .bytes(path, SOURCE_LIMIT)
-        .with_context(|| path.to_owned())?;
-    let before = Text::decode(&bytes).with_context(|| path.to_owned())?.text;
-    let mark = if bytes.starts_with("\u{feff}".as_bytes()) {
-        "\u{feff}"
-    } else {
-        ""
-    };
-    let (mut after, mut copied) = (mark.to_owned(), 0);
-    for edit in edits {
-        let kept = before.get(copied..edit.span.start as usize);
-        after += kept.with_context(|| format!("{path} changed meanwhile; ask again"))?;
-        after += &edit.text;
-        copied = edit.span.end as usize;
-    }
-    after += before.get(copied..).unwrap_or_default();
-    let before = format!("{mark}{before}");
-    let diff = similar::TextDiff::from_lines(&before, &after);
-    // The tab ends a name that holds spaces.
-    let end = if path.contains(' ') { "\t" } else { "" };
-    Ok(diff
-        .unified_diff()
-        .context_radius(1)
-        .header(&format!("a/{path}{end}"), &format!("b/{path}{end}"))
-        .to_string())
 }
 
 impl RenameAnswer {

@@ -13,6 +13,7 @@ mod index;
 mod lfs;
 mod log;
 mod objects;
+mod patch;
 mod process;
 mod refs;
 mod settings;
@@ -35,6 +36,7 @@ pub(crate) use lfs::{ATTRIBUTES_FILE, is_pointer as is_lfs_pointer};
 pub(crate) use log::Commit;
 pub(crate) use objects::{BlobId, CommitId, ObjectId};
 pub(crate) use refs::ReflogEntry;
+pub(crate) use patch::binary_patch;
 pub(crate) use submodules::{Gitlinks, OtherCheckout};
 
 /// The repository that holds a workspace.

@@ -178,3 +178,37 @@ fn a_type_is_renamed_in_its_destructor_its_typedef_and_before_a_hash() {
         assert!(!added.concat().contains("Cart"), "{added:#?}");
     }
 }
+
+#[test]
+fn files_that_are_not_utf8_are_patched_in_their_own_encoding() {
+    let files = |name: &str| {
+        let text = format!("\u{feff}# 🧾 é\r\nfrom a import {name}\r\n{name}()\r\n");
+        let utf16 =
+            |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        let latin = [b"# caf\xe9\n", format!("from a import {name}\n").as_bytes()].concat();
+        [
+            ("app/a.py", format!("def {name}(): ...\n").into_bytes()),
+            ("app/big end.py", utf16(u16::to_be_bytes)),
+            ("app/converted.py", utf16(u16::to_le_bytes)),
+            ("app/latin.py", latin),
+            ("app/little.py", utf16(u16::to_le_bytes)),
+            ("app/z.py", format!("from a import {name}\n").into_bytes()),
+        ]
+    };
+    for format in ["sha1", "sha256"] {
+        let project = Project::new(
+            "//- /app/.precedent/config.toml\n//- /.gitattributes\nconverted.py working-tree-encoding=UTF-16LE-BOM",
+        );
+        files("total")
+            .into_iter()
+            .for_each(|(path, bytes)| project.write(path, bytes));
+        project.git(&format!("init -q --object-format={format}"));
+        project.commit("Start");
+        let diff = project.text("-C app rename total subtotal");
+        crate::support::Output::of(project.program("git").args(["-C", "app", "apply"]), &diff)
+            .success();
+        for (path, bytes) in files("subtotal") {
+            assert_eq!(std::fs::read(project.path(path)).unwrap(), bytes, "{path}");
+        }
+    }
+}
