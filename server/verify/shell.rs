@@ -1,7 +1,7 @@
 //! Runs a note's block in bash, with limits on its time and output. This is no sandbox.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ pub(crate) struct Run {
 /// Runs a script in bash, stopping at its first failing command. Whatever it started is ended too.
 pub(crate) fn run(script: &str, folder: &Path, limit: Duration) -> Result<Run> {
     let (reader, writer) = std::io::pipe()?;
-    let mut command = Command::new("bash");
+    let mut command = Command::new(bash()?);
     command.args([
         "--noprofile",
         "--norc",
@@ -62,6 +62,26 @@ pub(crate) fn run(script: &str, folder: &Path, limit: Duration) -> Result<Run> {
     })
 }
 
+/// Windows looks in its system folder before the PATH, and the bash there starts WSL, which has
+/// neither the user's tools nor their paths.
+fn bash() -> Result<PathBuf> {
+    if !cfg!(windows) {
+        return Ok("bash".into());
+    }
+    let programs = Command::new("git").arg("--exec-path").output().ok();
+    let programs = programs.and_then(|it| String::from_utf8(it.stdout).ok());
+    bash_of_git(Path::new(programs.unwrap_or_default().trim()))
+        .context("cannot find Git's bash; install Git for Windows, and put `git` on the PATH")
+}
+
+/// `programs` is a folder such as `Git/mingw64/libexec/git-core`.
+fn bash_of_git(programs: &Path) -> Option<PathBuf> {
+    let folders = programs.ancestors().filter(|it| it.is_absolute());
+    folders
+        .map(|it| it.join("bin/bash.exe"))
+        .find(|it| it.is_file())
+}
+
 /// Reads to the end, so that the script never blocks, and keeps only the start.
 fn collect(mut reader: impl Read, output: &Mutex<Vec<u8>>) {
     let mut buffer = [0; 8192];
@@ -96,4 +116,20 @@ fn end_group(child: &mut Child) {
     tree.args(["/F", "/T", "/PID", &child.id().to_string()])
         .output()
         .ok();
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn gits_bash_is_found_from_its_programs() {
+        let git = tempfile::tempdir().unwrap();
+        let (programs, bash) = (
+            git.path().join("mingw64/libexec/git-core"),
+            git.path().join("bin/bash.exe"),
+        );
+        assert_eq!(super::bash_of_git(&programs), None);
+        std::fs::create_dir(git.path().join("bin")).unwrap();
+        std::fs::write(&bash, "").unwrap();
+        assert_eq!(super::bash_of_git(&programs), Some(bash));
+    }
 }
