@@ -42,7 +42,7 @@ fn the_uncommitted_diff_is_reviewed_by_default() {
         Flows from entry points (1):
           cli.py:3 main > checkout > charge
         Run first (1):
-          pytest tests/test_shop.py::test_charge tests/test_shop.py::test_checkout
+          python -m pytest tests/test_shop.py::test_charge tests/test_shop.py::test_checkout
         Tests, nearest first (2):
           tests/test_shop.py:7 test_charge
           tests/test_shop.py:4 test_checkout through `checkout`

@@ -7,6 +7,7 @@ mod reaching_tests;
 mod rename;
 mod signatures;
 mod symbol;
+mod test_commands;
 
 use serde_json::Value;
 

@@ -1,6 +1,4 @@
-//! The paths by which a test reaches code, and the commands that run it.
-
-use serde_json::json;
+//! The paths by which a test reaches code.
 
 use super::{assert_has, symbols};
 use crate::support::Project;
@@ -15,14 +13,6 @@ fn check(fixture: &str, cases: &[(&str, &[&str])]) {
             "{symbol}"
         );
     }
-}
-
-#[track_caller]
-fn check_command(fixture: &str, symbol: &str, expected: &str) {
-    assert_eq!(
-        Project::new(fixture).json(&format!("tests {symbol}"))["commands"],
-        json!([expected])
-    );
 }
 
 #[test]
@@ -157,103 +147,5 @@ fn far_tests_are_left_for_all_and_the_answer_says_so() {
     assert_eq!(
         symbols(&project.json("tests one --all")["tests"]).last(),
         Some(&"test_far")
-    );
-}
-
-#[test]
-fn python_tests_run_with_pytest_and_odd_paths_stay_arguments() {
-    check_command(
-        "//- /app.py\ndef add(): ...\n//- /-my tests/test_app.py\nfrom app import add\nclass TestAdd:\n    def test_it(self):\n        add()\n",
-        "add",
-        "pytest './-my tests/test_app.py::TestAdd::test_it'",
-    );
-}
-
-#[test]
-fn script_tests_run_with_the_runner_of_their_package() {
-    for (runner, command) in [("vitest", "npx vitest run"), ("jest", "npx jest")] {
-        check_command(
-            &format!(
-                "//- /web/package.json\n{{\"devDependencies\": {{\"{runner}\": \"1\"}}}}\n//- /web/add.ts\nexport function add() {{}}\n\
-                 //- /web/add.test.ts\nimport {{ add }} from './add';\ntest('adds', () => add());\n"
-            ),
-            "add",
-            &format!("(cd web && {command} add.test.ts)"),
-        );
-    }
-}
-
-#[test]
-fn rust_tests_run_with_cargo() {
-    check_command(
-        "//- /sum/Cargo.toml\n[package]\nname = \"sum\"\n//- /sum/src/lib.rs\nfn add() {}\n#[test]\nfn adds() { add(); }\n",
-        "add",
-        "cargo test --manifest-path sum/Cargo.toml -- adds",
-    );
-}
-
-#[test]
-fn go_tests_run_by_package() {
-    check_command(
-        "//- /go.mod\nmodule shop\n//- /sum/add.go\npackage sum\nfunc Add() {}\n//- /sum/add_test.go\npackage sum\nimport \"testing\"\n\
-         func TestAdd(t *testing.T) { Add() }\nfunc TestAddAgain(t *testing.T) { Add() }\n",
-        "Add",
-        "go test ./sum -run '^(TestAdd|TestAddAgain)$'",
-    );
-}
-
-#[test]
-fn java_tests_run_with_maven_or_gradle() {
-    let code = "//- /src/main/java/Sum.java\nclass Sum { static void add() {} }\n//- /src/test/java/SumTest.java\nclass SumTest { @Test void adds() { Sum.add(); } }\n";
-    check_command(
-        &format!("//- /pom.xml\n{code}"),
-        "add",
-        "mvn test '-Dtest=SumTest#adds'",
-    );
-    check_command(
-        &format!("//- /build.gradle\n//- /gradlew\n{code}"),
-        "add",
-        "./gradlew test --tests SumTest.adds",
-    );
-}
-
-#[test]
-fn csharp_tests_run_with_dotnet() {
-    check_command(
-        "//- /Sum.cs\nclass Sum { public static void Add() {} }\n//- /Tests/Tests.csproj\n//- /Tests/SumTests.cs\nclass SumTests { [Fact] public void Adds() { Sum.Add(); } }\n",
-        "Add",
-        "dotnet test Tests/Tests.csproj --filter 'FullyQualifiedName~SumTests.Adds'",
-    );
-}
-
-#[test]
-fn ruby_php_and_swift_tests_run_with_their_usual_runners() {
-    check_command(
-        "//- /Gemfile\n//- /lib/sum.rb\nclass Sum\n  def self.add; end\nend\n\
-         //- /spec/sum_spec.rb\nRSpec.describe Sum do\n  it 'adds' do\n    Sum.add\n  end\nend\n",
-        "add",
-        "bundle exec rspec spec/sum_spec.rb:2",
-    );
-    check_command(
-        "//- /composer.json\n{}\n//- /src/Sum.php\n<?php\nclass Sum { static function add() {} }\n\
-         //- /tests/SumTest.php\n<?php\nclass SumTest extends TestCase { function testAdds() { Sum::add(); } }\n",
-        "add",
-        "vendor/bin/phpunit --filter testAdds",
-    );
-    check_command(
-        "//- /Package.swift\n//- /Sources/Sum/Sum.swift\nfunc add() {}\n\
-         //- /Tests/SumTests/SumTests.swift\nimport Sum\nclass SumTests: XCTestCase {\n  func testAdds() { add() }\n}\n",
-        "add",
-        "swift test --filter SumTests/testAdds",
-    );
-}
-
-#[test]
-fn a_django_site_with_no_pytest_set_up_runs_its_own_runner() {
-    check_command(
-        "//- /manage.py\n//- /shop/__init__.py\n//- /shop/sum.py\ndef add(): ...\n\
-         //- /shop/tests.py\nfrom .sum import add\nclass SumTests(TestCase):\n    def test_adds(self):\n        add()\n",
-        "add",
-        "python manage.py test shop.tests.SumTests.test_adds",
     );
 }
