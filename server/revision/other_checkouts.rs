@@ -74,7 +74,10 @@ impl Commits {
 
     /// Follows the submodule back through the folders that it has had.
     fn submodule_updates(&self, head: &CommitId, checkout: &OtherCheckout) -> Result<Vec<Update>> {
-        let (mut updates, mut next) = (Vec::<Update>::new(), Some(Arc::from(&*checkout.folder)));
+        let (mut updates, mut next) = (
+            Vec::<Update>::new(),
+            Some(Arc::<str>::from(&*checkout.folder)),
+        );
         while let Some(folder) = next.take() {
             let limit = updates.last().map_or(usize::MAX, |it| it.position);
             let timeline = self.timeline(head, &[&folder])?;
