@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::folders::{holds_records, named_folder};
 use super::layout::Home;
-use super::model::Note;
-use super::names::Handles;
+use super::model::{Note, Problem};
+use super::names::{Handles, handle, series_prefix};
 use super::paths::within;
 use super::shape::{Likeness, likeness};
 use super::vocabulary::is_among;
@@ -121,7 +121,9 @@ pub(super) fn adopt(mut notes: Vec<Note>, home: &Home) -> Vec<Note> {
             || source.is_in_record_folder(&note.path)
             || note.declares_anchors()
             || note.field("kind").is_some()
-            || likeness(note) == Likeness::Certain
+            || !note.problems.is_empty()
+            || series_prefix(&note.id).is_some()
+            || likeness(note) >= Likeness::Likely
     });
     for note in &mut notes {
         let qualified = |name: &String| format!("{}/{name}", source.name);
@@ -143,7 +145,7 @@ pub(super) fn adopt(mut notes: Vec<Note>, home: &Home) -> Vec<Note> {
 }
 
 /// Whether a note's `repositories` lets it govern the one of this name. With no name, it must be assumed to.
-fn is_for(note: &Note, reader: Option<&str>) -> Result<bool, super::Problem> {
+fn is_for(note: &Note, reader: Option<&str>) -> Result<bool, Problem> {
     let (mut is_listed, mut is_excluded) = (None, false);
     for written in &note.repositories {
         let pattern = written.value.trim_start_matches('!');
@@ -151,7 +153,7 @@ fn is_for(note: &Note, reader: Option<&str>) -> Result<bool, super::Problem> {
             .case_insensitive(true)
             .literal_separator(true)
             .build();
-        let glob = glob.map_err(|error| super::Problem {
+        let glob = glob.map_err(|error| Problem {
             span: written.span,
             line: written.line,
             message: format!("`{pattern}` is not a glob: {}", error.kind()),
@@ -180,7 +182,7 @@ impl Note {
     }
 
     pub(super) fn answers_to(&self, name: &str) -> bool {
-        self.key == name || self.handles.names.contains(&super::names::handle(name))
+        self.key == name || self.handles.names.contains(&handle(name))
     }
 
     /// The name of its source, if it is shared.

@@ -94,9 +94,6 @@ impl Sites {
             counted = start;
             let span = Span::new(start, start + old.len());
             let knowledge = match known.get(&span.start) {
-                Some(Knowledge::Certain(_)) if file.lossy => {
-                    Knowledge::Uncertain("in a file that is not UTF-8")
-                }
                 Some(&knowledge) => knowledge,
                 None if names_another(snapshot.graph(), path, span) => continue,
                 None if Language::of_path(path).is_some_and(|it| it.dialect().scoping.headers)

@@ -15,7 +15,8 @@ use crate::syntax::{FileFacts, Remark, Span};
 
 /// A waiver names its note too, but says nothing of what governs the code.
 static CITATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)(precedent: *allow +)?\bADR[-_ #(/]{0,2}([0-9]{1,6})\b").expect("valid")
+    Regex::new(r"(?i-u)(precedent: *allow +(?:[\w.-]+/)?)?\bADR[-_ #(/]{0,2}([0-9]{1,6})\b")
+        .expect("valid")
 });
 const WORDS_FOR_RETIRED: [&str; 9] = [
     "supersed",

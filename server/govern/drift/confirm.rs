@@ -230,7 +230,8 @@ impl DriftCheck {
         });
         let anchors = entries
             .filter_map(|id| self.anchors.anchor(id))
-            .filter(|it| it.governed().is_empty());
+            .filter(|it| it.governed().is_empty())
+            .filter(|it| !(note.may_be_idle() && it.targets.is_empty()));
         anchors
             .map(|it| it.key().to_owned())
             .filter(|key| only.is_none_or(|only| only == key))

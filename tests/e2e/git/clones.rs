@@ -192,7 +192,7 @@ fn shared_notes_in_a_submodule_hold_or_fail_the_check() {
     ));
     project.commit("Share");
     assert_eq!(findings(&project, ""), ["violation src/a.py"]);
-    project.text("review --base HEAD~1");
+    assert_eq!(findings(&project, "--base HEAD~1"), ["violation src/a.py"]);
 
     let without = project.cloned("");
     assert!(without.path("src/company").is_dir());

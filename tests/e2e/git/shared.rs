@@ -252,7 +252,8 @@ fn the_usual_folder_may_be_a_submodule_with_no_config() {
 
 #[test]
 fn a_note_in_another_checkout_drifts_and_its_record_fits_every_machine() {
-    let (mut company, mut project) = (Project::new(ON_F), Project::new(CODE));
+    let mut company = Project::new(&ON_F.replace("/0001", "/adr/0001"));
+    let mut project = Project::new(CODE);
     commit_on(&mut project, 1);
     change_f(&project, 2);
     commit_on(&mut project, 2);
@@ -266,13 +267,13 @@ fn a_note_in_another_checkout_drifts_and_its_record_fits_every_machine() {
     change_f(&project, 3);
     assert_eq!(findings(&project, "--base HEAD"), DRIFT);
     commit_on(&mut project, 4);
-    company.replace("0001-a.md", "a constant", "the same number always");
+    company.replace("adr/0001-a.md", "a constant", "the same number always");
     commit_on(&mut company, 5);
     assert_eq!(findings(&project, ""), DRIFT);
     project.text("confirm rules/ADR-1");
     assert!(
         project
-            .path(".precedent/reviewed/@rules/0001-a.md.review")
+            .path(".precedent/reviewed/@rules/adr/0001-a.md.review")
             .exists()
     );
     assert_eq!(company.git("status --short"), "");
@@ -391,4 +392,47 @@ fn of_a_whole_handbook_only_the_records_are_notes() {
         assert_eq!(project.json("status")["notes"], 1);
         assert_eq!(findings(&project, ""), DRIFT);
     }
+}
+
+#[test]
+fn every_door_gives_the_same_answer_and_follows_an_update() {
+    let (company, project) = with_submodule(&format!("{ON_F}{}", no_eval()), CODE);
+    let edit = json!({"session_id": "one", "cwd": project.root(), "hook_event_name": "PreToolUse", "tool_name": "Edit",
+        "tool_input": {"file_path": project.path("src/a.py"), "old_string": "1", "new_string": "eval(a)"}});
+    let reply = project
+        .run_with_input("hook pre-edit", &edit.to_string())
+        .success();
+    assert!(
+        reply.contains("deny") && reply.contains("co/ADR-0002"),
+        "{reply}"
+    );
+
+    project.replace("src/a.py", "1", "eval(a)");
+    let both = ["violation src/a.py", "needs_review src/a.py"];
+    assert_eq!(findings(&project, "--base HEAD"), both);
+    let (mut editor, mut agent) = (project.editor(), project.mcp());
+    editor.open("src/a.py");
+    let mut wait_for = |labels: &[&str]| {
+        editor.diagnostics_when("src/a.py", |all| {
+            let has = |label: &&str| {
+                all.iter()
+                    .any(|it| it["message"].as_str().unwrap().contains(*label))
+            };
+            all.len() == labels.len() && labels.iter().all(has)
+        });
+    };
+    wait_for(&["co/ADR-0001", "co/ADR-0002"]);
+    let answer = agent.call("check", json!({"base": "HEAD"}));
+    assert!(answer.contains("1 error, 1 warning"), "{answer}");
+
+    company.remove("0002-no-eval.md");
+    update(&project, &company);
+    wait_for(&["co/ADR-0001"]);
+    let answer = agent.call("check", json!({"base": "HEAD"}));
+    assert!(answer.contains("co/ADR-0002 is deleted"), "{answer}");
+    agent.call(
+        "confirm",
+        json!({"notes": ["co/ADR-1"], "reason": "Still small"}),
+    );
+    wait_for(&[]);
 }

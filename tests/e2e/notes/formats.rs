@@ -359,6 +359,7 @@ fn a_server_sees_changes_in_a_vault_outside() {
     let project = Project::new("//- /main.py\n");
     let vault = project.outside("vault");
     std::fs::create_dir(&vault).unwrap();
+    std::fs::write(vault.join("README.md"), "").unwrap();
     let mut command = project.command("mcp");
     command.env("PRECEDENT_SHARED", &vault);
     let mut agent = crate::support::McpClient::start(command, None);

@@ -86,7 +86,8 @@ impl Suggest {
             );
         }
         if named.is_empty() {
-            let unanchored = |it: &&Arc<Note>| all.governs(it) && !it.declares_anchors();
+            let unanchored =
+                |it: &&Arc<Note>| all.governs(it) && !it.declares_anchors() && !it.read_only;
             named.extend(all.iter().filter(unanchored).cloned());
         }
         Ok(named)
