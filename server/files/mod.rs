@@ -20,7 +20,8 @@ mod write;
 pub(crate) use config::Config;
 pub use disk::Disk;
 pub(crate) use git::{
-    BlobChange, BlobId, Change, Commit, CommitId, Git, Gitlinks, OtherCheckout, ReflogEntry, Side, Step,
+    BlobChange, BlobId, Change, Commit, CommitId, Git, Gitlinks, OtherCheckout, ReflogEntry, Side,
+    Step,
 };
 pub(crate) use ignores::Ignores;
 pub(crate) use listing::Listing;

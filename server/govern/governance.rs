@@ -11,7 +11,8 @@ use super::catalog::{Catalog, CatalogCache, Entry, NoteRule};
 use super::drift::{DriftCheck, HeldConfirmations};
 use super::rules::{PatternCache, Rules};
 use super::{
-    AnchorKind, Code, Finding, Fix, Governing, Place, RECORDS_FOLDER, Resolution, Severity, Target, record_path,
+    AnchorKind, Code, Finding, Fix, Governing, Place, RECORDS_FOLDER, Resolution, Severity, Target,
+    record_path,
 };
 use crate::cancel;
 use crate::files::Writer;

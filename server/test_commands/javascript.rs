@@ -152,42 +152,47 @@ impl ScriptRunner {
         fitting.min().map(|it| it.1)
     }
 
-    /// The program, with the variables and options by which a script loads tests.
+    /// The program, with the options by which a script loads tests. An editor starts it with no shell,
+    /// so Node's own options are arguments too.
     fn start(&self, script: &[String]) -> String {
         let is_node = self.program == "node";
+        let (mut for_node, mut options, mut has_started) = (Vec::new(), String::new(), is_node);
+        let mut words = script.iter().map(String::as_str);
+        while let Some(word) = words.next() {
+            has_started |= paths::file_name(word).starts_with(self.word);
+            match word.split_once('=').unwrap_or((word, "")) {
+                ("NODE_OPTIONS", value) => {
+                    for_node.extend(value.split_whitespace().filter(|it| !it.starts_with('$')))
+                }
+                (name, value) if has_started && LOADING_OPTIONS.contains(&name) => {
+                    let value = Some(value)
+                        .filter(|it| !it.is_empty())
+                        .or_else(|| words.next());
+                    options += &format!(" {name} {}", quote(value.unwrap_or_default()));
+                }
+                (name, _) if name.starts_with("--experimental-") && !name.contains("coverage") => {
+                    for_node.push(word)
+                }
+                _ => {}
+            }
+        }
         let program = if is_node && script.iter().any(|it| it == "tsx") {
             "npx tsx"
         } else {
             self.program
         };
-        let (mut variables, mut options, mut has_started) = (String::new(), String::new(), is_node);
-        let mut words = script.iter();
-        while let Some(word) = words.next() {
-            has_started |= paths::file_name(word).starts_with(self.word);
-            match word.split_once('=').unwrap_or((word, "")) {
-                (name @ ("NODE_OPTIONS" | "NODE_ENV" | "TZ"), value) => {
-                    variables += &format!("{name}={} ", quote(value))
-                }
-                ("--experimental-vm-modules", _) if !is_node => {
-                    variables += "NODE_OPTIONS=--experimental-vm-modules "
-                }
-                (name, value) if has_started && LOADING_OPTIONS.contains(&name) => {
-                    let value = Some(value)
-                        .filter(|it| !it.is_empty())
-                        .or_else(|| words.next().map(String::as_str));
-                    options += &format!(" {name} {}", quote(value.unwrap_or_default()));
-                }
-                (name, _)
-                    if is_node
-                        && name.starts_with("--experimental-")
-                        && !name.contains("coverage") =>
-                {
-                    options += &format!(" {}", quote(word));
-                }
-                _ => {}
-            }
-        }
-        format!("{variables}{program}{options}")
+        let program = match program.strip_prefix("npx ") {
+            _ if for_node.is_empty() => program.to_owned(),
+            Some(rest) if !is_node => format!(
+                "npx {} {rest}",
+                quote(&format!("--node-options={}", for_node.join(" ")))
+            ),
+            _ => format!(
+                "{program} {}",
+                shlex::try_join(for_node).unwrap_or_default()
+            ),
+        };
+        program + &options
     }
 }
 

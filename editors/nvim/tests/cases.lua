@@ -69,15 +69,15 @@ test('the tests lens lists its tests, and jumps to a single one', function()
 end)
 
 test('the tests lens runs its tests in a terminal', function()
-  local runner = vim.fn.tempname() .. '/pytest'
+  local runner = vim.fn.tempname() .. '/python'
   vim.fn.mkdir(vim.fs.dirname(runner))
-  vim.fn.writefile({ '#!/bin/sh', 'ls "${1%::*}" && echo "ran ${1#*::}"' }, runner)
+  vim.fn.writefile({ '#!/bin/sh', 'ls "${3%::*}" && echo "ran ${3#*::}"' }, runner)
   vim.fn.setfperm(runner, 'rwx------')
   vim.env.PATH = vim.fs.dirname(runner) .. ':' .. vim.env.PATH
   e.open(pay, 'def charge')
   e.eventually(e.lenses, lenses)
   e.pick('1 test', vim.lsp.codelens.run)
-  e.pick('Run the tests: pytest', function() end)
+  e.pick('Run the tests: python', function() end)
   e.wait('the output', function()
     return vim.bo.buftype == 'terminal' and e.text(0):find('ran test_checkout')
   end)

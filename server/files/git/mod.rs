@@ -35,8 +35,8 @@ pub(crate) use index::Blobs;
 pub(crate) use lfs::{ATTRIBUTES_FILE, is_pointer as is_lfs_pointer};
 pub(crate) use log::Commit;
 pub(crate) use objects::{BlobId, CommitId, ObjectId};
-pub(crate) use refs::ReflogEntry;
 pub(crate) use patch::binary_patch;
+pub(crate) use refs::ReflogEntry;
 pub(crate) use submodules::{Gitlinks, OtherCheckout};
 
 /// The repository that holds a workspace.

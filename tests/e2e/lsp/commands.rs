@@ -304,12 +304,12 @@ fn the_tests_of_a_lens_come_with_commands_that_need_no_shell() {
     let run = editor.request("precedent/testRuns", lens["arguments"][0].take())[0].take();
     assert_eq!(run["folder"], editor.uri(""));
     let arguments = list(run["arguments"].clone());
-    assert_eq!(arguments[0], "pytest");
+    assert_eq!(arguments[..3], ["python", "-m", "pytest"]);
     assert!(
         arguments.contains(&json!("tests/my tests/test_refund.py::test_11")),
         "{run}"
     );
-    assert_eq!(arguments.len(), 13);
+    assert_eq!(arguments.len(), 15);
     assert!(!editor.show_actions(PAY, "def cha$0rge").contains("command"));
 }
 
@@ -322,6 +322,6 @@ fn a_client_that_cannot_run_tests_is_shown_the_command() {
     let shown = editor.wait_for("window/showMessage", |_| true);
     assert_eq!(
         shown["message"],
-        "pytest tests/test_orders.py::test_checkout"
+        "python -m pytest tests/test_orders.py::test_checkout"
     );
 }
