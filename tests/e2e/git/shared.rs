@@ -412,22 +412,21 @@ fn every_door_gives_the_same_answer_and_follows_an_update() {
     assert_eq!(findings(&project, "--base HEAD"), both);
     let (mut editor, mut agent) = (project.editor(), project.mcp());
     editor.open("src/a.py");
-    let mut wait_for = |labels: &[&str]| {
+    let mut wait_for = |codes: &[&str]| {
         editor.diagnostics_when("src/a.py", |all| {
-            let has = |label: &&str| {
-                all.iter()
-                    .any(|it| it["message"].as_str().unwrap().contains(*label))
-            };
-            all.len() == labels.len() && labels.iter().all(has)
+            let failing = all.iter().filter(|it| it["severity"].as_u64() <= Some(2));
+            let mut found: Vec<_> = failing.map(|it| it["code"].as_str().unwrap()).collect();
+            found.sort_unstable();
+            found == codes
         });
     };
-    wait_for(&["co/ADR-0001", "co/ADR-0002"]);
+    wait_for(&["needs_review", "violation"]);
     let answer = agent.call("check", json!({"base": "HEAD"}));
     assert!(answer.contains("1 error, 1 warning"), "{answer}");
 
     company.remove("0002-no-eval.md");
     update(&project, &company);
-    wait_for(&["co/ADR-0001"]);
+    wait_for(&["needs_review"]);
     let answer = agent.call("check", json!({"base": "HEAD"}));
     assert!(answer.contains("co/ADR-0002 is deleted"), "{answer}");
     agent.call(
