@@ -57,10 +57,15 @@ pub(crate) fn candidates(snapshot: &Snapshot, written: &str) -> Vec<Candidate> {
     let address = graph.address(written);
     let path = address.path.and_then(|it| snapshot.locate(it));
     let path = path.as_deref().filter(|it| graph.file(it).is_some());
-    let mut found = graph.find_address(Address {
+    let found = graph.find_address(Address {
         path: path.or(address.path),
         ..address
     });
+    by_overloads(graph, found)
+}
+
+/// Some definitions of one name as a user sees them. Local ones count only if there is no other.
+pub(crate) fn by_overloads(graph: &Graph, mut found: Vec<SymbolId>) -> Vec<Candidate> {
     let is_local = |&id: &SymbolId| graph.symbol(id).definition.modifiers.has(Modifiers::LOCAL);
     if !found.iter().all(is_local) {
         found.retain(|it| !is_local(it));

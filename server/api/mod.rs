@@ -7,6 +7,7 @@ pub(crate) mod context;
 pub(crate) mod coverage;
 pub(crate) mod docs;
 pub(crate) mod editor;
+pub(crate) mod explore;
 pub(crate) mod export_calls;
 pub(crate) mod export_graph;
 pub(crate) mod index;

@@ -8,25 +8,33 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use super::entry::{print, with_snapshot};
-use crate::api;
+use crate::api::explore::{self, Disclosure};
 use crate::store::page_path;
 use crate::workspace::Reading;
 
-/// Draw the code and its notes as one HTML file that works offline
+/// Write the decision log and a map of the code as one HTML file that works offline
 #[derive(clap::Args)]
 pub(super) struct Explore {
     /// Write the page here, and do not open it [default: in the cache folder]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Leave the source code out of the page
+    /// Leave out source code and diffs
     #[arg(long)]
     no_source: bool,
+    /// Include every source file, however large the page gets
+    #[arg(long, conflicts_with = "no_source")]
+    all_source: bool,
 }
 
 pub(super) fn run(request: Explore, start: &Path) -> Result<ExitCode> {
+    let disclosure = match (request.no_source, request.all_source) {
+        (true, _) => Disclosure::NoSource,
+        (_, true) => Disclosure::AllSource,
+        _ => Disclosure::Budgeted,
+    };
     let (page, in_cache) = with_snapshot(start, Reading::Keep, false, |snapshot| {
         Ok((
-            crate::explore::page(snapshot, !request.no_source, api::caveats(snapshot))?,
+            explore::page(snapshot, disclosure)?,
             page_path(snapshot.root()),
         ))
     })?;

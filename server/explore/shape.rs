@@ -75,6 +75,11 @@ pub(crate) struct Gaps {
     pub untested: Vec<Node>,
 }
 
+/// Whether a note is about some code itself, and not about its folder or something that it uses.
+pub(crate) fn is_about_the_code(link: &Link) -> bool {
+    !(link.is_scope() || link.is_indirect() || link.is_through_package())
+}
+
 pub(crate) fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> Gaps {
     let mut gaps = Gaps {
         unnoted: Vec::new(),
@@ -88,12 +93,8 @@ pub(crate) fn gaps(snapshot: &Snapshot, network: &Network, central: &[Node]) -> 
         .filter(|(_, symbol)| symbol.kind().is_function() || symbol.kind().is_type())
         .take(EXPECTED_COVERED)
     {
-        let is_far = |it: &Link| it.is_scope() || it.is_indirect() || it.is_through_package();
-        if Ranker::new(snapshot)
-            .on_symbol(symbol.id)
-            .iter()
-            .all(is_far)
-        {
+        let links = Ranker::new(snapshot).on_symbol(symbol.id);
+        if !links.iter().any(is_about_the_code) {
             gaps.unnoted.push(node);
         }
         let is_used_by_test = network

@@ -1,6 +1,6 @@
 //! The outside packages that a note's title or decision names, and the code that uses them.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,9 +14,10 @@ use crate::search::code::Term;
 use crate::search::phrases::{terms, whole_term};
 
 /// The parts of an import that come before the package's own name, as in `org.apache.`.
-const PREFIXES: &str = include_str!("import_prefixes.txt");
+static PREFIXES: LazyLock<Words> = LazyLock::new(|| words(include_str!("import_prefixes.txt")));
 /// Modules that come with a language, and words too plain to name a package.
-const STANDARD_MODULES: &str = include_str!("standard_modules.txt");
+static STANDARD_MODULES: LazyLock<Words> =
+    LazyLock::new(|| words(include_str!("standard_modules.txt")));
 /// The bytes of a decision that say what was chosen. The rest names packages in passing.
 const OPENING: usize = 300;
 /// A package that more notes have in their titles is what the project is built on, and no one note's.
@@ -26,6 +27,15 @@ const MOST_NOTES: usize = 4;
 /// If more files of the sample than this have its name too, no other note may.
 const MOST_FILES: u8 = 8;
 const FILES_TO_LOOK_AT: usize = 16;
+
+/// In lower case.
+type Words = FxHashSet<String>;
+
+fn words(list: &str) -> Words {
+    list.split_whitespace()
+        .map(str::to_ascii_lowercase)
+        .collect()
+}
 
 /// The notes that have each term where they say what they decide.
 #[derive(Default)]
@@ -84,12 +94,16 @@ impl Libraries {
                     continue;
                 };
                 let notes = self.naming(name, lexicon);
-                if !notes.is_empty() && seen.insert(package) && import.is_outside(graph, file) {
+                if !notes.is_empty() && seen.insert(package) {
                     let is_of_package =
                         |it: &&Import| package_of(&it.specifier).is_some_and(|it| it.0 == package);
                     let own: Vec<_> = imports.iter().filter(is_of_package).collect();
                     let names = packages::names_from(graph.facts(file), &excerpt.file, &own);
-                    add(package, notes, share_using(excerpt, name, &names));
+                    let share = share_using(excerpt, name, &names);
+                    // This comes last because it resolves the import.
+                    if share > 0.0 && import.is_outside(graph, file) {
+                        add(package, notes, share);
+                    }
                 }
             }
         }
@@ -135,10 +149,7 @@ fn opening(note: &Note) -> &str {
 
 /// The package of an import, and the name by which people know it: `org.slf4j` and `slf4j`.
 fn package_of(specifier: &str) -> Option<(&str, &str)> {
-    let is_among = |list: &str, part: &str| {
-        let mut words = list.split_whitespace();
-        words.any(|it| it.eq_ignore_ascii_case(part))
-    };
+    let is_among = |list: &Words, part: &str| list.contains(part.to_ascii_lowercase().as_str());
     let end_of = |part: &str| part.as_ptr().addr() - specifier.as_ptr().addr() + part.len();
     if !specifier.starts_with(|it: char| it.is_alphabetic() || it == '@') {
         return None;
@@ -146,7 +157,7 @@ fn package_of(specifier: &str) -> Option<(&str, &str)> {
     let segments: Vec<_> = specifier.split('/').collect();
     let name = match segments[..] {
         [scope, name, ..] if scope.starts_with('@') => Some(&scope[1..])
-            .filter(|it| !is_among(PREFIXES, it))
+            .filter(|it| !is_among(&PREFIXES, it))
             .unwrap_or(name),
         // Go's `host/owner/name`, where a version may follow the name.
         [host, _, name, ..] | [host, name] if host.contains('.') => name.split('.').next()?,
@@ -156,7 +167,7 @@ fn package_of(specifier: &str) -> Option<(&str, &str)> {
                 .filter(|it| !it.is_empty());
             let mut prefix = "";
             let name = parts.find(|it| {
-                let is_name = !is_among(PREFIXES, it) || prefix == "commons";
+                let is_name = !is_among(&PREFIXES, it) || prefix == "commons";
                 prefix = if is_name { prefix } else { *it };
                 is_name
             })?;
@@ -165,7 +176,7 @@ fn package_of(specifier: &str) -> Option<(&str, &str)> {
             &specifier[start..end_of(name)]
         }
     };
-    let is_name = name.len() > 1 && name != "node" && !is_among(STANDARD_MODULES, name);
+    let is_name = name.len() > 1 && name != "node" && !is_among(&STANDARD_MODULES, name);
     is_name.then(|| (&specifier[..end_of(name)], name))
 }
 

@@ -35,7 +35,8 @@ pub(crate) use model::{
 pub(crate) use names::closest;
 pub(crate) use paths::link_between;
 pub(crate) use read::frontmatter::open_header;
-pub(crate) use read::markup::{Markup, is_page};
+pub(crate) use read::is_known_key;
+pub(crate) use read::markup::{Markup, Piece, Referent, is_page};
 pub(crate) use read::summary::{sentence_ends, shorten};
 pub(crate) use read::text::one_line;
 pub(crate) use related::{Direction, Neighbour, Step};

@@ -6,6 +6,7 @@ mod cli;
 mod context;
 mod data;
 mod discovery;
+mod explore;
 mod git;
 mod govern;
 mod incremental;

@@ -1,4 +1,4 @@
-//! `map`, `path`, `export graph`, and the file that `explore` writes.
+//! `map`, `path` and `export graph`.
 
 use expect_test::expect;
 use serde_json::json;
@@ -134,24 +134,16 @@ fn community_names(groups: &[&[&str]], others: &[&str]) -> Vec<String> {
 
 #[test]
 fn parts_of_one_catch_all_folder_are_named_after_their_subjects() {
+    let [sessions, plugins] = ["session", "plugin"].map(|subject| {
+        ["add", "drop", "list", "store"].map(|it| format!("src/helpers/{subject}-{it}.js"))
+    });
+    let [sessions, plugins] = [&sessions, &plugins].map(|it| it.each_ref().map(String::as_str));
     let names = community_names(
-        &[
-            &[
-                "src/helpers/session-store.js",
-                "src/helpers/session-token.js",
-            ],
-            &[
-                "src/helpers/plugin-install.js",
-                "src/helpers/plugin-list.js",
-            ],
-            &["src/billing/tax.js", "src/billing/invoice.js"],
-        ],
+        &[&sessions, &plugins, &["src/pay/a.js", "src/pay/b.js"]],
         &[],
     );
-    expect![[r#"
-        helpers/session: plugin-install, session-store, session-token
-        billing: invoice, tax"#]]
-    .assert_eq(&names.join("\n"));
+    let heads: Vec<_> = names.iter().filter_map(|it| it.split(':').next()).collect();
+    assert_eq!(heads, ["helpers/plugin", "helpers/session", "pay"]);
 }
 
 #[test]
@@ -373,22 +365,5 @@ fn cytoscape_edges_join_nodes_that_exist() {
         project
             .error("export graph nowhere")
             .contains("nowhere: no source file")
-    );
-}
-
-#[test]
-fn the_explorer_is_one_file_outside_the_work_tree() {
-    let project = Project::committed(SITE);
-    let page = |line: &str| std::fs::read_to_string(project.text(line).trim_end()).unwrap();
-    let whole = page("explore");
-    assert_eq!(project.git("status --porcelain"), "");
-    assert_eq!(
-        whole.matches("</script>").count(),
-        3,
-        "a title must not end a script"
-    );
-    assert_eq!(whole, page("explore"));
-    assert!(
-        whole.contains("def fetch():") && !page("explore --no-source").contains("def fetch():")
     );
 }

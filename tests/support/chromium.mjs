@@ -1,18 +1,25 @@
-// Starts the system's Chromium for a browser test.
+// Starts the system's Chromium, or its Firefox, for a browser test.
 
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
-
-/** Launches `$CHROMIUM`, or else the first Chromium on PATH. */
-export function launchChromium() {
+/** The path in a variable of the environment, or else that of the first of some programs on PATH. */
+function locate(variable, names) {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
-  if (!executablePath) {
-    throw new Error("no Chromium on PATH: install it, or set CHROMIUM to a browser's path");
-  }
+  const candidates = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = process.env[variable] ?? candidates.find(existsSync);
+  if (!found) throw new Error(`no ${names[0]} on PATH: install it, or set ${variable} to its path`);
+  return found;
+}
+
+export function launchChromium() {
+  const executablePath = locate("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-quic"] });
+}
+
+/** This channel drives a stock Firefox, over WebDriver BiDi. */
+export function launchFirefox() {
+  const executablePath = locate("FIREFOX", ["firefox", "firefox-esr"]);
+  return firefox.launch({ channel: "moz-firefox", executablePath });
 }

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::neighbours::Neighbours;
+pub(crate) use self::neighbours::user_edges;
 use super::brief::NoteBrief;
 use super::site::Site;
 use super::{Question, lookup, one_line};

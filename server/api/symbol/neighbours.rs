@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Show;
 use crate::api::line_around;
 use crate::api::site::{Site, TestSite};
-use crate::graph::reach::{Extent, Link, Place, Reach, Via};
+use crate::graph::reach::{Extent, Links, Place, Reach, Via};
 use crate::graph::{Confidence, Edge, EdgeKind, FileId, Gap, Graph, SymbolId};
 use crate::test_commands;
 use crate::workspace::Snapshot;
@@ -69,20 +69,11 @@ impl Neighbours {
         let wants = |part| show == part || show == Show::Overview;
         if wants(Show::Callers) || show == Show::Usages {
             reach.learn(ids);
-            let links: Vec<Link> = ids
-                .iter()
-                .flat_map(|&it| reach.links(it).iter().copied().collect::<Vec<_>>())
-                .collect();
-            let by = |via| {
-                links
-                    .iter()
-                    .filter(move |it| it.via == via)
-                    .map(|it| it.edge)
-            };
-            all.dispatched = uses(graph, by(Via::Dispatch), true);
+            let by = |vias: &[Via]| user_edges(graph, reach, ids, vias);
+            all.dispatched = uses(graph, &by(&[Via::Dispatch]), true);
             if show != Show::Usages {
-                all.callers = uses(graph, by(Via::Call), false);
-                all.references = uses(graph, by(Via::Reference).chain(by(Via::Type)), false);
+                all.callers = uses(graph, &by(&[Via::Call]), false);
+                all.references = uses(graph, &by(&[Via::Reference, Via::Type]), false);
             }
         }
         if wants(Show::Callees) {
@@ -121,6 +112,21 @@ impl Neighbours {
     }
 }
 
+/// The sites that use a symbol, given with its overloads, in one of these ways.
+pub(crate) fn user_edges(
+    graph: &Graph,
+    reach: &Reach<'_>,
+    ids: &[SymbolId],
+    vias: &[Via],
+) -> Vec<Edge> {
+    let links: Vec<_> = ids.iter().map(|&it| reach.links(it)).collect();
+    let links = links.iter().flat_map(Links::iter);
+    ordered(
+        graph,
+        links.filter(|it| vias.contains(&it.via)).map(|it| it.edge),
+    )
+}
+
 /// Each site once, those outside tests first.
 fn ordered(graph: &Graph, edges: impl Iterator<Item = Edge>) -> Vec<Edge> {
     let mut edges: Vec<_> = edges.collect();
@@ -136,9 +142,8 @@ fn ordered(graph: &Graph, edges: impl Iterator<Item = Edge>) -> Vec<Edge> {
     edges
 }
 
-fn uses(graph: &Graph, edges: impl Iterator<Item = Edge>, is_dispatched: bool) -> Vec<Use> {
+fn uses(graph: &Graph, edges: &[Edge], is_dispatched: bool) -> Vec<Use> {
     let through = |edge: &Edge| is_dispatched.then(|| graph.symbol(edge.to).qualified_name());
-    let edges = ordered(graph, edges);
     edges
         .iter()
         .map(|edge| Use {

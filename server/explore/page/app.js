@@ -1,132 +1,125 @@
-// Wires the controls to the state, and redraws when it changes.
+// Shows the page that the address names, and wires the top bar.
 
-import { draw, fit } from "./canvas.js";
-import { byId, counted, html } from "./dom.js";
-import { inspect, row } from "./inspector.js";
-import { files, lineage, root, search } from "./model.js";
-import { VIEWS } from "./scenes.js";
-import { KINDS, address, current, filterPaths, filters } from "./state.js";
+import { itemAt } from "./code.js";
+import { coveragePage } from "./coverage.js";
+import { byId, html, moveTo } from "./dom.js";
+import { findingsPage } from "./findings.js";
+import { logPage } from "./log.js";
+import { mapPage } from "./map.js";
+import { notes, site } from "./model.js";
+import { notePage } from "./note.js";
+import { closeSearch, missingPage, searchPage } from "./results.js";
+import { address, choose, chosen } from "./state.js";
+import { pageHead } from "./widgets.js";
 
-const RESULTS = 10;
-const MORE_ROWS = 100;
-const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
-const filterBox = /** @type {HTMLInputElement} */ (byId("filter"));
-const results = byId("results");
+/** @import { Page } from "./state.js" */
 
-function showScene() {
-  const { item, view, rows } = current();
-  const views = VIEWS[item.type];
-  const chosen = views.find(({ id }) => id === view) ?? views[0];
-  const tabs = views.map(({ id, label }) =>
-    html("a", { href: address(item, { view: id }), "aria-current": String(id === chosen.id) }, [
+const hasNotes = notes.length > 0;
+/** The links of the top bar; the first is the start. */
+const SECTIONS = [
+  hasNotes && ["log", "Decisions"],
+  hasNotes && ["timeline", "Timeline"],
+  (hasNotes || site.findings.length > 0) && ["findings", "Findings"],
+  ["coverage", "Coverage"],
+  ["map", "Map"],
+].filter((section) => section !== false);
+
+/** @returns {Promise<Page>} */
+async function askedPage() {
+  const key = chosen("at") || (hasNotes ? "log" : "map");
+  if (key === "log" || key === "timeline") return logPage(key);
+  if (key === "findings") return findingsPage();
+  if (key === "coverage") return coveragePage();
+  if (key === "search") return searchPage(chosen("q"));
+  const item = await itemAt(key);
+  if (!item) return missingPage(key);
+  return item.type === "note" && !chosen("view") ? notePage(notes[item.index]) : mapPage(item);
+}
+
+/** @type {(error: unknown) => Page} */
+function failedPage(error) {
+  reportError(error);
+  const head = pageHead("This view could not be shown", String(error));
+  return { title: "Error", section: "", element: html("div", { class: "sheet" }, [head]) };
+}
+
+/** The reader's own choice, which outlasts a step back to an address from before it. */
+let pickedTheme = "";
+
+function applyTheme() {
+  if (pickedTheme && pickedTheme !== chosen("theme")) choose({ theme: pickedTheme });
+  const theme = chosen("theme");
+  document.documentElement.style.colorScheme = theme === "light" || theme === "dark" ? theme : "";
+}
+
+function switchTheme() {
+  const scheme = getComputedStyle(document.documentElement).colorScheme;
+  const isDark =
+    scheme === "light dark"
+      ? matchMedia("(prefers-color-scheme: dark)").matches
+      : scheme === "dark";
+  pickedTheme = isDark ? "light" : "dark";
+  applyTheme();
+}
+
+/** @param {string} current */
+function showSections(current) {
+  const failing = site.findings.filter(
+    ({ severity }) => severity === "error" || severity === "warning",
+  ).length;
+  const links = SECTIONS.map(([key, label]) =>
+    html("a", { href: address(key), "aria-current": key === current ? "page" : "false" }, [
       label,
+      key === "findings" &&
+        failing > 0 &&
+        html("span", { title: "Errors and warnings" }, [String(failing)]),
     ]),
   );
-  byId("views").replaceChildren(...(tabs.length > 1 ? tabs : []));
-  const scene = chosen.draw(item, rows);
-  byId("caption").textContent = scene.marks.length
-    ? scene.caption
-    : "Nothing to draw here with these filters";
-  draw(scene, address(item, { view: chosen.id, rows: String(rows + MORE_ROWS) }));
+  byId("sections").replaceChildren(...links);
+  byId("home").setAttribute("href", address(""));
 }
 
-function showPage() {
-  const { item } = current();
-  const trail = item.type === "note" ? [root, item] : lineage(item).reverse();
-  document.title = `${item.name} · Precedent`;
-  byId("trail").replaceChildren(
-    ...trail.map((step) => html("a", { href: address(step) }, [step.name])),
-  );
-  byId("inspector").replaceChildren(inspect(item));
-  byId("inspector").scrollTop = 0;
-  showScene();
-}
+let latestTurn = 0;
 
-function showResults() {
-  const found = search(searchBox.value);
-  const rows = found.slice(0, RESULTS).map((item) => row(item, item.kind));
-  rows[0]?.classList.add("chosen");
-  results.replaceChildren(...rows, html("p", {}, [counted(found.length, "match", "matches")]));
-  results.hidden = searchBox.value.trim() === "";
-}
-
-function closeSearch() {
-  searchBox.value = "";
-  searchBox.blur();
-  results.hidden = true;
-}
-
-/** @param {KeyboardEvent} event */
-function steerResults(event) {
-  const rows = [...results.querySelectorAll("a")];
-  const at = rows.findIndex((element) => element.classList.contains("chosen"));
-  const step = Number(event.key === "ArrowDown") - Number(event.key === "ArrowUp");
-  if (event.key === "Escape") closeSearch();
-  if (event.key === "Enter") rows[at]?.click();
-  if (step === 0) return;
-  event.preventDefault();
-  const next = (at + step + rows.length) % rows.length;
-  rows.forEach((element, index) => element.classList.toggle("chosen", index === next));
-}
-
-/** @param {string} kind */
-function kindSwitch(kind) {
-  const button = html(
-    "button",
-    {
-      "aria-pressed": String(filters.kinds.has(kind)),
-      title: kind === "examples" ? "Examples and vendored code" : "",
-    },
-    [kind],
-  );
-  button.addEventListener("click", () => {
-    if (!filters.kinds.delete(kind)) filters.kinds.add(kind);
-    button.setAttribute("aria-pressed", String(filters.kinds.has(kind)));
-    showScene();
-  });
-  return button;
+async function showPage() {
+  const [turn, main] = [(latestTurn += 1), byId("main")];
+  applyTheme();
+  main.setAttribute("aria-busy", "true");
+  const page = await askedPage().catch(failedPage);
+  if (turn !== latestTurn) return;
+  document.title = `${page.title} · ${site.name}`;
+  showSections(page.section);
+  main.replaceChildren(page.element);
+  const isMap = page.element.classList.contains("atlas");
+  byId("skip").textContent = isMap ? "Skip to the details" : "Skip to the content";
+  byId("skip").dataset.jump = isMap ? "inspector" : "main";
+  // A screen reader then says the new title. On the first page, Tab starts at the top as usual.
+  const title = main.querySelector("h1");
+  if (title && turn > 1) moveTo(title);
+  scrollTo(0, history.state?.scroll ?? 0);
+  page.shown?.();
+  main.setAttribute("aria-busy", "false");
 }
 
 /** Follows a link by hand, since a VS Code tab would take the click and go nowhere. @param {MouseEvent} event */
 function followClick(event) {
   const target = /** @type {Element} */ (event.target);
-  const href = target.closest("a")?.getAttribute("href");
-  if (target !== searchBox && !results.hidden) closeSearch();
-  if (!href || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const link = target.closest("a");
+  const href = link?.getAttribute("href");
+  if (target.id !== "search") closeSearch();
+  if (!href?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   event.stopPropagation();
+  if (link?.dataset.jump) return moveTo(byId(link.dataset.jump));
+  history.replaceState({ scroll: scrollY }, "");
   location.hash = href;
 }
 
-function switchTheme() {
-  const page = document.documentElement;
-  const scheme = getComputedStyle(page).colorScheme;
-  const followsSystem = scheme === "light dark";
-  const dark = followsSystem
-    ? matchMedia("(prefers-color-scheme: dark)").matches
-    : scheme === "dark";
-  page.style.colorScheme = dark ? "light" : "dark";
-}
-
-const hasExamples = files.some((file) => file.aside && !file.test);
-// A project of nothing but tests or examples would open empty.
-if (files.every((file) => file.aside)) filters.kinds = new Set(KINDS);
-byId("kinds").append(...KINDS.filter((kind) => kind !== "examples" || hasExamples).map(kindSwitch));
+history.scrollRestoration = "manual";
+byId("project").textContent = site.name;
 byId("back").addEventListener("click", () => history.back());
 byId("forward").addEventListener("click", () => history.forward());
 byId("theme").addEventListener("click", switchTheme);
-byId("fit").addEventListener("click", fit);
-searchBox.addEventListener("input", showResults);
-searchBox.addEventListener("keydown", steerResults);
-filterBox.addEventListener("input", () => {
-  filterPaths(filterBox.value.trim());
-  showScene();
-});
 document.addEventListener("click", followClick, { capture: true });
-document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
-  event.preventDefault();
-  searchBox.focus();
-});
 window.addEventListener("hashchange", showPage);
-showPage();
+await showPage();

@@ -1,93 +1,71 @@
-// Draws a scene as SVG, and lets the reader pan, zoom and trace links.
+// Draws a scene as SVG, keeps its labels apart, and traces an item's links.
 
-import { byId, clipEnd, clipStart, html, svg } from "./dom.js";
-import { notesOn, tally } from "./model.js";
-import { CARD } from "./scenes.js";
-import { address, filters, passes } from "./state.js";
+import { camera, canvas, frame, stage } from "./camera.js";
+import { reasonsFor } from "./code.js";
+import { clipEnd, clipStart, counted, svg } from "./dom.js";
+import { fileOf, findingsOf, isDrift, isViolation, notes, notesOnFiles } from "./model.js";
+import { ownFindingsAt } from "./note.js";
+import { CARD, ROWS } from "./scenes.js";
+import { KINDS, address, amended, chosen, mapFilter } from "./state.js";
+import { glyphOf } from "./widgets.js";
 
+/** @import { Finding } from "./data.js" */
 /** @import { Item } from "./model.js" */
 /** @import { Heading, Link, Mark, Scene } from "./scenes.js" */
 
-const canvas = byId("canvas");
-const stage = byId("scene");
-const camera = { x: 0, y: 0, zoom: 1 };
-const PILLS_PER_MARK = 2;
-const LETTER_WIDTH = 6.2;
+const MORE_ROWS = 100;
+const LINE_HEIGHT = 15;
+/** Below this, the text of a card is too small to read. */
+const READABLE_ZOOM = 0.92;
+/** Below this, bubbles lie too close for their names; below the next, for their second lines too. */
+const BUBBLE_ZOOM = { least: 0.36, detailed: 0.62 };
 
-/** @type {{mark: Mark, element: SVGElement}[]} */
+/** @type {{mark: Mark, body: SVGElement, label?: SVGElement, widths?: number[]}[]} */
 let drawnMarks = [];
 /** @type {{link: Link, element: SVGElement}[]} */
 let drawnLinks = [];
 /** @type {Heading[]} */
 let drawnHeadings = [];
 
-/** @type {(item: Item, ...more: (string | false | undefined)[]) => string} */
-export const classesOf = (item, ...more) =>
-  [item.type, item.test && "test", item.drifted && "drifted", ...more].filter(Boolean).join(" ");
+/** @type {(findings: Finding[]) => string} */
+const toneOf = (findings) =>
+  findings.some(isViolation) ? "violated" : findings.some(isDrift) ? "drifted" : "";
 
-/** One letter for what an item is. @param {Item} item */
-export const glyphOf = (item) =>
-  ({ root: "", community: "●", file: "≡", note: "◆", symbol: item.kind[0].toUpperCase() })[
-    item.type
-  ];
-
-/** A row of note labels that ends at, or is centred on, the origin. @type {(notes: [Item, boolean][], centred: boolean) => SVGElement} */
-function drawPills(notes, centred) {
-  const shown = notes
-    .sort((a, b) => Number(b[1]) - Number(a[1]))
-    .slice(0, centred ? 1 : PILLS_PER_MARK);
-  let x = 0;
-  const pills = shown.map(([note, drifted], index) => {
-    const rest =
-      index === shown.length - 1 && notes.length > shown.length
-        ? ` +${notes.length - shown.length}`
-        : "";
-    const text = `${drifted ? "▲" : "◆"} ${clipEnd(note.name, 12)}${rest}`;
-    const width = text.length * 5.6 + 14;
-    const pill = svg("a", { href: address(note), class: drifted ? "pill drifted" : "pill" }, [
-      svg("title", {}, [drifted ? `${note.detail} (needs review)` : note.detail]),
-      svg("rect", { x, y: -8, width, height: 16, rx: 8 }),
-      svg("text", { x: x + width / 2, y: 3.5 }, [text]),
-    ]);
-    x += width + 3;
-    return pill;
-  });
-  return svg("g", { transform: `translate(${centred ? -x / 2 : -x} 0)` }, pills);
+/** How many notes govern an item. @param {Item} item */
+function noteCount(item) {
+  if (item.type === "community")
+    return notesOnFiles(item.children.filter((file) => !file.aside)).length;
+  if (item.type === "file") return fileOf(item).record.notes.length;
+  return item.type === "symbol" ? reasonsFor(item).filter((it) => !it.indirect).length : 0;
 }
 
-/** @param {Mark} mark */
-function drawCard({ item }) {
+/** @type {(item: Item, count: string) => SVGElement[]} */
+function drawCard(item, count) {
   const [left, top] = [-CARD.width / 2, -CARD.height / 2];
-  const clip = item.type === "note" ? clipEnd : clipStart;
+  const room = 27 - (count ? count.length + 1 : 0);
+  const name =
+    item.type === "symbol" && item.name.length > room ? item.name.replace(/^.*\./, "…") : item.name;
+  const clip = item.path && item.type !== "note" ? clipStart : clipEnd;
   return [
     svg("rect", { class: "body", x: left, y: top, ...CARD, rx: 9 }),
     svg("rect", { class: "tile", x: left + 9, y: -11, width: 22, height: 22, rx: 6 }),
     svg("text", { class: "glyph", x: left + 20, y: 4 }, [glyphOf(item)]),
-    svg("text", { class: "name", x: left + 39, y: item.detail ? -2 : 4 }, [
-      clipEnd(
-        item.type === "symbol" && item.name.length > 27
-          ? item.name.replace(/^.*\./, "…")
-          : item.name,
-        27,
-      ),
-    ]),
-    svg("text", { class: "detail", x: left + 39, y: 12 }, [clip(item.detail, 34)]),
+    svg("text", { class: "name", x: left + 39, y: item.detail ? -3 : 4 }, [clipEnd(name, room)]),
+    svg("text", { class: "detail", x: left + 39, y: 13 }, [clip(item.detail, 32)]),
+    svg("text", { class: "count", x: -left - 9, y: -3 }, [count]),
   ];
 }
 
-/** A disc; a community's holds a miniature of its files. @param {Mark} mark */
+/** A disc; a part's holds a miniature of its files. @type {(mark: Mark) => SVGElement[]} */
 function drawBubble({ item, r }) {
-  const parts =
-    item.type === "community" ? item.children.filter((file) => !file.aside && passes(file)) : [];
-  const circles = parts.map((file) => file.data.circle);
+  const inner =
+    item.type === "community"
+      ? item.children.filter((file) => !file.aside).filter(mapFilter())
+      : [];
+  const circles = inner.flatMap((file) => (file.circle ? [{ ...file.circle, file }] : []));
   const reach = circles.reduce((most, { x, y, r }) => Math.max(most, Math.hypot(x, y) + r), 120);
-  const dots = parts.map(({ data: { circle }, drifted }) =>
-    svg("circle", {
-      cx: circle.x,
-      cy: circle.y,
-      r: circle.r * 1.25,
-      class: drifted ? "dot drifted" : "dot",
-    }),
+  const dots = circles.map(({ x, y, r, file }) =>
+    svg("circle", { cx: x, cy: y, r: r * 1.25, class: `dot ${toneOf(findingsOf(file))}` }),
   );
   return [
     svg("circle", { class: "body", r }),
@@ -95,72 +73,80 @@ function drawBubble({ item, r }) {
   ];
 }
 
-/** A community's name has a folder, then its main files. @param {Item} item */
-const labelLines = (item) =>
-  item.name
-    .split(": ")
-    .map((line) => clipEnd(line.length > 24 ? line.replace(/, [^,]*$/, "") : line, 30));
-
-/** @type {(mark: Mark, everywhere: Set<Item>) => SVGElement[]} */
-function drawMark(mark, everywhere) {
-  const { item, x, y, r, card } = mark;
-  const notes = [...notesOn(item)].filter(
-    ([note, drifted]) => passes(note) && (drifted || !everywhere.has(note)),
+/** The number of notes is a part of the label, so it can cover no name. @type {(mark: Mark, count: string) => SVGElement} */
+function drawLabel({ item, x, y, r }, count) {
+  const detail = item.type === "community" ? item.detail.split(", ", 2).join(", ") : "";
+  return svg(
+    "g",
+    { class: `caption ${item.type}`, transform: `translate(${x} ${y + r})`, "aria-hidden": "true" },
+    [
+      svg("text", { class: "first", y: LINE_HEIGHT }, [
+        clipStart(item.name, 30),
+        svg("tspan", { class: "count" }, [count && ` ${count}`]),
+      ]),
+      svg("text", { class: "second", y: 2 * LINE_HEIGHT - 1 }, [clipEnd(detail, 26)]),
+    ],
   );
+}
+
+/** Around a note, code is marked by that note's findings alone. @type {(mark: Mark, subject: Item) => typeof drawnMarks[number]} */
+function drawMark(mark, subject) {
+  const { item, x, y, card } = mark;
+  const isOfNote = subject.type === "note" && item.type !== "note";
+  const symbol = item.type === "symbol" ? item.name : undefined;
+  const tone = toneOf(
+    isOfNote ? ownFindingsAt(notes[subject.index], item.path, symbol) : findingsOf(item),
+  );
+  const governing = isOfNote ? 0 : noteCount(item);
+  const count = governing > 0 ? `◆${governing}` : "";
+  const remarks = [
+    governing > 0 && counted(governing, "note"),
+    tone && (tone === "drifted" ? "needs review" : "has violations"),
+  ];
   const attributes = {
-    class: classesOf(item, "mark", card ? "card" : "bubble", mark.focus && "focus"),
+    href: address(item.key),
+    "data-name": item.name,
+    class: [
+      item.type,
+      "mark",
+      card ? "card" : "bubble",
+      item.test && "test",
+      mark.focus && "focus",
+      tone,
+    ]
+      .filter(Boolean)
+      .join(" "),
     style: `--hue:${mark.hue}`,
     transform: `translate(${x} ${y})`,
   };
-  const title = svg("title", {}, [`${item.name}\n${item.detail}`]);
-  const body = svg("a", { href: address(item), "aria-label": item.name }, [
-    title,
-    ...(card ? drawCard(mark) : drawBubble(mark)),
-  ]);
-  /** @type {(dx: number, dy: number, child: SVGElement) => SVGElement} */
-  const pinned = (dx, dy, child) =>
-    svg("g", { transform: `translate(${dx} ${dy})` }, [
-      svg("g", { class: card ? "" : "upright" }, [child]),
-    ]);
-  const lines = labelLines(item).map((line, row) =>
-    svg("tspan", { x: 0, y: 14 + row * 14 }, [line]),
-  );
-  const above = card
-    ? [pinned(CARD.width / 2 - 6, -CARD.height / 2, drawPills(notes, false))]
-    : [pinned(0, r, svg("text", { class: "label" }, lines)), pinned(0, -r, drawPills(notes, true))];
-  return [svg("g", attributes, [body]), svg("g", attributes, above)];
+  const title = svg("title", {}, [[item.name, item.detail, ...remarks].filter(Boolean).join("\n")]);
+  const body = svg("a", attributes, [title, ...(card ? drawCard(item, count) : drawBubble(mark))]);
+  return { mark, body, label: card ? undefined : drawLabel(mark, count) };
 }
 
 /** @type {(from: Mark, to: Mark) => string} */
 function route(from, to) {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
-  if (from.card) {
-    const side = Math.sign(dx);
-    const [start, end] = [from.x + (side * CARD.width) / 2, to.x - (side * CARD.width) / 2];
-    const middle = (start + end) / 2;
-    const head = `m${-6 * side} -3.5l${6 * side} 3.5l${-6 * side} 3.5`;
-    return `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}${head}`;
-  }
-  return `M${from.x} ${from.y}q${dx / 2 - dy / 7} ${dy / 2 + dx / 7} ${dx} ${dy}`;
+  if (!from.card) return `M${from.x} ${from.y}q${dx / 2 - dy / 7} ${dy / 2 + dx / 7} ${dx} ${dy}`;
+  const [start, end] = [from.x + CARD.width / 2, to.x - CARD.width / 2];
+  const middle = (start + end) / 2;
+  return `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}m-6 -3.5l6 3.5l-6 3.5`;
 }
 
-/** Notes on most of the marks are named once, above the scene. @param {Mark[]} marks */
-function notesEverywhere(marks) {
-  const all = filters.kinds.has("notes")
-    ? marks.flatMap(({ item }) => [...notesOn(item).keys()])
-    : [];
-  const most = Math.max(3, marks.length / 2);
-  return new Set([...tally(all)].filter(([, count]) => count > most).map(([note]) => note));
+/** The present view with no filter. */
+export const unfilteredAddress = () => amended({ show: KINDS.join(","), path: "" });
+
+/** @param {Heading} heading */
+function drawHeading({ text, x, y, role }) {
+  const element = svg("text", { class: role ? "more" : "heading", x, y }, [text]);
+  const rows = (Number(chosen("rows")) || ROWS) + MORE_ROWS;
+  return role
+    ? svg("a", { href: role === "more" ? amended({ rows }) : unfilteredAddress() }, [element])
+    : element;
 }
 
-/** @type {(scene: Scene, longerAddress: string) => void} */
-export function draw({ marks, links, headings }, longerAddress) {
-  const everywhere = notesEverywhere(marks);
-  const chips = [...everywhere].map((note) =>
-    html("a", { href: address(note), title: note.detail }, [`◆ ${note.name}`]),
-  );
-  byId("everywhere").replaceChildren(...(chips.length ? ["Over most of this view", ...chips] : []));
-
+/** @type {(scene: Scene, subject: Item) => void} */
+export function draw({ marks, links, headings }, subject) {
   const heaviest = links.reduce((most, { weight }) => Math.max(most, weight), 4);
   // An item can stand in two columns.
   const byItem = Map.groupBy(marks, (mark) => mark.item);
@@ -173,39 +159,22 @@ export function draw({ marks, links, headings }, longerAddress) {
       element: svg("path", { class: from.card ? "link wire" : "link", d: route(from, to), style }),
     };
   });
-  const layers = marks.map((mark) => drawMark(mark, everywhere));
-  drawnMarks = marks.flatMap((mark, index) => layers[index].map((element) => ({ mark, element })));
-  for (const { mark, element } of drawnMarks) {
-    for (const type of ["pointerenter", "focusin"])
-      element.addEventListener(type, () => trace(mark.item));
-    for (const type of ["pointerleave", "focusout"])
-      element.addEventListener(type, () => trace(undefined));
-  }
+  drawnMarks = marks.map((mark) => drawMark(mark, subject));
   drawnHeadings = headings;
-  const titles = headings.map(({ text, x, y, more }) => {
-    const element = svg("text", { class: more ? "more" : "heading", x, y }, [text]);
-    return more ? svg("a", { href: longerAddress }, [element]) : element;
-  });
-  stage.replaceChildren(
-    svg(
-      "g",
-      {},
-      drawnLinks.map(({ element }) => element),
-    ),
-    svg(
-      "g",
-      {},
-      layers.map(([body]) => body),
-    ),
-    svg(
-      "g",
-      {},
-      layers.map(([, above]) => above),
-    ),
-    svg("g", {}, titles),
-  );
+  for (const { mark, body } of drawnMarks) {
+    for (const type of ["pointerenter", "focus"])
+      body.addEventListener(type, () => trace(mark.item));
+    for (const type of ["pointerleave", "blur"])
+      body.addEventListener(type, () => trace(undefined));
+  }
+  const layers = [
+    drawnLinks.map(({ element }) => element),
+    drawnMarks.map(({ body }) => body),
+    drawnMarks.map(({ label }) => label),
+    headings.map(drawHeading),
+  ];
+  stage.replaceChildren(...layers.map((layer) => svg("g", {}, layer)));
   trace(undefined);
-  fit();
 }
 
 /** Lights an item's links and neighbours, and dims the rest. @param {Item | undefined} item */
@@ -215,113 +184,70 @@ function trace(item) {
     const lit = element.classList.toggle("lit", link.from === item || link.to === item);
     if (lit) near.add(link.from).add(link.to);
   }
-  for (const { mark, element } of drawnMarks) element.classList.toggle("lit", near.has(mark.item));
+  for (const { mark, body, label } of drawnMarks) {
+    for (const element of [body, label]) element?.classList.toggle("lit", near.has(mark.item));
+    label?.classList.toggle("pointed", mark.item === item);
+  }
   stage.classList.toggle("tracing", item !== undefined);
 }
 
-/** Shortens, or else hides, each label that would cover a more central one. */
+/** Gives room to as many names as fit, the most central first, and then to their second lines. */
 function thinLabels() {
-  /** @type {{x: number, y: number, half: number, height: number}[]} */
+  /** @type {{x: number, y: number, half: number}[]} */
   const placed = [];
-  /** @type {(mark: Mark, lines: string[]) => boolean} */
-  const place = (mark, lines) => {
-    const [x, y] = [mark.x * camera.zoom, (mark.y + mark.r) * camera.zoom];
-    const half = (Math.max(...lines.map((line) => line.length)) * LETTER_WIDTH) / 2;
-    const height = lines.length * 14;
-    const free = placed.every(
-      (other) =>
-        Math.abs(other.x - x) > other.half + half ||
-        y > other.y + other.height ||
-        other.y > y + height,
+  // Files lie closer than parts do, so from afar their names keep further apart.
+  const gap = drawnMarks[0]?.mark.item.type === "file" && camera.zoom < 1 ? 16 : 0;
+  const labelled = drawnMarks.filter(({ label }) => label);
+  for (const drawn of labelled) {
+    drawn.widths ??= [...(drawn.label?.querySelectorAll("text") ?? [])].map((it) =>
+      it.getComputedTextLength(),
     );
-    if (free) placed.push({ x, y, half, height });
-    return free;
-  };
-  for (const { mark, element } of drawnMarks) {
-    if (!element.querySelector(".label")) continue;
-    const lines = labelLines(mark.item);
-    const short = element.classList.toggle("short", !place(mark, lines));
-    element.classList.toggle("crowded", short && !place(mark, lines.slice(0, 1)));
   }
+  /** @type {(drawn: typeof drawnMarks[number], row: number) => boolean} */
+  const place = ({ mark, widths = [] }, row) => {
+    const line = {
+      x: mark.x * camera.zoom,
+      y: (mark.y + mark.r) * camera.zoom + row * (LINE_HEIGHT + 1),
+      half: widths[row] / 2 + 3,
+    };
+    const isFree = placed.every(
+      ({ x, y, half }) =>
+        Math.abs(x - line.x) > half + line.half + gap || Math.abs(y - line.y) > LINE_HEIGHT + gap,
+    );
+    if (isFree) placed.push(line);
+    return isFree;
+  };
+  const named = labelled.filter(
+    (drawn) => !drawn.label?.classList.toggle("crowded", !place(drawn, 0)),
+  );
+  for (const drawn of named)
+    drawn.label?.classList.toggle(
+      "short",
+      camera.zoom < BUBBLE_ZOOM.detailed || !drawn.widths?.[1] || !place(drawn, 1),
+    );
 }
 
-function moveCamera() {
-  stage.setAttribute("transform", `translate(${camera.x} ${camera.y}) scale(${camera.zoom})`);
-}
-
-let settling = 0;
-
-/** Labels are resized once a zoom pauses, which keeps the zoom itself cheap. */
-function settleLabels() {
-  stage.style.setProperty("--upright", String(1 / camera.zoom));
-  thinLabels();
-}
-
-export function fit() {
-  const { width, height } = canvas.getBoundingClientRect();
-  const cards = drawnMarks.some(({ mark }) => mark.card);
+/** Shows the scene: all of it, or as much as can be read. @param {"whole" | "readable"} extent */
+export function fit(extent) {
+  if (drawnMarks.length + drawnHeadings.length === 0) return;
+  const marks = drawnMarks.map(({ mark }) => mark);
+  const areCards = marks.every((mark) => mark.card);
   const box = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
-  for (const { x, y, r } of [
-    ...drawnMarks.map(({ mark }) => mark),
-    ...drawnHeadings.map((h) => ({ ...h, r: 0 })),
-  ]) {
-    const [across, down] = cards ? [CARD.width / 2, CARD.height / 2] : [r, r];
-    box.left = Math.min(box.left, x - across);
-    box.right = Math.max(box.right, x + across);
-    box.top = Math.min(box.top, y - down);
-    box.bottom = Math.max(box.bottom, y + down);
+  for (const { x, y, r } of [...marks, ...drawnHeadings.map((it) => ({ ...it, r: 0 }))]) {
+    const [across, down] = areCards ? [CARD.width / 2, CARD.height / 2] : [r + 30, r];
+    Object.assign(box, {
+      left: Math.min(box.left, x - across),
+      right: Math.max(box.right, x + across),
+      top: Math.min(box.top, y - down),
+      bottom: Math.max(box.bottom, y + down),
+    });
   }
-  if (drawnMarks.length === 0) return;
-  const [marginX, marginY] = cards ? [24, 8] : [80, 40];
-  const [wide, tall] = [
-    (width - 2 * marginX) / (box.right - box.left),
-    (height - 2 * marginY) / (box.bottom - box.top),
-  ];
-  // A long column stays legible and starts at its top.
-  camera.zoom = cards ? Math.min(1.15, wide, Math.max(tall, 0.8)) : Math.min(2.2, wide, tall);
-  camera.x = width / 2 - ((box.left + box.right) / 2) * camera.zoom;
-  camera.y = Math.max(
-    height / 2 - ((box.top + box.bottom) / 2) * camera.zoom,
-    marginY - box.top * camera.zoom,
-  );
-  moveCamera();
-  settleLabels();
-}
-
-/** @param {WheelEvent} event */
-function zoomAt(event) {
-  event.preventDefault();
-  const { left, top } = canvas.getBoundingClientRect();
-  const [x, y] = [event.clientX - left, event.clientY - top];
-  const zoom = Math.min(
-    8,
-    Math.max(0.05, camera.zoom * Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 500))),
-  );
-  const factor = zoom / camera.zoom;
-  Object.assign(camera, { zoom, x: x - (x - camera.x) * factor, y: y - (y - camera.y) * factor });
-  moveCamera();
-  clearTimeout(settling);
-  settling = window.setTimeout(settleLabels, 120);
-}
-
-/** @param {PointerEvent} down */
-function startPan(down) {
-  const origin = { ...camera };
-  const done = new AbortController();
-  /** @param {PointerEvent} move */
-  const pan = (move) => {
-    const [dx, dy] = [move.clientX - down.clientX, move.clientY - down.clientY];
-    // Capturing only after a real drag leaves clicks to the links.
-    if (Math.hypot(dx, dy) > 4) canvas.setPointerCapture(down.pointerId);
-    Object.assign(camera, { x: origin.x + dx, y: origin.y + dy });
-    moveCamera();
+  const least = extent === "whole" ? undefined : areCards ? READABLE_ZOOM : BUBBLE_ZOOM.least;
+  const centre = marks.find((mark) => mark.focus) ?? {
+    x: (box.left + box.right) / 2,
+    y: areCards ? box.top : 0,
   };
-  window.addEventListener("pointermove", pan, { signal: done.signal });
-  for (const type of ["pointerup", "pointercancel"])
-    window.addEventListener(type, () => done.abort(), { signal: done.signal });
+  frame(box, { margin: areCards ? 16 : 38, least, most: areCards ? 1.1 : 2.2, centre });
 }
 
-canvas.addEventListener("wheel", zoomAt, { passive: false });
-canvas.addEventListener("pointerdown", startPan);
-canvas.addEventListener("dragstart", (event) => event.preventDefault());
-window.addEventListener("resize", fit);
+canvas.addEventListener("zoomed", thinLabels);

@@ -35,3 +35,28 @@ export const clipEnd = (text, most) => (text.length > most ? `${text.slice(0, mo
 
 /** @type {(text: string, most: number) => string} */
 export const clipStart = (text, most) => (text.length > most ? `…${text.slice(1 - most)}` : text);
+
+/** @type {(text: string) => string} */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** How often each entry occurs. @type {<T>(list: T[]) => Map<T, number>} */
+export const tally = (list) =>
+  list.reduce((counts, entry) => counts.set(entry, (counts.get(entry) ?? 0) + 1), new Map());
+
+/** @type {(attributes: Attributes, label: string, act: () => void) => HTMLElement} */
+export function button(attributes, label, act) {
+  const element = html("button", attributes, [label]);
+  element.addEventListener("click", act);
+  return element;
+}
+
+/** Scrolls to an element, and has the next Tab go on from there. @param {HTMLElement} element */
+export function moveTo(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+  element.scrollIntoView({ block: "start" });
+}
+
+/** A link to a part of the present page, which leaves the address alone. @type {(attributes: Attributes, id: string, children: Child[]) => HTMLElement} */
+export const jump = (attributes, id, children) =>
+  html("a", { href: `#${id}`, "data-jump": id, ...attributes }, children);

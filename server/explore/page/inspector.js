@@ -1,240 +1,212 @@
-// The side panel: everything known about one item.
+// The panel beside the map: everything known about one item. No filter hides anything here.
 
-import { classesOf, glyphOf } from "./canvas.js";
-import { counted, html } from "./dom.js";
+import { governedBy, reasonsFor, usersOf } from "./code.js";
+import { coverageOf, percentage, siteRow } from "./coverage.js";
+import { capitalised, counted, html } from "./dom.js";
+import { findingView } from "./findings.js";
 import {
-  atlas,
   centralFirst,
-  code,
-  communities,
-  files,
-  governed,
+  findingsAt,
+  findingsOf,
+  isDrift,
+  isWithin,
   notes,
-  notesOn,
-  sourceOf,
-  symbols,
+  notesOnFiles,
+  parts,
+  site,
 } from "./model.js";
-import { crossings } from "./scenes.js";
-import { address } from "./state.js";
+import { invariantView, ownFindingsAt } from "./note.js";
+import { crossings, mainSymbols } from "./scenes.js";
+import { listing } from "./source.js";
+import { address, chosen } from "./state.js";
+import {
+  badge,
+  findingBadges,
+  hint,
+  inline,
+  listPanel,
+  markedRow,
+  panel,
+  row,
+  tiles,
+  unusualStatus,
+} from "./widgets.js";
 
+/** @import { CodeSymbol, Use } from "./code.js" */
+/** @import { Reason } from "./data.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Finding, Item } from "./model.js" */
+/** @import { Item } from "./model.js" */
 
-const LISTED = 6;
-const SOURCE_LINES = 400;
-const TOKENS =
-  /(\/\/.*|#\s.*|\/\*[^]*?\*\/)|("""[^]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\b(async|await|class|const|def|elif|else|enum|export|fn|for|from|func|function|if|impl|import|interface|let|match|new|private|pub|public|raise|return|static|struct|throw|trait|try|type|use|var|while|with|yield)\b/g;
+const CENTRAL_SYMBOLS = 30;
 
-/** A link to an item. @type {(item: Item, aside?: string) => HTMLElement} */
-export const row = (item, aside = "") =>
-  html("a", { href: address(item), class: classesOf(item, "row"), style: `--hue:${item.hue}` }, [
-    html("i", {}, [glyphOf(item)]),
-    html("span", {}, [html("b", {}, [item.name]), html("small", {}, [item.detail])]),
-    html("em", {}, [item.drifted && item.type !== "community" ? "needs review" : aside]),
+/** The lists of `callers`, and the subtypes. @type {[string, Use["via"][]][]} */
+const USER_LISTS = [
+  ["Callers", ["call"]],
+  ["Called through a base method", ["dispatch"]],
+  ["Other uses", ["reference", "type"]],
+  ["Subtypes", ["inheritance"]],
+];
+
+/** @type {(item: Item, reason: Reason) => HTMLElement} */
+function governingNote(item, { note: index, reason, sentence, indirect, invariants }) {
+  const note = notes[index];
+  const bearsOnItem = (/** @type {string | null} */ symbol) =>
+    item.type === "file" ||
+    symbol === null ||
+    isWithin(symbol, item.name) ||
+    isWithin(item.name, symbol);
+  const drift = findingsAt(item.path).filter(
+    (it) => !indirect && it.note_index === index && isDrift(it) && bearsOnItem(it.symbol),
+  );
+  return html("div", { class: "governing" }, [
+    row(note, {
+      aside: [unusualStatus(note.record), ...findingBadges(drift)],
+      below: [html("span", { class: "reason" }, inline(capitalised(reason)))],
+    }),
+    sentence !== null && html("blockquote", {}, inline(sentence)),
+    ...invariants.map((at) => invariantView(note, at)),
   ]);
+}
 
-/**
- * A titled list that starts short; nothing when it is empty.
- * @template T
- * @param {string} title
- * @param {T[]} entries
- * @param {(entry: T) => HTMLElement} render
- */
-function section(title, entries, render) {
-  if (entries.length === 0) return undefined;
-  const more = html("button", { class: "more" }, [`Show ${entries.length - LISTED} more`]);
-  more.addEventListener("click", () =>
-    more.replaceWith(
-      html(
-        "div",
-        {},
-        entries.slice(LISTED).map((entry) => render(entry)),
+/** @type {(item: Item) => Child[]} */
+const governancePanels = (item) => [
+  listPanel("Notes", reasonsFor(item), (reason) => governingNote(item, reason), 4) ||
+    (notes.length > 0 &&
+      panel("Notes", undefined, [hint("No note is known to bear on this code.")])),
+  listPanel("Findings", findingsOf(item), (finding) => findingView(finding), 3),
+];
+
+/** A symbol of the file at hand, whose path needs no repeating. @param {Item} symbol */
+function memberRow(symbol) {
+  const { type, kind, key, hue, name, line } = /** @type {CodeSymbol} */ (symbol);
+  return row(
+    { type, kind, key, hue, name, detail: "" },
+    { aside: [...findingBadges(findingsOf(symbol)), `line ${line}`] },
+  );
+}
+
+/** @param {Use} use */
+function userRow({ from, line, likely, through }) {
+  const { type, kind, key, hue, path, test } = from;
+  const name = type === "file" ? "(top level)" : from.name;
+  return row(
+    { type, kind, key, hue, name, detail: `${path}:${line}` },
+    {
+      line,
+      aside: [test && badge("", "test"), likely && badge("", "likely")],
+      below: [
+        through &&
+          html("span", { class: "reason" }, ["through ", html("code", {}, [through.name])]),
+      ],
+    },
+  );
+}
+
+/** @param {Item} symbol */
+function userPanels(symbol) {
+  const [users, { unread }] = [usersOf(symbol), site.coverage];
+  return [
+    ...USER_LISTS.map(([title, vias]) =>
+      listPanel(
+        title,
+        users.filter(({ via }) => vias.includes(via)),
+        userRow,
       ),
     ),
-  );
-  return html("section", {}, [
-    html("h2", {}, [title, html("span", {}, [entries.length.toLocaleString("en")])]),
-    ...entries.slice(0, LISTED).map((entry) => render(entry)),
-    entries.length > LISTED && more,
-  ]);
+    users.length === 0 &&
+      panel("Callers", undefined, [hint("None was found, which does not prove it unused.")]),
+    unread.length > 0 &&
+      hint(
+        "There may be more users in the ",
+        html("a", { href: address("coverage") }, [
+          `${counted(unread.length, "place")} that could not be read`,
+        ]),
+        ".",
+      ),
+  ];
 }
 
-/** @type {(figures: [string | number, string, boolean?][]) => HTMLElement} */
-const tiles = (figures) =>
-  html(
-    "dl",
-    {},
-    figures.map(([value, label, alarming]) =>
-      html("div", { class: alarming ? "alarming" : "" }, [
-        html("dd", {}, [value.toLocaleString("en")]),
-        html("dt", {}, [label]),
-      ]),
-    ),
-  );
-
-/** Text with its `code spans` set as code. @param {string} text */
-const prose = (text) =>
-  text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? html("code", {}, [piece]) : piece));
-
-/** @type {(severity: string, text: string) => HTMLElement} */
-const remark = (severity, text) =>
-  html("p", { class: "remark" }, [
-    html("mark", { "data-severity": severity }, [severity]),
-    ...prose(text),
-  ]);
-
-/** @type {(note: Item) => HTMLElement[]} */
-const invariantsOf = (note) =>
-  note.data.invariants.map((/** @type {{severity: string, rule: string}} */ { severity, rule }) =>
-    remark(severity, rule),
-  );
-
-/** @param {Item} item */
-function governing(item) {
-  return section("Governed by", [...notesOn(item).keys()], (note) =>
-    html("div", { class: "governing" }, [row(note, note.data.status), ...invariantsOf(note)]),
-  );
-}
-
-/** @param {string} text */
-function highlighted(text) {
-  // Splitting on a pattern with three groups gives plain text, comment, string, keyword, and so on round.
-  const classes = ["", "comment", "string", "keyword"];
-  return text
-    .split(TOKENS)
-    .map(
-      (piece, index) =>
-        piece && (index % 4 ? html("span", { class: classes[index % 4] }, [piece]) : piece),
-    );
-}
-
-/** @param {Item} item */
-function source(item) {
-  const all = sourceOf(item)?.trimEnd().split(/\r?\n/);
-  if (!all) return undefined;
-  const [first, last] = item.type === "symbol" ? [item.data.start, item.data.end] : [1, all.length];
-  const indent = /^\s*/.exec(all[first - 1] ?? "")?.[0] ?? "";
-  /** @type {(end: number) => HTMLElement} */
-  const listing = (end) => {
-    const lines = all
-      .slice(first - 1, end)
-      .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
-    const more = html("button", { class: "more" }, [`Show ${counted(last - end, "more line")}`]);
-    const block = html("section", {}, [
-      html("h2", {}, ["Source"]),
-      html("div", { class: "source", tabindex: 0 }, [
-        html("pre", { "aria-hidden": "true" }, [lines.map((_, index) => first + index).join("\n")]),
-        html("pre", {}, highlighted(lines.join("\n"))),
-      ]),
-      end < last && more,
-    ]);
-    more.addEventListener("click", () => block.replaceWith(listing(last)));
-    return block;
-  };
-  return listing(Math.min(last, first + SOURCE_LINES));
-}
-
-/** @type {(list: Item[]) => Item[]} */
-const ranked = (list) => [...new Set(list)].sort(centralFirst);
-
-/** @type {(indexes: number[]) => Item[]} */
-const codeAt = (indexes) => indexes.map((index) => code[index]);
-
-/** @type {(community: Item) => string} */
-const sizeOf = (community) =>
-  counted(community.children.filter((file) => !file.aside).length, "file");
-
-/** @type {Record<Item["type"], (item: Item) => Child[]>} */
+/** @type {Record<Item["type"], (item: Item) => Child[] | Promise<Child[]>>} */
 const PANELS = {
   root() {
-    const drifted = notes.filter((note) => note.drifted);
-    /** @type {Finding[]} */
-    const findings = notes.flatMap((note) => note.data.findings);
-    const problems = findings.filter(
-      ({ code, severity }) => code !== "needs_review" && ["error", "warning"].includes(severity),
-    );
-    const product = files.filter((file) => !file.aside);
-    const share =
-      product.filter((file) => file.notes.size > 0).length / Math.max(1, product.length);
+    const { own, none } = coverageOf(parts);
+    const sizeOf = (/** @type {Item} */ part) => counted(coverageOf([part]).own.length, "file");
+    return [
+      ...site.caveats.map((text) =>
+        html("p", { class: "callout drift" }, inline(capitalised(text))),
+      ),
+      tiles([
+        { value: own.length, label: "source files" },
+        { value: notes.length, label: "notes" },
+        {
+          value: percentage(own.length - none, own.length),
+          label: "have a note",
+          href: address("coverage"),
+        },
+      ]),
+      hint("A part is a group of files that use each other. Tests and examples are not counted."),
+      listPanel("Parts", parts, (part) => row(part, { aside: [sizeOf(part)] }), 12),
+      listPanel("Central, with no note", site.coverage.unnoted, siteRow),
+    ];
+  },
+  community(part) {
+    const { own } = coverageOf([part]);
+    const central = own.flatMap(mainSymbols).sort(centralFirst).slice(0, CENTRAL_SYMBOLS);
     return [
       tiles([
-        [files.length, "files"],
-        [symbols.length, "symbols"],
-        [notes.length, "notes"],
-        [`${Math.round(share * 100)}%`, "files with a note"],
-        [drifted.length, "need review", drifted.length > 0],
-        [problems.length, "other problems", problems.length > 0],
+        { value: own.length, label: "source files" },
+        { value: part.children.length - own.length, label: "tests, examples" },
+        { value: percentage(site.parts[part.index].cohesion, 1), label: "of links inside" },
       ]),
-      section("Left out", atlas.caveats, (caveat) => remark("info", caveat)),
-      section("Notes that need review", drifted, row),
-      section("Problems", problems, ({ severity, message }) => remark(severity, message)),
-      section("Communities", communities, (community) => row(community, sizeOf(community))),
-      section("Central, with no note", codeAt(atlas.unnoted), row),
-      section("Central, with no test found", codeAt(atlas.untested), row),
-      section("Notes", notes, (note) => row(note, note.data.status)),
+      listPanel("Notes", notesOnFiles(own), ({ note, count }) =>
+        row(note, { aside: [counted(count, "file")] }),
+      ),
+      listPanel("Central symbols", central, markedRow),
+      listPanel("Files", part.children.toSorted(centralFirst), markedRow),
     ];
   },
-  community(item) {
-    const tests = item.children.filter((file) => file.test).length;
-    return [
-      tiles([
-        [item.children.length - tests, "files"],
-        [tests, "test files"],
-        [`${Math.round(item.data.cohesion * 100)}%`, "of links stay inside"],
-      ]),
-      governing(item),
-      section(
-        "Central symbols",
-        ranked(item.children.flatMap((file) => file.children)).slice(0, 30),
-        row,
-      ),
-      section("Files", ranked(item.children), row),
-    ];
-  },
-  file: (item) => [governing(item), section("Symbols", ranked(item.children), row), source(item)],
-  symbol(item) {
-    const { incoming, outgoing } = crossings(item);
-    const users = ranked(incoming.map(({ from }) => from));
-    return [
-      governing(item),
-      source(item),
-      section(
-        "Used by",
-        users.filter((user) => !user.test),
-        row,
-      ),
-      section(
-        "Used by tests",
-        users.filter((user) => user.test),
-        row,
-      ),
-      section("Uses", ranked(outgoing.map(({ to }) => to)), row),
-    ];
-  },
-  note: (item) => [
-    item.data.summary && html("p", { class: "summary" }, prose(item.data.summary)),
-    section("Findings", /** @type {Finding[]} */ (item.data.findings), ({ severity, message }) =>
-      remark(severity, message),
-    ),
-    section("Invariants", invariantsOf(item), (element) => element),
-    section("Links", item.outgoing, ({ to, kind }) => row(to, kind)),
-    section("Linked from", item.incoming, ({ from, kind }) => row(from, kind)),
-    section("Governs", ranked(governed(item)), row),
-    section("Anchors", item.data.anchors, (anchor) => html("p", { class: "where" }, [anchor])),
+  file: (file) => [
+    ...governancePanels(file),
+    listPanel("Symbols", mainSymbols(file), memberRow, 12),
   ],
+  async symbol(symbol) {
+    const { extent } = /** @type {CodeSymbol} */ (symbol);
+    const hasExcerpt = chosen("view") !== "source" && site.disclosure !== "no_source";
+    const members = (symbol.parent?.children ?? []).filter(
+      (it) => it !== symbol && isWithin(it.name, symbol.name),
+    );
+    const used = [...new Set(crossings(symbol).outgoing.map(({ to }) => to))];
+    return [
+      ...governancePanels(symbol),
+      hasExcerpt &&
+        panel("Source", undefined, [
+          await listing(symbol, { extent, line: Number(chosen("line")) }),
+        ]),
+      ...userPanels(symbol),
+      listPanel("Uses", used.sort(centralFirst), markedRow),
+      listPanel("Defines", members, memberRow),
+    ];
+  },
+  note(item) {
+    const note = notes[item.index];
+    const placeRow = (/** @type {Item} */ place) =>
+      row(place, {
+        aside: findingBadges(
+          ownFindingsAt(note, place.path, place.type === "symbol" ? place.name : undefined),
+        ),
+      });
+    return [
+      html("p", { class: "summary" }, inline(note.record.summary)),
+      html("a", { class: "more", href: address(note.key) }, ["Read the note"]),
+      listPanel("Governs", governedBy(note), placeRow, 12),
+    ];
+  },
 };
 
 /** @param {Item} item */
-export function inspect(item) {
-  const isNote = item.type === "note";
-  const kind =
-    item.type === "root"
-      ? "Health"
-      : [item.test && "test", item.kind, isNote && item.data.status].filter(Boolean).join(" · ");
-  return html("div", { style: `--hue:${item.hue}` }, [
-    html("p", { class: "kind" }, [kind]),
-    html("h1", {}, [isNote ? item.detail : item.name]),
-    html("p", { class: "where" }, [item.type === "symbol" ? item.detail : item.path]),
-    ...PANELS[item.type](item),
-  ]);
-}
+export const inspect = async (item) =>
+  html(
+    "div",
+    { id: "inspector", role: "region", "aria-label": "Details", tabindex: 0 },
+    await PANELS[item.type](item),
+  );

@@ -1,15 +1,15 @@
-// Turns the embedded JSON into linked items, and answers questions about them.
+// The project's notes, parts and files as linked items, each with the findings that are about it.
 
-import { byId } from "./dom.js";
+import { block } from "./data.js";
+import { tally } from "./dom.js";
+
+/** @import { Circle, FileRecord, Finding, NoteRecord } from "./data.js" */
 
 /**
- * @typedef {{x: number, y: number, r: number}} Circle
- * @typedef {{from: Item, to: Item, kind: string}} Edge
- * @typedef {{code: string, severity: string, message: string}} Finding
- *
- * @typedef {object} Item The repository, a community, a file, a symbol or a note.
+ * @typedef {object} Item The project, a part of it, a file, a symbol or a note.
  * @property {"root" | "community" | "file" | "symbol" | "note"} type
  * @property {string} key Names the item in the address.
+ * @property {number} index Its number among those of its type.
  * @property {string} name
  * @property {string} detail
  * @property {string} kind
@@ -18,200 +18,140 @@ import { byId } from "./dom.js";
  * @property {number} rank
  * @property {boolean} test
  * @property {boolean} aside A test, an example or someone else's code.
- * @property {boolean} drifted
  * @property {Item | undefined} parent
  * @property {Item[]} children
- * @property {Edge[]} incoming
- * @property {Edge[]} outgoing
- * @property {Map<Item, boolean>} notes What governs it or its parts, and whether that has drifted.
- * @property {Map<Item, boolean>} anchored The same, for the item as a whole alone.
- * @property {any} data Its record in the embedded JSON.
+ * @property {Circle} [circle]
+ *
+ * @typedef {Item & {record: NoteRecord, findings: Finding[]}} Note
+ * @typedef {Item & {record: FileRecord}} File
  */
 
-export const atlas = JSON.parse(byId("atlas").textContent ?? "");
+export const site = await block("site");
 
-/** @type {Map<string, Item>} */
+/** Every item but the symbols, by its key. @type {Map<string, Item>} */
 export const items = new Map();
 
 const NOTE_HUE = 295;
 const GOLDEN_RATIO = 0.618;
 
-/** @type {(type: Item["type"], key: string, data: any, fields: Partial<Item>) => Item} */
-function addItem(type, key, data, fields) {
-  const { parent } = fields;
-  /** @type {Item} */
+/** @type {<Fields extends Partial<Item> & Pick<Item, "type" | "key" | "name">>(fields: Fields) => Item & Fields} */
+function addItem(fields) {
   const item = {
-    type,
-    key: `${type}:${key}`,
-    name: data.name,
+    index: 0,
     detail: "",
-    kind: data.kind ?? type,
-    path: data.path ?? parent?.path ?? "",
-    hue: parent?.hue ?? NOTE_HUE,
-    rank: data.rank ?? 0,
-    test: data.test ?? false,
-    aside: data.aside ?? false,
-    drifted: false,
-    parent,
+    kind: fields.type,
+    path: "",
+    hue: fields.parent?.hue ?? NOTE_HUE,
+    rank: 0,
+    test: false,
+    aside: false,
+    parent: undefined,
     children: [],
-    incoming: [],
-    outgoing: [],
-    notes: new Map(),
-    anchored: new Map(),
-    data,
     ...fields,
   };
-  // Overloads share a name.
-  while (items.has(item.key)) item.key += "'";
   items.set(item.key, item);
-  parent?.children.push(item);
+  fields.parent?.children.push(item);
   return item;
 }
 
-/** @type {(records: any[], make: (record: any, index: number) => Item) => Item[]} */
-const addAll = (records, make) => records.map(make);
+export const root = addItem({ type: "root", key: "map", name: site.name });
 
-export const root = addItem("root", "", atlas, {});
-
-export const communities = addAll(atlas.communities, (community, index) =>
-  addItem("community", community.name, community, {
+export const parts = site.parts.map(({ name, size, circle }, index) => {
+  const [head, ...rest] = name.split(": ");
+  return addItem({
+    type: "community",
+    key: `part:${head}`,
+    kind: "part",
+    index,
+    name: head,
+    detail: rest.join(": "),
+    rank: size,
+    circle,
     parent: root,
-    // Amber, from 45 to 100, is kept for drift.
-    hue: 100 + ((0.5 + index * GOLDEN_RATIO) % 1) * 305,
-  }),
-);
+    // Amber and red, from 0 to 110, are kept for findings.
+    hue: 115 + ((0.62 + index * GOLDEN_RATIO) % 1) * 235,
+  });
+});
 
-/** How often each entry occurs. @type {<T>(list: T[]) => Map<T, number>} */
-export const tally = (list) =>
-  list.reduce((counts, entry) => counts.set(entry, (counts.get(entry) ?? 0) + 1), new Map());
+/** @type {(file: FileRecord) => string} */
+const nameInPart = ({ part, aside, path }) => `${part}/${aside}/${path.split("/").at(-1)}`;
+const namesakes = tally(site.files.map(nameInPart));
 
-/** @type {(file: {community: number, aside: boolean, path: string}) => string} */
-const nameInCommunity = ({ community, aside, path }) =>
-  `${community}/${aside}/${path.split("/").at(-1)}`;
-const namesakes = tally(atlas.files.map(nameInCommunity));
-
-export const files = addAll(atlas.files, (file, index) => {
+/** @type {File[]} */
+export const files = site.files.map((record, index) => {
+  const { path, part, circle, rank = 0, test = false, aside = false } = record;
   // `index.ts`, or one of five `base.py`, says nothing without its folder.
-  const vague =
-    /\/(__init__|index|mod)\.\w+$/.test(file.path) ||
-    Number(namesakes.get(nameInCommunity(file))) > 1;
-  const name = file.path
+  const isVague =
+    /\/(__init__|index|mod)\.\w+$/.test(path) || Number(namesakes.get(nameInPart(record))) > 1;
+  const name = path
     .split("/")
-    .slice(vague ? -2 : -1)
+    .slice(isVague ? -2 : -1)
     .join("/");
-  return addItem("file", file.path, Object.assign(file, { index }), {
-    name,
-    detail: file.path.slice(0, -name.length),
-    parent: communities[file.community],
+  return addItem({
+    type: "file",
+    key: `file:${path}`,
+    detail: path.slice(0, -name.length),
+    parent: part === undefined ? undefined : parts[part],
+    ...{ index, name, path, rank, test, aside, circle, record },
   });
 });
 
-export const symbols = addAll(atlas.symbols, (symbol) => {
-  const parent = files[symbol.file];
-  return addItem("symbol", `${parent.path}#${symbol.name}`, symbol, {
-    parent,
-    detail: `${parent.path}:${symbol.line}`,
+const findingsByNote = Map.groupBy(site.findings, (finding) => finding.note_index);
+const findingsByPath = Map.groupBy(site.findings, (finding) => finding.path);
+
+/** @type {Note[]} */
+export const notes = site.notes.map((record, index) => {
+  const note = addItem({
+    type: "note",
+    key: record.address,
+    index,
+    name: record.label,
+    detail: record.title,
+    kind: record.kind,
+    path: record.path,
+    record,
+    findings: findingsByNote.get(index) ?? [],
   });
+  items.set(`note:${record.key}`, note);
+  return note;
 });
-
-/** Edges and notes refer to code by its place in this list. */
-export const code = files.concat(symbols);
-
-export const notes = addAll(atlas.notes, (note) =>
-  addItem("note", `${note.path}#${note.id}`, note, {
-    name: note.id,
-    detail: note.title,
-    drifted: note.drifted.length > 0,
-  }),
-);
-
-/** @type {(from: Item, to: Item, kind: string) => Edge} */
-function addEdge(from, to, kind) {
-  const edge = { from, to, kind };
-  from.outgoing.push(edge);
-  to.incoming.push(edge);
-  return edge;
-}
-
-/** @type {Edge[]} */
-export const edges = atlas.edges.map((/** @type {[number, number, string]} */ [from, to, kind]) =>
-  addEdge(code[from], code[to], kind),
-);
-
-// A call to a method may run any override of it.
-for (const [base, override] of atlas.overrides) addEdge(code[base], code[override], "dispatches");
 
 /** The item and everything that holds it, innermost first. @type {(item?: Item) => Item[]} */
 export const lineage = (item) => (item ? [item, ...lineage(item.parent)] : []);
 
-for (const [from, to, kind] of atlas.links) addEdge(notes[from], notes[to], kind);
-
-for (const note of notes) {
-  const drifted = new Set(note.data.drifted);
-  for (const index of note.data.governs) {
-    code[index].anchored.set(note, drifted.has(index));
-    for (const item of lineage(code[index])) {
-      item.notes.set(note, drifted.has(index) || item.notes.get(note) === true);
-      item.drifted ||= drifted.has(index);
-    }
-  }
-}
-
-/** What governs an item: for a symbol, through its type and its file too. @param {Item} item */
-export function notesOn(item) {
-  if (item.type !== "symbol" || !item.parent) return item.notes;
-  const owner = items.get(item.key.replace(/\.[^.#]+$/, ""));
-  const inherited = [owner, item.parent].flatMap((holder) => [...(holder?.anchored ?? [])]);
-  return new Map([...item.notes, ...inherited.filter(([note]) => !item.notes.has(note))]);
-}
-
-/** @type {(note: Item) => Item[]} */
-export const governed = (note) =>
-  note.data.governs.map((/** @type {number} */ index) => code[index]);
-
-/** The item and all the code in it, or for a note in what it governs. @type {(item: Item) => Item[]} */
-export function contents(item) {
-  if (item.type === "note") return governed(item).flatMap(contents);
-  if (item.type !== "symbol") return [item, ...item.children.flatMap(contents)];
-  const { line, end } = item.data;
-  const members = (item.parent?.children ?? []).filter(
-    (other) =>
-      other.name.startsWith(`${item.name}.`) && other.data.line >= line && other.data.end <= end,
-  );
-  return [item, ...members];
-}
-
-/** @type {(item: Item) => Item} */
-export const fileOf = (item) => (item.type === "symbol" && item.parent) || item;
+/** @type {(item: Item) => File} */
+export const fileOf = (item) =>
+  files[(item.type === "symbol" && item.parent ? item.parent : item).index];
 
 /** @type {(a: Item, b: Item) => number} */
 export const centralFirst = (a, b) => Number(a.aside) - Number(b.aside) || b.rank - a.rank;
 
-/** @type {string[] | undefined} */
-let sources;
+/** Whether a qualified name is another, or that of a member of it. @type {(name: string | null, outer: string) => boolean} */
+export const isWithin = (name, outer) => name === outer || Boolean(name?.startsWith(`${outer}.`));
 
-/** The text of an item's file; parsed on first use, since it is most of the page. @param {Item} item */
-export function sourceOf(item) {
-  sources ??= /** @type {string[]} */ (JSON.parse(byId("sources").textContent ?? ""));
-  return sources.at(fileOf(item).data.index);
+/** The findings in a file, or in one symbol of it. @type {(path: string, symbol?: string) => Finding[]} */
+export const findingsAt = (path, symbol) =>
+  (findingsByPath.get(path) ?? []).filter((it) => !symbol || isWithin(it.symbol, symbol));
+
+/** A note's findings, or those in some code. @type {(item: Item) => Finding[]} */
+export function findingsOf(item) {
+  if (item.type === "note") return notes[item.index].findings;
+  if (item.type === "root" || item.type === "community") return item.children.flatMap(findingsOf);
+  return findingsAt(item.path, item.type === "symbol" ? item.name : undefined);
 }
 
-/** Items whose name or path holds every word, closest names first. @param {string} query */
-export function search(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const phrase = words.join(" ");
-  /** @type {{item: Item, closeness: number}[]} */
-  const found = [];
-  for (const item of phrase ? items.values() : []) {
-    const name = (item.type === "note" ? `${item.name} ${item.detail}` : item.name).toLowerCase();
-    const all = `${name} ${item.path.toLowerCase()}`;
-    if (item === root || !words.every((word) => all.includes(word))) continue;
-    const exact = name === phrase || name.endsWith(`.${phrase}`);
-    const closeness =
-      2 * Number(exact) + 2 * Number(name.includes(phrase)) + Number(item.type === "note");
-    found.push({ item, closeness });
-  }
-  return found
-    .sort((a, b) => b.closeness - a.closeness || centralFirst(a.item, b.item))
-    .map(({ item }) => item);
-}
+/** @type {(finding: Finding) => boolean} */
+export const isDrift = (finding) => finding.code === "needs_review";
+
+/** @type {(finding: Finding) => boolean} */
+export const isViolation = (finding) => finding.code === "violation";
+
+/** Any other finding that fails `check`. @type {(finding: Finding) => boolean} */
+export const isProblem = (finding) =>
+  !isDrift(finding) && !isViolation(finding) && ["error", "warning"].includes(finding.severity);
+
+/** The notes on some files, each with the number of files that it is on, the most first. @param {Item[]} some */
+export const notesOnFiles = (some) =>
+  [...tally(some.flatMap((file) => fileOf(file).record.notes))]
+    .sort((a, b) => b[1] - a[1])
+    .map(([index, count]) => ({ note: notes[index], count }));

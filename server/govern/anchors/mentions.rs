@@ -9,7 +9,7 @@ use crate::govern::catalog::{Entry, Form, damping};
 use crate::govern::{Anchor, Target};
 use crate::graph::Address;
 use crate::notes::is_page;
-use crate::syntax::Name;
+use crate::syntax::{Language, Name};
 
 /// The least emphasis of a strong mention.
 const STRONG: f32 = 0.75;
@@ -67,6 +67,22 @@ impl Anchors {
             * damping(notes, FEW_NOTES)
             * damping(users as f32, FEW_FILES)
             < STRONG
+            || self.names_anchored_key(entry)
+    }
+
+    /// In a note on `package.json`, `devDependencies` is that file's key, not a field of that name.
+    fn names_anchored_key(&self, entry: &Entry) -> bool {
+        let has_key = |text: &str| {
+            text.match_indices(&*entry.key).any(|(at, key)| {
+                let after = text[at + key.len()..].trim_start_matches(['"', '\'', ' ']);
+                !text[..at].ends_with(|it: char| it.is_alphanumeric() || it == '_')
+                    && after.starts_with([':', '='])
+            })
+        };
+        let paths = entry.note.applies_to.iter().map(|it| it.value.as_str());
+        let mut data_files = paths.filter(|it| Language::of_data(it).is_some());
+        matches!(entry.form, Form::SymbolMention)
+            && data_files.any(|it| self.current.source.read(it).is_ok_and(|it| has_key(&it)))
     }
 }
 

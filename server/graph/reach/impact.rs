@@ -168,7 +168,7 @@ impl Reach<'_> {
 }
 
 /// A local function runs on behalf of the one around it, unless it is an entry point of its own.
-fn outermost(graph: &Graph, id: SymbolId) -> SymbolId {
+pub(crate) fn outermost(graph: &Graph, id: SymbolId) -> SymbolId {
     let symbol = graph.symbol(id);
     let is_part = symbol.definition.modifiers.has(Modifiers::LOCAL) && !symbol.is_entry_point();
     symbol

@@ -19,7 +19,8 @@ const NEARLY_ALL: f32 = 0.8;
 const FOLDER_BONUS: f32 = 1.3;
 const DETAILS: usize = 3;
 
-#[derive(Clone, Copy, PartialEq)]
+/// The best spelling of a term first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
     Folder,
     File,
@@ -59,7 +60,7 @@ pub(super) fn names(network: &Network, groups: &[Vec<FileId>], ranks: &[f32]) ->
         let mut terms = Terms::new();
         for &file in files {
             let size = graph.symbols(file).count() as f32 + 1.0;
-            let weight = (size * ranks[file.0 as usize].sqrt()).sqrt();
+            let weight = (size * ranks[file.0 as usize].powf(0.75)).sqrt();
             add_terms(&mut terms, file, graph.path(file), weight, &everywhere);
         }
         terms
@@ -181,7 +182,7 @@ fn name(terms: &[&[Occurrence]], taken: &mut BTreeSet<String>) -> Option<String>
 fn with_parent(uses: &[Occurrence]) -> String {
     let Occurrence {
         parent, written, ..
-    } = uses[0];
+    } = *uses.iter().min_by_key(|it| it.origin).unwrap_or(&uses[0]);
     match !parent.is_empty() && share(uses, |it| it.parent == parent) > NEARLY_ALL {
         true => format!("{parent}/{written}"),
         false => written.to_owned(),

@@ -211,7 +211,7 @@ impl Reader<'_> {
 }
 
 /// Whether a key is one of ours, however it is spelt, or the singular of one.
-pub(in crate::notes) fn is_known_key(key: &str) -> bool {
+pub(crate) fn is_known_key(key: &str) -> bool {
     let key = squash(key);
     let mut known = crate::notes::vocabulary::NOTE_KEYS
         .iter()

@@ -9,7 +9,7 @@ use super::Reader;
 use super::markup::{Link, Markup, is_page};
 use crate::files::paths::{file_name, parent};
 use crate::notes::names::names_one_record;
-use crate::notes::{Located, Mention, MentionKind, paths};
+use crate::notes::{Located, Mention, MentionKind, Note, paths};
 
 static BARE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?-u:\b)(?:[A-Z]+-)*(?i-u:ADR)[- #]?(?:[A-Za-z]+-)?[0-9]+(?:-[a-z][a-z0-9-]*)?";
@@ -118,41 +118,44 @@ impl Reader<'_> {
         self.header.contains(&offset) || !self.outline.is_opaque(offset)
     }
 
-    /// The path, from the workspace root, that a link leads to.
     fn destination(&self, link: &Link) -> Option<Located> {
-        let written = link.destination.value.split(" \"").next()?.trim();
-        if written.contains("://") || written.starts_with("mailto:") {
-            return None;
-        }
-        // A `#` may be part of a note's file name.
-        let path = match written.rsplit_once('#') {
-            Some((path, _)) if !is_page(written) => path,
-            _ => written,
-        };
-        let mut path =
-            percent_encoding::percent_decode_str(path.split('?').next()?).decode_utf8_lossy();
         let source = &self.text.all[link.range.clone()];
-        if source.starts_with(":doc:") {
-            path.to_mut().push_str(".rst");
-        } else if !source.contains("](")
-            && !self.markup.has_frontmatter()
-            && !path.contains(['.', '/'])
-        {
-            // A label or a heading, not a file.
-            return None;
-        }
-        let from = if path.starts_with('/') {
-            ""
-        } else {
-            parent(&self.note.path)
-        };
-        let value =
-            paths::join(from, &path).filter(|joined| !path.is_empty() && !joined.is_empty())?;
+        let value = destination_path(&self.note, &link.destination.value, source)?;
         Some(Located {
             value,
             ..link.destination.clone()
         })
     }
+}
+
+/// The path, from the workspace root, of a destination in a note. `source` is its whole link as written.
+pub(super) fn destination_path(note: &Note, destination: &str, source: &str) -> Option<String> {
+    let written = destination.split(" \"").next()?.trim();
+    if written.contains("://") || written.starts_with("mailto:") {
+        return None;
+    }
+    // A `#` may be part of a note's file name.
+    let path = match written.rsplit_once('#') {
+        Some((path, _)) if !is_page(written) => path,
+        _ => written,
+    };
+    let mut path =
+        percent_encoding::percent_decode_str(path.split('?').next()?).decode_utf8_lossy();
+    if source.starts_with(":doc:") {
+        path.to_mut().push_str(".rst");
+    } else if !source.contains("](")
+        && !note.markup().has_frontmatter()
+        && !path.contains(['.', '/'])
+    {
+        // A label or a heading, not a file.
+        return None;
+    }
+    let from = if path.starts_with('/') {
+        ""
+    } else {
+        parent(&note.path)
+    };
+    paths::join(from, &path).filter(|joined| !path.is_empty() && !joined.is_empty())
 }
 
 /// A page, or what a site makes of one: a record's name with no extension.

@@ -29,7 +29,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use self::anchors::items_of;
-pub(super) use self::fields::{ANTI_PATTERN_TAG, DATE_KEYS, is_known_key};
+pub(crate) use self::fields::is_known_key;
+pub(super) use self::fields::{ANTI_PATTERN_TAG, DATE_KEYS};
 use self::markup::{Markup, Outline};
 use self::text::Text;
 use super::layout::Home;

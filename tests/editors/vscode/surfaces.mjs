@@ -101,7 +101,7 @@ scenario("a review opens its report and lists its places", async () => {
 
 scenario("the explorer opens in a tab, and follows the theme", async () => {
   await code.command("Precedent: Open the Explorer");
-  await code.webview.getByText("Notes that need review").waitFor();
+  await code.webview.getByText("Decision log").waitFor();
   const scheme = () =>
     code.webview.locator("body").evaluate((body) => getComputedStyle(body).colorScheme);
   assert.equal(await scheme(), "dark");
@@ -120,9 +120,9 @@ scenario("the explorer's links and its back button work in a tab", async () => {
   await code.command("Precedent: Open the Explorer");
   const title = (text) =>
     code.webview.locator("h1", { hasText: text }).waitFor({ timeout: 15_000 });
-  await code.webview.locator(".row", { hasText: RETRY }).first().click();
+  await code.webview.locator(".entry h2 a", { hasText: RETRY }).first().click();
   await title(RETRY);
-  await code.webview.locator("#scene").getByLabel("chargeCard").click();
+  await code.webview.locator("#panel-governs .row", { hasText: "chargeCard" }).first().click();
   await title("chargeCard");
   await code.webview.getByLabel("Back").click();
   await title(RETRY);

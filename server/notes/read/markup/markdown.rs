@@ -103,7 +103,7 @@ fn heading_words(heading: &str) -> &str {
 
 /// The text with blanks, byte for byte, in place of what a Markdown parser would misread: `:::note`
 /// marks, and MDX's imports, comments and components. With where those blanks are.
-fn plain_markdown(markup: Markup, written: &str) -> (Cow<'_, str>, Vec<Range<usize>>) {
+pub(super) fn plain_markdown(markup: Markup, written: &str) -> (Cow<'_, str>, Vec<Range<usize>>) {
     let is_mdx = markup == Markup::Mdx;
     if !is_mdx && !written.contains(":::") {
         return (written.into(), Vec::new());

@@ -6,10 +6,12 @@ mod inline;
 mod lines;
 mod markdown;
 mod outline;
+mod render;
 mod rst;
 
 pub(in crate::notes) use self::inline::{Inline, pieces, plain};
 pub(in crate::notes) use self::outline::{Block, Link, Outline, Row};
+pub(crate) use self::render::{Piece, Referent};
 pub(in crate::notes) use self::rst::adornment;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
