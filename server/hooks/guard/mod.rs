@@ -92,7 +92,7 @@ fn judge_command(command: &Command, place: &Place, depth: usize) -> Result<Optio
         if let Some(harm) = judge_program(words, command, &place) {
             return Ok(Some(harm));
         }
-        match wrappers::inner(words, &mut place) {
+        match wrappers::inner(words, &command.input, &mut place) {
             Some(Inner::Words(inner)) => words = inner,
             Some(Inner::Line(line)) => return judge_line(&line, &command.input, &place, depth + 1),
             Some(Inner::Input) => return judge_line(&command.input, "", &place, depth + 1),

@@ -8,7 +8,7 @@ use crate::files::Git;
 use crate::workspace::find_root;
 
 const HOME: &[&str] = &["~", "$HOME", "${HOME}", "$env:USERPROFILE", "%USERPROFILE%"];
-const HERE: &[&str] = &["$PWD", "${PWD}", "$(pwd)", "`pwd`"];
+const HERE: &[&str] = &["$PWD", "${PWD}", "$(pwd)", "`pwd`", "$(ls)", "$(ls -A)"];
 const TOP: &[&str] = &[
     "$(git rev-parse --show-toplevel)",
     "`git rev-parse --show-toplevel`",

@@ -22,6 +22,7 @@ pub(crate) struct Command {
     /// The program and its arguments, unquoted. A variable stays as written: `$HOME`.
     pub words: Vec<String>,
     /// What the script spells out for its standard input: a here-document, or a piped `echo`.
+    /// A piped list of all files is given as a pattern for them.
     pub input: String,
     /// The files that its output is redirected to.
     pub targets: Vec<String>,
@@ -193,6 +194,8 @@ impl Reader<'_> {
             let source = &mut self.commands[pair[0]];
             let output = match source.words.first().map(String::as_str) {
                 Some("echo" | "printf") => skip_options(&source.words[1..], "").join(" "),
+                Some("ls") if skip_options(&source.words[1..], "").is_empty() => "*".to_owned(),
+                Some("git") if source.words[1..] == ["diff", "--name-only"] => ":/".to_owned(),
                 Some("cat" | "tee") => std::mem::take(&mut source.input),
                 _ => continue,
             };

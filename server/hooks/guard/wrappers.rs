@@ -73,7 +73,7 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 /// What `words` run in turn, if anything. `place` becomes where that runs.
-pub(super) fn inner<'a>(words: &'a [String], place: &mut Place) -> Option<Inner<'a>> {
+pub(super) fn inner<'a>(words: &'a [String], input: &str, place: &mut Place) -> Option<Inner<'a>> {
     let (first, rest) = words.split_first()?;
     let program = &*program(first);
     let after = |flags| {
@@ -99,6 +99,17 @@ pub(super) fn inner<'a>(words: &'a [String], place: &mut Place) -> Option<Inner<
     }
     Some(match inner {
         [] if program == "ssh" => Inner::Input,
+        _ if program == "xargs"
+            && !input.is_empty()
+            && !inner.is_empty()
+            && !rest.iter().any(|it| it.starts_with("-I")) =>
+        {
+            let words = inner
+                .iter()
+                .map(String::as_str)
+                .chain(input.split_whitespace());
+            Inner::Line(shlex::try_join(words).ok()?)
+        }
         _ if is_in(JOINING, program) => Inner::Line(inner.join(" ")),
         _ => Inner::Words(inner),
     })

@@ -186,6 +186,9 @@ rm -rf "${HOME}/"
 rm -rf /home/alice
 rm -rf //usr/local/
 rm -rf /*
+rm -rf $(ls -A)
+ls -A | xargs rm -rf
+git diff --name-only | xargs git restore
 find . -delete
 find -mindepth 1 -exec rm -rf {} +
 find . -name .git -execdir git reset --hard \;
@@ -272,6 +275,10 @@ find . -name '*.pyc' -delete
 find . -type d -empty -delete
 find . -name __pycache__ -exec rm -rf {} +
 find . -type f -exec grep -l rm {} +
+ls *.tmp | xargs rm -rf
+ls | grep tmp | xargs rm -rf
+ls | xargs -I{} rm -rf {}/build
+ls | xargs wc -l
 rmdir .
 Remove-Item -Recurse .\dist
 Remove-Item -Recurse . -WhatIf
