@@ -45,8 +45,9 @@ impl Concern {
         })
     }
 
-    pub(super) fn unread_note(path: &str) -> Self {
-        let text = format!("{path}: this blocking note is no longer read");
+    pub(super) fn left_out(path: &str) -> Self {
+        let text =
+            format!("{path}: this file of a blocking note, or of its code, is no longer read");
         Self {
             kind: Kind::Relaxation,
             identity: text.clone(),

@@ -1,6 +1,6 @@
 //! How a workspace stood when a conversation began, so that the agent is not blamed for it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -21,6 +21,8 @@ pub(super) struct Outset {
     known: Vec<String>,
     /// The files of notes, by path.
     notes: BTreeMap<String, NoteFile>,
+    /// The files of the symbols that blocking notes name.
+    anchored: BTreeSet<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +48,7 @@ impl Outset {
                 .map(Concern::state)
                 .collect(),
             notes: note_files(snapshot),
+            anchored: anchored_files(snapshot),
         };
         if let Some((git, position)) = snapshot.git().zip(outset.position.as_ref()) {
             conversation.keep(&self::key(git.common_dir()), position);
@@ -74,7 +77,8 @@ impl Outset {
 
     /// What has come about since, and should not pass unseen.
     pub(super) fn concerns(&self, snapshot: &Snapshot) -> Result<Vec<Concern>> {
-        let mut found = self.in_notes_beyond_git(snapshot)?;
+        let mut found = self.left_out(snapshot);
+        found.extend(self.weakened_beyond_git(snapshot)?);
         let (Some(position), Some(git), Some(head)) =
             (&self.position, snapshot.git(), snapshot.head())
         else {
@@ -104,47 +108,80 @@ impl Outset {
         concerns
     }
 
-    /// The weakening that no comparison of commits shows: that of a note which was not committed,
-    /// and a config under which a note is no longer read.
-    fn in_notes_beyond_git(&self, snapshot: &Snapshot) -> Result<Vec<Concern>> {
-        let notes = snapshot.notes();
-        let is_passed_over =
-            |path: &str| notes.in_file(path).is_empty() && snapshot.root().join(path).is_file();
-        let mut found: Vec<_> = (self.notes.iter())
-            .filter(|(path, file)| file.is_blocking && is_passed_over(path))
-            .map(|(path, _)| Concern::unread_note(path))
-            .collect();
+    /// The files that are still there, and no longer read. Commits are compared under today's
+    /// config, so neither side of a comparison has them.
+    fn left_out(&self, snapshot: &Snapshot) -> Vec<Concern> {
+        let blocking = self.notes.iter().filter(|(_, file)| file.is_blocking);
+        let notes = blocking.map(|(path, _)| path);
+        let notes = notes.filter(|path| snapshot.notes().in_file(path).is_empty());
+        let code = self.anchored.iter();
+        let code = code.filter(|path| !snapshot.source().contains(path));
+        (notes.chain(code))
+            .filter(|path| snapshot.root().join(path).is_file())
+            .map(|path| Concern::left_out(path))
+            .collect()
+    }
 
-        let mut earlier: Edits = (self.notes.iter())
-            .filter_map(|(path, file)| Some((path.as_str(), file.uncommitted.as_deref()?)))
-            .map(|(path, text)| (path.into(), Some(text.into())))
-            .collect();
+    /// The weakening that git does not show: that of a note which was not committed, or which git
+    /// has been told to take for unchanged.
+    fn weakened_beyond_git(&self, snapshot: &Snapshot) -> Result<Vec<Concern>> {
+        let (notes, mut earlier) = (snapshot.notes(), Edits::new());
+        for (path, file) in self.notes.iter().filter(|(_, file)| file.is_blocking) {
+            let text = match &file.uncommitted {
+                Some(text) => Some(Arc::from(text.as_str())),
+                None => text_before_hidden_change(snapshot, path)?,
+            };
+            earlier.extend(text.map(|text| (Arc::from(path.as_str()), Some(text))));
+        }
         if earlier.is_empty() {
-            return Ok(found);
+            return Ok(Vec::new());
         }
         let added = notes.iter().filter(|it| !self.notes.contains_key(&it.path));
         earlier.extend(added.map(|it| (it.path.as_str().into(), None)));
         let paths: Vec<Arc<str>> = earlier.keys().cloned().collect();
         let before = snapshot.with_edits(earlier);
         let verdict = Comparison::of_edit(&before, snapshot, &paths).verdict()?;
-        found.extend(verdict.weakened.iter().filter_map(Concern::of_relaxation));
-        Ok(found)
+        let weakened = verdict.weakened.iter();
+        Ok(weakened.filter_map(Concern::of_relaxation).collect())
     }
 }
 
+/// A file's text at HEAD and on disk, if they differ in more than their line ends.
+fn versions(snapshot: &Snapshot, path: &str) -> Option<[Option<Arc<str>>; 2]> {
+    let now = snapshot.indexed().revision();
+    let texts = [now.at(snapshot.head()), now].map(|it| it.text(path).ok().flatten());
+    let is_same = matches!(&texts, [Some(old), Some(new)] if old.lines().eq(new.lines()));
+    (!is_same).then_some(texts)
+}
+
+fn text_before_hidden_change(snapshot: &Snapshot, path: &str) -> Result<Option<Arc<str>>> {
+    let Some([committed, _]) = versions(snapshot, path) else {
+        return Ok(None);
+    };
+    let listed = snapshot.governance().uncommitted.touched()?;
+    let is_listed = listed.iter().any(|it| it.old.as_deref() == Some(path));
+    Ok(committed.filter(|_| !is_listed))
+}
+
+fn anchored_files(snapshot: &Snapshot) -> BTreeSet<String> {
+    let mut files = BTreeSet::new();
+    for note in snapshot.notes().iter().filter(|it| it.is_blocking()) {
+        for anchor in snapshot.governance().drift.tracked_anchors(note) {
+            let symbols = anchor.targets.iter().filter(|it| it.name.is_some());
+            files.extend(symbols.map(|it| it.path.to_string()));
+        }
+    }
+    files
+}
+
 fn note_files(snapshot: &Snapshot) -> BTreeMap<String, NoteFile> {
-    let (notes, now) = (snapshot.notes(), snapshot.indexed().revision());
-    let committed = now.at(snapshot.head());
+    let notes = snapshot.notes();
     let file = |path: &String| {
         let is_blocking = notes.in_file(path).iter().any(|it| it.is_blocking());
-        let text = is_blocking.then(|| now.text(path).ok().flatten()).flatten();
-        let is_committed = |text: &Arc<str>| {
-            let old = committed.text(path).ok().flatten();
-            old.is_some_and(|old| old.lines().eq(text.lines()))
-        };
+        let versions = is_blocking.then(|| versions(snapshot, path)).flatten();
         NoteFile {
             is_blocking,
-            uncommitted: text.filter(|it| !is_committed(it)).map(|it| it.to_string()),
+            uncommitted: versions.and_then(|[_, now]| now).map(|it| it.to_string()),
         }
     };
     let files = notes.iter().map(|it| (it.path.clone(), file(&it.path)));

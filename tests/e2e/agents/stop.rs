@@ -228,6 +228,17 @@ fn stop_sees_a_rule_that_was_silenced() {
 }
 
 #[test]
+fn stop_sees_what_was_hidden_from_git_or_from_the_index() {
+    let project = started(&NO_EVAL.replace(r#"applies_to: ["src/**"]"#, "symbols: [f]"));
+    project.git(&format!("update-index --assume-unchanged {NOTE}"));
+    project.replace(NOTE, "blocking", "advisory");
+    assert_objects(&project, &["lowers"]);
+    project.replace(NOTE, "advisory", "blocking");
+    project.write("src/pyvenv.cfg", "");
+    assert_objects(&project, &["src/a.py: this file"]);
+}
+
+#[test]
 fn stop_sees_a_note_weakened_that_came_with_a_merge() {
     let project = Project::committed("//- /src/a.py\nx = 1\n");
     project.git("branch feature");
