@@ -112,6 +112,8 @@ function followClick(event) {
   event.stopPropagation();
   if (link?.dataset.jump) return moveTo(byId(link.dataset.jump));
   history.replaceState({ scroll: scrollY }, "");
+  // A link to a heading may be followed twice.
+  if (href === location.hash) return showPage();
   location.hash = href;
 }
 
