@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 /** The path in a variable of the environment, or else that of the first of some programs on PATH. */
 function locate(variable, names) {
@@ -18,8 +18,9 @@ export function launchChromium() {
   return chromium.launch({ executablePath, args: ["--disable-quic"] });
 }
 
-/** This channel drives a stock Firefox, over WebDriver BiDi. */
-export function launchFirefox() {
+/** Drives a stock Firefox over WebDriver BiDi. Later Playwrights send commands that its ESR lacks. */
+export async function launchFirefox() {
+  const { firefox } = await import("playwright-firefox-esr");
   const executablePath = locate("FIREFOX", ["firefox", "firefox-esr"]);
   return firefox.launch({ channel: "moz-firefox", executablePath });
 }
