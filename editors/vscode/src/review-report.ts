@@ -4,17 +4,18 @@
 // no disk.
 
 import { randomUUID } from "node:crypto";
+import MarkdownIt from "markdown-it";
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient/node";
 
 const VIEW_TYPE = "precedent.review";
-/** Stands in for `file:` in the page's links, which the Markdown renderer would drop. */
-const LINK_SCHEME = "precedent:";
+/** The server escapes users' text, so the only HTML is its own `<details>`. */
+const renderer = new MarkdownIt({ html: true });
+renderer.validateLink = (link) => link.startsWith("file:");
 
 export class ReviewReport implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
-  private markdown = "";
-  private notice?: string;
+  private content: { html: string; notice?: string } = { html: "" };
   private readonly restorer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
     deserializeWebviewPanel: async (panel) => this.adopt(panel),
   });
@@ -36,10 +37,9 @@ export class ReviewReport implements vscode.Disposable {
     return this.panel?.viewColumn;
   }
 
-  update(markdown: string, notice?: string): Promise<void> {
-    this.markdown = markdown;
-    this.notice = notice;
-    return this.draw();
+  update(markdown: string, notice?: string): void {
+    this.content = { html: renderer.render(markdown), notice };
+    this.draw();
   }
 
   reveal(): void {
@@ -66,17 +66,13 @@ export class ReviewReport implements vscode.Disposable {
     this.onDidChangeVisibility();
   }
 
-  private async draw(): Promise<void> {
-    if (!this.panel) return;
-    const markdown = this.markdown.replaceAll("](file:", `](${LINK_SCHEME}`);
-    const { notice } = this;
-    const html = await vscode.commands.executeCommand<string>("markdown.api.render", markdown);
-    await this.panel?.webview.postMessage({ html, notice });
+  private draw(): void {
+    void this.panel?.webview.postMessage(this.content);
   }
 }
 
 function toPlace(link: string): Location {
-  const [uri = "", line] = link.replace(LINK_SCHEME, "file:").split("#L");
+  const [uri = "", line] = link.split("#L");
   const start = { line: Math.max(Number(line) - 1, 0), character: 0 };
   return { uri, range: { start, end: start } };
 }
@@ -109,7 +105,7 @@ function page(nonce: string): string {
     if (data.html !== shown) main.innerHTML = shown = data.html;
   });
   main.addEventListener("click", (event) => {
-    const link = event.target.closest('a[href^="${LINK_SCHEME}"]')?.getAttribute("href");
+    const link = event.target.closest("a")?.getAttribute("href");
     if (link) editor.postMessage({ link });
   });
   editor.postMessage({});

@@ -86,7 +86,7 @@ export class Reviews implements vscode.Disposable {
 
   private async publish(review?: Review, notice?: string): Promise<void> {
     this.review = review;
+    this.report.update(review?.markdown ?? "", notice);
     await this.list.update(review?.locations ?? [], notice);
-    await this.report.update(review?.markdown ?? "", notice);
   }
 }

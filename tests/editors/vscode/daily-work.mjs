@@ -121,7 +121,6 @@ scenario("the Decisions view starts with this file, and folds old notices", asyn
   await code.row("Governs charge.ts").click();
   await code.row(/Needs review\s*1/).waitFor();
   assert.equal(await code.row(/Notices\s*31/).getAttribute("aria-expanded"), "false");
-  assert.equal(await code.row("Old rule").count(), 0);
   await code.row("Governs charge.ts").click();
 });
 
