@@ -105,8 +105,14 @@ pub(crate) fn confirm_file(snapshot: &Snapshot, path: &str, reason: &str) -> Res
 
 /// Writes the confirmations that were waiting for a file which has now been saved.
 pub(crate) fn record_held_confirmations(snapshot: &Snapshot) -> Result<()> {
-    let writer = Writer::lock(snapshot.root())?;
-    snapshot.governance().drift.record_held(&writer)
+    // The lock comes first, so that a shutdown waits for the records that a save is writing.
+    let (writer, drift) = (Writer::lock(snapshot.root())?, &snapshot.governance().drift);
+    let mut outcome = Ok(());
+    for (anchor, reason) in drift.take_due_confirmations() {
+        let confirmed = drift.confirm(&writer, &anchor.note, Some(anchor.key()), &reason);
+        outcome = outcome.and(confirmed.map(drop));
+    }
+    outcome
 }
 
 /// Gives what the user must still do, if anything, as the end of a sentence.

@@ -11,7 +11,6 @@ use parking_lot::RwLock;
 
 use super::DriftCheck;
 use super::confirm::with_same_code;
-use crate::files::Writer;
 use crate::govern::{Anchor, AnchorKind, Target};
 use crate::notes::Note;
 use crate::revision::Location;
@@ -65,33 +64,25 @@ impl DriftCheck {
         Ok(unsaved)
     }
 
-    /// Records each held confirmation whose files are saved, or drops it if they hold other code.
-    pub(crate) fn record_held(&self, writer: &Writer) -> Result<()> {
-        let mut due = self.held.0.read().clone();
-        due.retain(|it| self.unsaved_file(it).is_none());
-        let mut outcome = Ok(());
-        for held in due {
-            outcome = outcome.and(self.record(writer, &held));
-            self.held.0.write().retain(|it| *it != held);
-        }
-        outcome
+    /// Takes out the held confirmations whose files are saved, and gives those whose code is still as
+    /// it was seen, each as its anchor and its reason. The caller records them.
+    pub(crate) fn take_due_confirmations(&self) -> Vec<(Arc<Anchor>, String)> {
+        let is_due = |it: &mut Arc<Held>| self.unsaved_file(it).is_none();
+        let due: Vec<_> = self.held.0.write().extract_if(.., is_due).collect();
+        let if_as_seen = |held: Arc<Held>| {
+            let mut anchors = self
+                .tracked_anchors(self.current.notes.get(&held.note)?)
+                .into_iter();
+            let anchor = anchors.find(|it| self.to_hold(it, &held.reason) == *held)?;
+            Some((anchor, held.reason.clone()))
+        };
+        due.into_iter().filter_map(if_as_seen).collect()
     }
 
     pub(super) fn is_held(&self, anchor: &Anchor, target: &Target) -> bool {
         let is_own = |it: &&Arc<Held>| it.is_for(&anchor.note.key, anchor.key());
         let own = self.held.0.read().iter().find(is_own).cloned();
         own.is_some_and(|held| held.seen.contains(&self.seen(anchor, target)))
-    }
-
-    fn record(&self, writer: &Writer, held: &Held) -> Result<()> {
-        let Some(note) = self.current.notes.get(&held.note) else {
-            return Ok(());
-        };
-        let is_as_seen = |anchor: &Arc<Anchor>| self.to_hold(anchor, &held.reason) == *held;
-        if self.tracked_anchors(note).iter().any(is_as_seen) {
-            self.confirm(writer, note, Some(&held.anchor), &held.reason)?;
-        }
-        Ok(())
     }
 
     fn to_hold(&self, anchor: &Anchor, reason: &str) -> Held {
