@@ -43,13 +43,16 @@ impl Terminal {
         };
         let mut wrapped = String::new();
         for line in text.lines() {
-            let indent = " ".repeat(line.len() - line.trim_start_matches(' ').len() + 4);
+            let words = line.trim_start_matches(' ');
+            let indent = &line[..line.len() - words.len()];
+            let hanging = format!("{indent}    ");
             let options = Options::new(width)
-                .subsequent_indent(&indent)
+                .initial_indent(indent)
+                .subsequent_indent(&hanging)
                 .break_words(false)
                 .word_separator(WordSeparator::AsciiSpace)
                 .word_splitter(WordSplitter::NoHyphenation);
-            wrapped.extend([&textwrap::fill(line, options), "\n"]);
+            wrapped.extend([&textwrap::fill(words, options), "\n"]);
         }
         wrapped
     }

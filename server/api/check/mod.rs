@@ -45,7 +45,7 @@ const PLACES: usize = 3;
 #[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Check {
-    /// Only those of these notes or paths
+    /// Only for these notes or paths
     #[arg(value_name = "NOTE or PATH")]
     pub targets: Vec<String>,
     /// Only these codes, such as needs_review

@@ -87,16 +87,12 @@ impl<'a> ChangedLines<'a> {
     /// The lines of the changed symbols that `on` names or holds, or else the files that it matches.
     fn places(&self, note: &NoteBrief, on: &str) -> Vec<(&FileChange, RangeInclusive<u32>)> {
         let (graph, anchors) = (self.snapshot.graph(), &self.snapshot.governance().anchors);
-        let is_named = |name: &str| {
-            let rest = name.strip_prefix(on);
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
         let mut symbols = Vec::new();
         for change in &self.changes {
             for id in change
                 .symbols
                 .iter()
-                .filter(|it| is_named(&it.name))
+                .filter(|it| is_or_holds(on, &it.name))
                 .map(|it| it.symbol)
             {
                 let lines = id.map(|it| graph.symbol(it)).map(|symbol| {
@@ -166,6 +162,12 @@ impl<'a> ChangedLines<'a> {
             lines.into()
         })
     }
+}
+
+/// Whether a qualified name is that of `symbol`, or of one of its members.
+pub(super) fn is_or_holds(symbol: &str, name: &str) -> bool {
+    let rest = name.strip_prefix(symbol);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Counted from 0.

@@ -5,7 +5,7 @@
 //! GitLab.
 
 use super::ReviewAnswer;
-use super::changed_lines::ChangedLines;
+use super::changed_lines::{ChangedLines, is_or_holds};
 use super::file_links::FileLinks;
 use crate::api::brief::NoteBrief;
 use crate::api::site::Site;
@@ -184,10 +184,7 @@ impl Comment<'_> {
     fn folded(&self, spelt_out: &[&NoteBrief], others: &[&NoteBrief]) -> Option<String> {
         let is_governed = |name: &str| {
             let mut on = spelt_out.iter().flat_map(|it| &it.on);
-            on.any(|on| {
-                name.strip_prefix(on.as_str())
-                    .is_some_and(|it| it.is_empty() || it.starts_with('.'))
-            })
+            on.any(|on| is_or_holds(on, name))
         };
         let site = |it: &Site| {
             let name = if it.symbol.is_empty() {
