@@ -141,7 +141,7 @@ impl Revision {
             Content::Commit(commit) => {
                 let folder = if path.is_empty() { "." } else { path };
                 let files = self.commits()?.git.files_under(commit, folder)?;
-                files.into_iter().map(Arc::from).collect()
+                files.into_keys().collect()
             }
             Content::Blob(_) | Content::Empty => Vec::new(),
         };

@@ -176,7 +176,7 @@ fn lay_out(checkout: &OtherCheckout, updates: Vec<Update>) -> Result<Timeline> {
         let changes = match known.replace(&update.commit) {
             Some(earlier) => git.blob_changes(earlier, &update.commit)?,
             None => git
-                .files_in(&update.commit)?
+                .files_under(&update.commit, "")?
                 .into_iter()
                 .map(added)
                 .collect(),

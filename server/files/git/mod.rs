@@ -131,13 +131,14 @@ impl Git {
     }
 
     /// The regular files that `commit` has at any depth in `folder`: no link and no submodule.
-    pub(crate) fn files_under(&self, commit: &CommitId, folder: &str) -> Result<Vec<String>> {
+    pub(crate) fn files_under(&self, commit: &CommitId, folder: &str) -> Result<Blobs> {
         let folder = format!("./{folder}");
         let rows = self.run(["ls-tree", "-r", "-z", commit.as_str(), "--", &folder])?;
-        let files = fields(&rows).filter(|row| row.starts_with("100"));
-        Ok(files
-            .filter_map(|row| Some(row.split_once('\t')?.1.to_owned()))
-            .collect())
+        let file = |row: &str| {
+            let (details, path) = row.strip_prefix("100")?.split_once('\t')?;
+            Some((path.into(), ObjectId::parse(details.rsplit(' ').next()?)?))
+        };
+        Ok(fields(&rows).filter_map(|row| file(&row)).collect())
     }
 
     /// Stores `bytes` as git would if they were added at `path`, but through no filter program.

@@ -30,11 +30,12 @@ pub(crate) struct OtherCheckout {
 }
 
 impl Git {
-    /// The repository inside the workspace that holds `path`.
+    /// The repository inside the workspace that is, or holds, `path`.
     pub(super) fn nested_checkout(&self, path: &str) -> Option<OtherCheckout> {
         let path = paths::normalize(path)?;
-        let mut folders = paths::folders_above(&path).filter(|it| !it.is_empty());
-        let folder = folders.find(|it| self.root.join(it).join(".git").exists())?;
+        let mut folders = std::iter::once(&*path).chain(paths::folders_above(&path));
+        let folder =
+            folders.find(|it| !it.is_empty() && self.root.join(it).join(".git").exists())?;
         self.open_checkout(folder, &paths::safe_join(&self.root, folder).ok()?)
     }
 
@@ -61,7 +62,7 @@ impl Git {
     /// The submodules in the index that lie in one of `folders`, or are checked out around one.
     pub(crate) fn submodules_at(&self, folders: &[String]) -> Result<Arc<Gitlinks>> {
         let declares_any = self.top.join(".gitmodules").exists();
-        let pathspec = |folder: &String| match self.nested_checkout(&paths::child(folder, "_")) {
+        let pathspec = |folder: &String| match self.nested_checkout(folder) {
             Some(checkout) => Some(checkout.folder),
             None => paths::normalize(folder).filter(|it| declares_any && !it.is_empty()),
         };
@@ -123,7 +124,7 @@ impl Git {
             (Some(old), Some(Side::Commit(new))) if *old == new => Ok(Vec::new()),
             (_, Some(new)) => checkout.git.changes(old.as_ref(), &new),
             (Some(old), None) => {
-                let files = checkout.git.files_in(old)?.into_keys();
+                let files = checkout.git.files_under(old, "")?.into_keys();
                 Ok(files
                     .map(|path| Change {
                         old: Some(path),
@@ -149,7 +150,7 @@ impl Git {
         };
         let files = checkout
             .git
-            .files_in(commit)
+            .files_under(commit, "")
             .with_context(|| checkout.lacks_history())?;
         let outer = |(path, blob): (Arc<str>, _)| (paths::child(folder, &path).into(), blob);
         Ok(files.into_iter().map(outer).collect())
@@ -171,18 +172,8 @@ impl Git {
         Ok(rows.as_chunks().0.iter().filter_map(gitlink).collect())
     }
 
-    /// The regular files of a commit.
-    pub(crate) fn files_in(&self, commit: &CommitId) -> Result<Blobs> {
-        let rows = self.run(["ls-tree", "-r", "-z", commit.as_str()])?;
-        let file = |row: std::borrow::Cow<'_, str>| {
-            let (details, path) = row.strip_prefix("100")?.split_once('\t')?;
-            Some((path.into(), ObjectId::parse(details.rsplit(' ').next()?)?))
-        };
-        Ok(fields(&rows).filter_map(file).collect())
-    }
-
     fn submodule(&self, folder: &str) -> Option<OtherCheckout> {
-        self.nested_checkout(&paths::child(folder, "_"))
+        self.nested_checkout(folder)
             .filter(|it| it.folder == folder)
     }
 }
