@@ -18,6 +18,11 @@ pub(crate) trait Question: Sized {
     /// What a command does with files that are not in the cache.
     const READING: Reading = Reading::Keep;
 
+    /// The same, where that depends on the request or on the notes. `unread` may lack any file's facts.
+    fn reading(&self, _unread: &Snapshot) -> Reading {
+        Self::READING
+    }
+
     /// Whether a command empties the cache before it scans.
     fn empties_cache(&self) -> bool {
         false

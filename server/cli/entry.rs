@@ -60,7 +60,8 @@ fn ask<Q: Question + Args>(matches: &ArgMatches, start: &Path) -> Result<ExitCod
     if is_given("base") || is_given("at") {
         git::allow_fetching();
     }
-    with_snapshot(start, Q::READING, request.empties_cache(), |snapshot| {
+    let snapshot = open(start, request.empties_cache(), |it| request.reading(it))?;
+    answer_and_save(snapshot, |snapshot| {
         if let Some(git) = snapshot.git() {
             git.fetch_trees()?;
         }
@@ -87,12 +88,29 @@ pub(super) fn with_snapshot<T>(
     afresh: bool,
     work: impl FnOnce(&Snapshot) -> Result<T>,
 ) -> Result<T> {
+    answer_and_save(open(start, afresh, |_| reading)?, work)
+}
+
+/// Scans, and reads what `reading` chooses once it has seen the files and notes.
+fn open(
+    start: &Path,
+    afresh: bool,
+    reading: impl FnOnce(&Snapshot) -> Reading,
+) -> Result<Snapshot> {
+    let unread = Snapshot::open_with(start, Reading::Defer, afresh, None)?;
+    if unread.source_graph().is_complete() {
+        return Ok(unread);
+    }
     let show = |Progress { done, total }| eprint!("indexing {done}/{total} files\r");
-    let is_watched = io::stderr().is_terminal();
-    let snapshot = Snapshot::open_with(start, reading, afresh, is_watched.then_some(&show))?;
+    let (reading, is_watched) = (reading(&unread), io::stderr().is_terminal());
+    let snapshot = unread.after_reading(reading, is_watched.then_some(&show));
     if is_watched {
         eprint!("{:40}\r", "");
     }
+    Ok(snapshot)
+}
+
+fn answer_and_save<T>(snapshot: Snapshot, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
     let outcome = work(&snapshot);
     // A gate fails with some of them, and nothing is said twice.
     let error = outcome

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::anchors::{AnchorCache, Anchors};
-use super::catalog::{Catalog, CatalogCache, Entry, NoteRule};
+use super::catalog::{Catalog, CatalogCache, Entry, Form, NoteRule};
 use super::drift::{DriftCheck, HeldConfirmations};
 use super::rules::{PatternCache, Rules};
 use super::{
@@ -63,6 +63,21 @@ impl Governance {
             current,
             catalog,
         }
+    }
+
+    /// Whether the findings of the wanted notes need a search by name, which only a whole index
+    /// can answer. Files, patterns and most imports can be checked by reading what they concern.
+    pub(crate) fn needs_index(&self, is_wanted: &dyn Fn(&Note) -> bool) -> bool {
+        let files = self.current.source.list();
+        let is_searched_for = |entry: &Entry| match &entry.form {
+            // A file that is gone is looked for among all the others.
+            Form::Path(pattern) => pattern.is_plain() && pattern.select(&files).next().is_none(),
+            Form::FileMention => !self.current.source.contains(&entry.key),
+            Form::Symbol | Form::SymbolMention | Form::Package => true,
+        };
+        let (entries, rules) = (&self.catalog.entries, &self.catalog.rules);
+        (entries.iter()).any(|it| is_wanted(&it.note) && is_searched_for(it))
+            || (rules.iter()).any(|it| is_wanted(&it.note) && self.rules.searches_by_name(it))
     }
 
     /// The findings in one file of code or notes. A note also gets its drift, on its anchors.

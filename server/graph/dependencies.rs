@@ -12,10 +12,23 @@ impl Graph {
     /// Every import, and in Rust every path such as `std::fs::read` that needs none, and each name
     /// that a framework imports by itself.
     pub(crate) fn dependencies(&self, file: FileId) -> Vec<Dependency> {
+        self.dependencies_by(file, Resolver::files_imported)
+    }
+
+    /// The same, but an import is of the module that it names, whatever that hands on.
+    pub(crate) fn direct_dependencies(&self, file: FileId) -> Vec<Dependency> {
+        self.dependencies_by(file, Resolver::files_named)
+    }
+
+    fn dependencies_by<'g>(
+        &'g self,
+        file: FileId,
+        files_of: fn(&mut Resolver<'g>, TermId) -> Vec<FileId>,
+    ) -> Vec<Dependency> {
         let facts = self.facts(file);
         let mut resolver = Resolver::new(self, file);
         let mut dependency = |target: TermId, span: Span, is_type_only: bool| {
-            let mut files = resolver.files_imported(target);
+            let mut files = files_of(&mut resolver, target);
             let is_itself = files == [file];
             files.retain(|&other| other != file);
             (!is_itself).then(|| Dependency {

@@ -14,7 +14,7 @@ pub(crate) trait FactsLoader: Send + Sync {
 pub(crate) struct SourceFile {
     pub path: Arc<str>,
     pub language: Language,
-    /// The blake3 of the content; zero while the file is pending.
+    /// The blake3 of the content; zero until the file has been read or skimmed.
     pub hash: [u8; 32],
     /// `None` while the file is pending: imports reach it, but searches by name do not.
     pub summary: Option<Arc<Summary>>,
@@ -44,6 +44,24 @@ impl SourceFile {
             summary: Some(summary),
             ..Self::pending(path, language)
         }
+    }
+
+    /// A pending file of which only this is known: its hash, and that it has no remarks.
+    pub(crate) fn skimmed(path: Arc<str>, language: Language, hash: [u8; 32]) -> Self {
+        Self {
+            hash,
+            ..Self::pending(path, language)
+        }
+    }
+
+    /// Whether it has been neither indexed nor skimmed.
+    pub(crate) fn is_unseen(&self) -> bool {
+        self.hash == [0; 32]
+    }
+
+    /// False only if its facts are known to have no remarks, so that they need not be loaded.
+    pub(crate) fn may_have_remarks(&self) -> bool {
+        (self.summary.as_ref()).map_or(self.is_unseen(), |it| it.has_remarks)
     }
 
     /// A file that has not been read yet.

@@ -41,6 +41,7 @@ pub(crate) use facts::{
 pub(crate) use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
 pub(crate) use frameworks::{Generated, Methods, Purpose, Rule, Wiring};
 pub use language::Language;
+pub(crate) use lower::may_have_remarks;
 pub(crate) use markup::{TEMPLATE, TemplateContext};
 pub(crate) use names::{Key, Name, NameId, Names, words};
 pub(crate) use parse::{MAX_DEPTH, SyntaxError, extract};

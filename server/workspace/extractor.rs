@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::context::WorkspaceContext;
+use super::scanner::Reading;
 use crate::files::{ReadError, SOURCE_LIMIT, Source, Text};
 use crate::graph::{FactsLoader, SourceFile};
 use crate::store::{content_hash, facts_key};
-use crate::syntax::{FileFacts, Language};
+use crate::syntax::{FileFacts, Language, may_have_remarks};
 
 /// What a path holds, as far as the graph cares.
 #[derive(Clone)]
@@ -21,12 +22,12 @@ pub(super) enum Version {
 impl WorkspaceContext {
     /// The version of `path` in any source.
     pub(crate) fn version_in(&self, source: &dyn Source, path: &Arc<str>) -> Version {
-        self.version(path, || source.read(path))
+        self.version(path, Reading::Keep, || source.read(path))
     }
 
     /// The version of a file that the walk listed, which needs no check of where its path leads.
-    pub(crate) fn version_on_disk(&self, path: &Arc<str>) -> Version {
-        self.version(path, || {
+    pub(crate) fn version_on_disk(&self, path: &Arc<str>, reading: Reading) -> Version {
+        self.version(path, reading, || {
             let disk = self.disk.lock().clone();
             Ok(Text::decode(&disk.read_listed(path, SOURCE_LIMIT)?)?.text)
         })
@@ -35,6 +36,7 @@ impl WorkspaceContext {
     fn version(
         &self,
         path: &Arc<str>,
+        reading: Reading,
         read: impl FnOnce() -> Result<Arc<str>, ReadError>,
     ) -> Version {
         if !Language::may_claim(path) {
@@ -50,6 +52,9 @@ impl WorkspaceContext {
             return Version::NoCode;
         };
         let hash = content_hash(&text);
+        if reading == Reading::Skim && !may_have_remarks(&text) {
+            return Version::Code(Arc::new(SourceFile::skimmed(path.clone(), language, hash)));
+        }
         match self.store.facts(language, &hash, &text) {
             Ok(facts) => Version::Code(Arc::new(SourceFile::loaded(path.clone(), hash, facts))),
             Err(reason) => Version::Skipped(reason),
@@ -59,11 +64,11 @@ impl WorkspaceContext {
 
 impl FactsLoader for WorkspaceContext {
     fn load(&self, file: &SourceFile) -> Option<Arc<FileFacts>> {
-        let is_pending = file.summary.is_none();
+        let is_pending = file.is_unseen();
         if !is_pending && let Some(facts) = self.store.get(facts_key(file.language, &file.hash)) {
             return Some(Arc::new(facts));
         }
-        let current = match self.version_on_disk(&file.path) {
+        let current = match self.version_on_disk(&file.path, Reading::Keep) {
             Version::Code(current) => Some(current),
             Version::Skipped(_) | Version::NoCode => None,
         };

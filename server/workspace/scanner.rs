@@ -33,6 +33,8 @@ pub(crate) enum Reading {
     Cache,
     /// If there are many, they stay pending: the graph is incomplete, and reads one when needed.
     Defer,
+    /// As `Defer`, but each is hashed, and those that may cite a note or waive a rule are read.
+    Skim,
 }
 
 #[derive(Clone)]
@@ -51,6 +53,7 @@ struct Saved {
 #[derive(Serialize, Deserialize)]
 enum SavedVersion {
     Code(Language, [u8; 32], Arc<Summary>),
+    Skimmed(Language, [u8; 32]),
     Skipped(Arc<str>),
 }
 
@@ -81,6 +84,9 @@ impl Scanner {
         let entries = saved.code.into_iter().map(|(path, stamp, version)| {
             let version = match version {
                 SavedVersion::Skipped(reason) => Version::Skipped(reason),
+                SavedVersion::Skimmed(language, hash) => {
+                    Version::Code(Arc::new(SourceFile::skimmed(path.clone(), language, hash)))
+                }
                 SavedVersion::Code(language, hash, summary) => Version::Code(Arc::new(
                     SourceFile::summarised(path.clone(), language, hash, summary),
                 )),
@@ -179,8 +185,11 @@ impl Scanner {
 
     /// Reads the pending files, and returns their paths.
     pub(crate) fn read_pending(&mut self, reading: Reading) -> Vec<Arc<str>> {
-        let is_pending =
-            |version: &Version| matches!(version, Version::Code(file) if file.summary.is_none());
+        let wants_all = matches!(reading, Reading::Keep | Reading::Cache);
+        let is_pending = |version: &Version| {
+            matches!(version, Version::Code(file)
+                if file.is_unseen() || (wants_all && file.summary.is_none()))
+        };
         let pending = self.versions().filter(|(_, version)| is_pending(version));
         let pending: Vec<_> = pending.map(|(path, _)| path.clone()).collect();
         let reading = if pending.len() <= FEW {
@@ -192,6 +201,7 @@ impl Scanner {
             return Vec::new();
         }
         let _span = tracing::debug_span!("index", files = pending.len()).entered();
+        self.is_saved = false;
         let read = read_in_parallel(&self.context, pending, reading);
         for (path, version) in &read {
             self.entries
@@ -298,7 +308,11 @@ fn saved_key(context: &WorkspaceContext) -> Key {
 
 fn saved_entry((path, entry): (&Arc<str>, &Entry)) -> Option<(Arc<str>, Stamp, SavedVersion)> {
     let version = match &entry.version {
-        Version::Code(file) => SavedVersion::Code(file.language, file.hash, file.summary.clone()?),
+        Version::Code(file) if file.is_unseen() => return None,
+        Version::Code(file) => match file.summary.clone() {
+            Some(summary) => SavedVersion::Code(file.language, file.hash, summary),
+            None => SavedVersion::Skimmed(file.language, file.hash),
+        },
         Version::Skipped(reason) => SavedVersion::Skipped(reason.clone()),
         Version::NoCode => return None,
     };
@@ -311,7 +325,7 @@ fn read_in_parallel(
     mut files: Vec<Arc<str>>,
     reading: Reading,
 ) -> Vec<(Arc<str>, Version)> {
-    if files.len() > 1 {
+    if files.len() > 1 && reading != Reading::Skim {
         // Largest first, so that no thread is left alone with a large file at the end.
         files.sort_by_cached_key(|path| {
             Reverse(
@@ -332,7 +346,7 @@ fn read_in_parallel(
             .get(next.fetch_add(1, Relaxed))
             .filter(|_| !context.is_closing.load(Relaxed))
         {
-            let version = context.version_on_disk(path);
+            let version = context.version_on_disk(path, reading);
             read.push((
                 path.clone(),
                 if reading == Reading::Cache {

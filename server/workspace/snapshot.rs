@@ -87,6 +87,27 @@ impl Snapshot {
         Ok(snapshot)
     }
 
+    /// A snapshot from [`Snapshot::open_with`], after its pending files have been read too.
+    pub(crate) fn after_reading(
+        self,
+        reading: Reading,
+        report: Option<&(dyn Fn(Progress) + Sync)>,
+    ) -> Self {
+        let scan = self.shared::<UnsavedScan>();
+        let mut scanner = scan.0.lock();
+        let Some(scanner) = scanner.as_mut() else {
+            return self;
+        };
+        let read = (self.context).reporting(report, || scanner.read_pending(reading));
+        if read.is_empty() {
+            return self;
+        }
+        Self {
+            notes: self.notes,
+            ..Self::first(self.context, scanner)
+        }
+    }
+
     /// Writes what was learnt to the cache, for the next command.
     pub(crate) fn save(&self) {
         if let Some(commits) = self.indexed.get().and_then(|it| it.commits.as_ref()) {

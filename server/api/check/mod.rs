@@ -34,7 +34,7 @@ use super::{Answer, Page, Question, Terminal, counted};
 use crate::files::paths;
 use crate::govern::{Code, Finding, Place, Relaxation, Severity};
 use crate::syntax::Span;
-use crate::workspace::{Document, Position, Snapshot};
+use crate::workspace::{Document, Position, Reading, Snapshot};
 
 /// How many other places of a cause are named, unless the request is narrowed.
 const PLACES: usize = 3;
@@ -128,6 +128,20 @@ pub(crate) struct CheckAnswer {
 
 impl Question for Check {
     type Answer = CheckAnswer;
+
+    fn reading(&self, unread: &Snapshot) -> Reading {
+        let needs_index = match &self.rule {
+            Some(rule) => trial::with_rule(unread, rule, &self.paths).is_ok_and(|(tried, note)| {
+                tried.governance().needs_index(&|it| it.key == note.key)
+            }),
+            None => self.fix || !self.is_of_work_tree_alone() || unread.governance().needs_index(&|_| true),
+        };
+        if needs_index {
+            Reading::Keep
+        } else {
+            Reading::Skim
+        }
+    }
 
     fn answer(self, snapshot: &Snapshot) -> Result<CheckAnswer> {
         snapshot.require_readable()?;

@@ -17,6 +17,12 @@ pub(super) struct Revisions {
 }
 
 impl Check {
+    /// Whether no other revision is judged or compared with, even at the bidding of pre-commit.
+    pub(super) fn is_of_work_tree_alone(&self) -> bool {
+        let names_another = self.base.is_some() || self.staged || self.at.is_some();
+        !names_another && env::var_os("PRE_COMMIT").is_none()
+    }
+
     /// Lets the stage at which pre-commit runs decide what is judged. Its hooks have the same
     /// arguments at every stage, and it describes a push only in the environment.
     pub(super) fn for_pre_commit_stage(mut self) -> Self {

@@ -184,6 +184,9 @@ impl Anchors {
     }
 
     fn cited_in(&self, file: FileId) -> Vec<Cited<'_>> {
+        if !self.current.graph.source_file(file).may_have_remarks() {
+            return Vec::new();
+        }
         let (facts, path) = (
             self.current.graph.facts(file),
             &self.current.graph.source_file(file).path,

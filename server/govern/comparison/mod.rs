@@ -48,7 +48,7 @@ impl DiffCheck<'_> {
         let alters_names = !files.iter().all(FileChange::is_within_bodies);
         let may_differ_elsewhere = |rule: &NoteRule| match rule.reads() {
             Reads::Text | Reads::Code | Reads::Listing => has_notes || alters_listing,
-            Reads::Imports => has_notes || alters_listing || alters_names || rule.needs_index(),
+            Reads::Imports => has_notes || alters_listing || alters_names || rule.spans_files(),
             Reads::Calls | Reads::OtherFiles => true,
             Reads::Change => false,
         };

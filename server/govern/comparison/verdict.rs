@@ -44,14 +44,18 @@ impl DiffCheck<'_> {
         paths.dedup();
         let has_code = paths.iter().any(|path| Language::may_claim(path));
         let alters_listing = self.diff.touched()?.iter().any(Change::alters_listing);
-        if has_code && !after.current.graph.is_complete() {
-            let rules = after.catalog.rules.iter().filter(|it| it.needs_index());
+        if has_code {
+            let rules = after
+                .catalog
+                .rules
+                .iter()
+                .filter(|it| !after.rules.can_check(it));
             let names = rules.map(|it| format!("{}: {}", it.note.label(), it.rule.kind.as_str()));
             verdict.put_off = names.collect();
             verdict.put_off.dedup();
         }
 
-        // With no cache, resolving imports means parsing every file that they name.
+        // Following imports from file to file is slow, and finds nothing new if they are as before.
         let keeps_imports = paths.iter().all(|path| {
             let facts = |view: &Governance| {
                 view.current
@@ -69,7 +73,9 @@ impl DiffCheck<'_> {
         let can_deny = |rule: &NoteRule| match rule.reads() {
             Reads::Text | Reads::Code | Reads::Calls | Reads::Listing => true,
             Reads::Imports => {
-                !keeps_imports || rule.invariant.modifiers != RuleModifiers::default()
+                !keeps_imports
+                    || !rule.spans_files()
+                    || rule.invariant.modifiers != RuleModifiers::default()
             }
             // Two files cannot be written at once, so the first edit must be let through.
             Reads::OtherFiles | Reads::Change => false,
@@ -81,7 +87,7 @@ impl DiffCheck<'_> {
                 (rule.rule.kind == RuleKind::MustCall
                     || (rule.invariant.modifiers.indirect && !keeps_imports))
                     && has_code
-                    && after.current.graph.is_complete()
+                    && after.rules.can_check(rule)
             }
         };
         let mut elsewhere = after.rules.files_under_rules(&may_break_elsewhere);

@@ -41,7 +41,7 @@ impl Rules {
                 found.extend(self.unaccompanied(rule, &file, diff));
             }
         }
-        found.into_iter().map(|it| it.finding).collect()
+        found.into_iter().map(Violation::into_finding).collect()
     }
 
     fn unaccompanied(
@@ -60,12 +60,14 @@ impl Rules {
             let mut paths = touched.iter().copied().flatten().flat_map(Change::paths);
             (!paths.any(|it| wanted.matches(it))).then(|| {
                 let what = format!("changes without {}", wanted.text());
-                let mut violation = self.file_violation(rule, file, &what, &template.value);
-                violation.finding.help = Some(format!(
+                let violation = Violation {
+                    waiver: None,
+                    ..self.file_violation(rule, file, &what, &template.value)
+                };
+                violation.advising(format!(
                     "bring {} up to date in the same change",
                     wanted.text()
-                ));
-                violation
+                ))
             })
         });
         missing.collect()

@@ -60,8 +60,8 @@ impl NoteRule {
         self.checker().reads
     }
 
-    /// Whether it follows calls or imports from file to file, and so needs the whole index.
-    pub(in crate::govern) fn needs_index(&self) -> bool {
+    /// Whether it follows calls or imports from file to file.
+    pub(in crate::govern) fn spans_files(&self) -> bool {
         self.reads() == Reads::Calls
             || self.rule.kind == RuleKind::NoCycles
             || (self.reads() == Reads::Imports && self.invariant.modifiers.indirect)

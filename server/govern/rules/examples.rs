@@ -47,7 +47,8 @@ impl Rules {
         kind.takes_examples()
             && queries(rule).any(|query| {
                 let is_match = |file: &CheckedFile<'_>| {
-                    self.matches(query, file).is_some_and(|it| !it.is_empty())
+                    self.search(query, file)
+                        .is_some_and(|it| !it.matches.is_empty())
                 };
                 files.iter().any(is_match) != requires
             })

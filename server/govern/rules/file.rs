@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Rules;
-use super::matcher::Document;
-use super::patterns::KnownMatches;
+use super::matcher::{Document, document};
+use super::patterns::{KnownSearches, TreeSlot};
 use crate::files::ReadError;
 use crate::govern::catalog::{EntryId, NoteRule};
 use crate::graph::{Dependency, FileId, Gap};
-use crate::store::content_hash;
-use crate::syntax::{FileFacts, Language};
+use crate::store::{content_hash, facts_key};
+use crate::syntax::{FileFacts, Language, Parsed};
 
 pub(super) struct CheckedFile<'a> {
     rules: &'a Rules,
@@ -20,28 +20,26 @@ pub(super) struct CheckedFile<'a> {
     /// `None` unless it is indexed source code.
     pub id: Option<FileId>,
     pub language: Option<Language>,
-    pub document: OnceCell<Option<Document>>,
-    pub matches: OnceCell<RefCell<KnownMatches>>,
+    pub searches: OnceCell<RefCell<KnownSearches>>,
+    parse: OnceCell<Option<(Document, TreeSlot)>>,
     text: OnceCell<Result<Arc<str>, ReadError>>,
     line_starts: OnceCell<Vec<u32>>,
     facts: OnceCell<Option<Arc<FileFacts>>>,
-    dependencies: OnceCell<Vec<Dependency>>,
+    dependencies: OnceCell<Arc<[Dependency]>>,
     gaps: OnceCell<Vec<Gap>>,
     entries: OnceCell<FxHashSet<EntryId>>,
 }
 
 impl<'a> CheckedFile<'a> {
     pub(super) fn new(rules: &'a Rules, path: Arc<str>) -> Self {
-        let graph = &rules.current.graph;
-        let language = |id| graph.source_file(id).language;
-        let id = graph.file(&path).filter(|&id| !language(id).is_data());
+        let (id, language) = rules.code_at(&path).unzip();
         Self {
             rules,
             path,
             id,
-            language: id.map(language),
-            document: OnceCell::new(),
-            matches: OnceCell::new(),
+            language,
+            searches: OnceCell::new(),
+            parse: OnceCell::new(),
             text: OnceCell::new(),
             line_starts: OnceCell::new(),
             facts: OnceCell::new(),
@@ -73,12 +71,55 @@ impl<'a> CheckedFile<'a> {
         self.read().as_deref().unwrap_or_default()
     }
 
-    /// Of source code, and of a data file.
+    /// `None` if it is no code, or is past a limit of the parser.
+    pub(super) fn document(&self) -> Option<&Document> {
+        let parse = || {
+            let (language, text) = (self.language?, self.text());
+            let slot = self.rules.tree_slot(&self.path);
+            let tree = {
+                let mut kept = slot.lock();
+                let parsed = match kept.take() {
+                    Some(mut parsed) => parsed.update(text).map(|()| parsed),
+                    None => Parsed::new(language, text),
+                };
+                kept.insert(parsed.ok()?).tree().clone()
+            };
+            Some((document(text, language, tree), slot))
+        };
+        Some(&self.parse.get_or_init(parse).as_ref()?.0)
+    }
+
+    /// The facts of a file that is not indexed. Its tree gives them if it has been parsed.
+    fn extract(&self, id: FileId) -> Option<Arc<FileFacts>> {
+        let (current, text) = (&self.rules.current, self.read().as_ref().ok()?);
+        let file = current.graph.source_file(id);
+        if file.loaded_facts().is_none()
+            && let Some(Some((_, slot))) = self.parse.get()
+            && let Some(parsed) = slot.lock().as_mut()
+        {
+            let key = facts_key(file.language, &content_hash(text));
+            current.store.put(key, &parsed.facts(text));
+        }
+        let facts = current.graph.facts(id);
+        // The graph takes a file that cannot be parsed for an empty one.
+        match facts.references.is_empty() && facts.definitions.is_empty() {
+            true => (current
+                .store
+                .facts(file.language, &content_hash(text), text))
+            .ok(),
+            false => Some(facts.clone()),
+        }
+    }
+
+    /// Of source code, and of a data file. `None` if it cannot be parsed.
     pub(super) fn facts(&self) -> Option<&FileFacts> {
         let current = &self.rules.current;
         let load = || {
             if let Some(id) = current.graph.file(&self.path) {
-                return Some(current.graph.facts(id).clone());
+                return match current.graph.source_file(id).summary {
+                    Some(_) => Some(current.graph.facts(id).clone()),
+                    None => self.extract(id),
+                };
             }
             let language = self.language.or_else(|| Language::of_data(&self.path))?;
             let text = self.read().as_ref().ok()?;
@@ -92,8 +133,8 @@ impl<'a> CheckedFile<'a> {
 
     /// The 1-based line of a byte offset.
     pub(super) fn line(&self, offset: u32) -> u32 {
-        if let Some(id) = self.id {
-            return self.rules.current.graph.facts(id).line(offset);
+        if let Some(facts) = self.id.and_then(|_| self.facts()) {
+            return facts.line(offset);
         }
         let starts = self.line_starts.get_or_init(|| {
             let ends = memchr::memchr_iter(b'\n', self.text().as_bytes());
@@ -103,7 +144,7 @@ impl<'a> CheckedFile<'a> {
     }
 
     pub(super) fn dependencies(&self) -> &[Dependency] {
-        let resolve = |id| self.rules.current.graph.dependencies(id);
+        let resolve = |id| self.rules.dependencies(id);
         (self.dependencies).get_or_init(|| self.id.map(resolve).unwrap_or_default())
     }
 

@@ -16,14 +16,14 @@ pub(super) struct Flaw<'a> {
 impl Rules {
     /// An error for each rule of a note that could never fail.
     pub(in crate::govern) fn unworkable_rules(&self, note: &Note) -> Vec<Finding> {
-        if note.is_personal() || !self.current.graph.is_complete() {
+        if note.is_personal() {
             return Vec::new();
         }
         let rules = self
             .catalog
             .rules
             .iter()
-            .filter(|rule| std::ptr::eq(&*rule.note, note));
+            .filter(|rule| std::ptr::eq(&*rule.note, note) && self.can_check(rule));
         let finding = |flaw: Flaw| Finding {
             matched: flaw.written.value.clone(),
             ..Finding::new(

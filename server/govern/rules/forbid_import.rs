@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::matcher::has_word;
 use super::{CheckedFile, Checker, Flaw, Reads, Rules, Violation, manifests};
 use crate::files::paths;
 use crate::govern::catalog::{NoteRule, PathPattern};
 use crate::govern::packages::is_in_package;
 use crate::graph::{Dependency, Symbol};
-use crate::notes::{Located, closest};
-use crate::syntax::Language;
+use crate::notes::{Located, RuleKind, closest};
+use crate::syntax::{Language, ModuleSystem};
 
 pub(super) const CHECKER: Checker = Checker {
     reads: Reads::Imports,
@@ -30,14 +31,12 @@ const PACKAGE_ENDINGS: [&str; 7] = [".js", ".mjs", ".cjs", ".h", ".hh", ".hpp", 
 
 fn files(rules: &Rules, rule: &NoteRule) -> Vec<Arc<str>> {
     let mut paths = rules.governed_paths(rule);
-    paths.retain(|it| {
-        manifests::is_manifest(it) || CheckedFile::new(rules, it.clone()).id.is_some()
-    });
+    paths.retain(|it| manifests::is_manifest(it) || rules.code_at(it).is_some());
     paths
 }
 
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
-    if rules.governed_spans(rule, file).is_empty() {
+    if rules.governed_spans(rule, file).is_empty() || rules.cannot_import_listed(rule, file) {
         return Vec::new();
     }
     if manifests::is_manifest(&file.path) {
@@ -68,6 +67,31 @@ fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Vio
 }
 
 impl Rules {
+    /// Saves parsing a Python file, which must write a module's last name to import it from outside.
+    pub(super) fn cannot_import_listed(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> bool {
+        let (source, modules) = (
+            &self.current.source,
+            file.language.map(|it| it.dialect().imports.modules),
+        );
+        let is_unnamed = |written: &Located| {
+            let pattern = PathPattern::new(&written.value);
+            let (base, files) = (pattern.base(), source.list());
+            let module = match base.strip_suffix(".py") {
+                Some(module) if source.contains(base) => module.trim_end_matches("/__init__"),
+                _ if source.contains(&paths::child(base, "__init__.py")) => base,
+                _ if !pattern.is_glob() && pattern.select(&files).next().is_none() => base,
+                _ => return false,
+            };
+            let name = module.rsplit(['/', '.']).next().unwrap_or_default();
+            !file.path.contains(name) && !has_word(file.text(), name)
+        };
+        let mut listed = (rule.rule.values.iter()).filter(|it| !it.value.starts_with('!'));
+        rule.rule.kind == RuleKind::ForbidImport
+            && modules == Some(ModuleSystem::Python)
+            && !rule.invariant.modifiers.indirect
+            && listed.all(is_unnamed)
+    }
+
     fn forbidden_imports(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
         let imports: Vec<_> = (self.counted_imports(rule, file))
             .filter_map(|it| Some((self.listed_as(rule, file, it)?, it)))

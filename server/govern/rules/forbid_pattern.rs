@@ -1,9 +1,11 @@
 //! `forbid_pattern`: no governed code matches a pattern or a rule object.
 
+use super::matcher::has_word;
 use super::patterns::{Match, queries};
 use super::spellings::{imported_path, leading_name};
 use super::{CheckedFile, Checker, Reads, Rules, Violation};
 use crate::govern::catalog::NoteRule;
+use crate::graph::FileId;
 use crate::notes::{one_line, shorten};
 
 pub(super) const CHECKER: Checker = Checker {
@@ -16,7 +18,7 @@ pub(super) const CHECKER: Checker = Checker {
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
     let governed = rules.governed_spans(rule, file);
     let matches = (queries(rule).filter(|_| !governed.is_empty()))
-        .flat_map(|query| rules.matches(query, file).unwrap_or_default());
+        .flat_map(|query| rules.search(query, file).unwrap_or_default().matches);
     matches
         .filter(|found| governed.iter().any(|it| it.contains(found.span)))
         .filter_map(|found| rules.pattern_violation(rule, file, &found))
@@ -47,13 +49,24 @@ impl Rules {
     }
 
     fn is_imported_by_name(&self, name: &str) -> bool {
+        (self.imported_names).get_or(name.to_owned(), || self.has_importer(name))
+    }
+
+    fn has_importer(&self, name: &str) -> bool {
         let graph = &self.current.graph;
-        graph.files_mentioning(name).into_iter().any(|file| {
-            let facts = graph.facts(file);
-            facts
-                .imports
-                .iter()
-                .any(|it| imported_path(it, facts).contains(&name))
-        })
+        let is_unindexed = |&it: &FileId| graph.source_file(it).summary.is_none();
+        let skimmed = (graph.files().filter(|_| self.follows_imports))
+            .filter(|it| is_unindexed(it) && has_word(CheckedFile::of(self, *it).text(), name));
+        graph
+            .files_mentioning(name)
+            .into_iter()
+            .chain(skimmed)
+            .any(|file| {
+                let facts = graph.facts(file);
+                facts
+                    .imports
+                    .iter()
+                    .any(|it| imported_path(it, facts).contains(&name))
+            })
     }
 }

@@ -15,6 +15,9 @@ use crate::notes::ImportStyle;
 use crate::store::MemoryCache;
 use crate::syntax::{Kind, Language, Modifiers, ModuleSystem, Scope, Span};
 
+/// One of these is in every statement that imports.
+pub(super) const IMPORT_WORDS: [&str; 6] =
+    ["import", "require", "include", "use", "using", "source"];
 /// The calls that load a module while the program runs.
 const LOADERS: [&str; 3] = ["import(", "import_module(", "__import__("];
 
@@ -36,11 +39,17 @@ pub(super) enum Step {
 /// What has been worked out about one revision, by rule.
 #[derive(Default)]
 pub(super) struct ImportCache {
+    dependencies: MemoryCache<FileId, Arc<[Dependency]>>,
     links: MemoryCache<(usize, FileId), Arc<[Link]>>,
     routes: MemoryCache<(usize, usize), Arc<Routes>>,
 }
 
 impl Rules {
+    pub(super) fn dependencies(&self, file: FileId) -> Arc<[Dependency]> {
+        let resolve = || self.current.graph.direct_dependencies(file).into();
+        self.imports.dependencies.get_or(file, resolve)
+    }
+
     /// The imports that a rule's modifiers let count.
     pub(super) fn counted_imports<'f>(
         &self,
@@ -110,23 +119,32 @@ impl Rules {
     ) -> Arc<Routes> {
         let graph = &self.current.graph;
         self.imports.routes.get_or((rule.identity(), part), || {
-            let between: Vec<_> = graph
-                .files()
-                .filter(|&it| is_between(graph.path(it)))
-                .collect();
-            let read = |&id: &FileId| {
-                let file = CheckedFile::of(self, id);
-                (id, self.links(rule, &file), forbidden_import(&file))
-            };
             let (mut routes, mut pending) = (Routes::default(), VecDeque::new());
             let mut importers: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
-            for (id, links, forbidden) in between.par_iter().map(read).collect::<Vec<_>>() {
-                for link in links.iter() {
-                    importers.entry(link.to).or_default().push(id);
-                }
-                if let Some(name) = forbidden {
-                    routes.insert(id, Step::Imports(name));
-                    pending.push_back(id);
+            let governed = (rule.checker().files)(self, rule);
+            let mut level: Vec<_> = governed.iter().filter_map(|it| graph.file(it)).collect();
+            level.sort_unstable();
+            level.dedup();
+            let mut seen: FxHashSet<_> = level.iter().copied().collect();
+            let read = |id: FileId| {
+                let (file, is_between) = (CheckedFile::of(self, id), is_between(graph.path(id)));
+                let forbidden = is_between.then(|| forbidden_import(&file)).flatten();
+                (id, is_between, self.links(rule, &file), forbidden)
+            };
+            // Only the files that governed code leads to are read.
+            while !level.is_empty() {
+                let files: Vec<_> = level.par_drain(..).map(read).collect();
+                for (id, is_on_the_way, links, forbidden) in files {
+                    let onward = links.iter().map(|it| it.to);
+                    level
+                        .extend(onward.filter(|&it| seen.insert(it) && is_between(graph.path(it))));
+                    for link in links.iter().filter(|_| is_on_the_way) {
+                        importers.entry(link.to).or_default().push(id);
+                    }
+                    if let Some(name) = forbidden {
+                        routes.insert(id, Step::Imports(name));
+                        pending.push_back(id);
+                    }
                 }
             }
             while let Some(next) = pending.pop_front() {

@@ -52,6 +52,11 @@ fn is_governed(rules: &Rules, rule: &NoteRule, path: &str) -> bool {
     rules.governs_whole(rule, path) || (rule.paths.is_empty() && !rule.paths.excludes(path))
 }
 
+/// The layer of a governed file.
+pub(super) fn layer_of(rules: &Rules, rule: &NoteRule, path: &str) -> Option<usize> {
+    (layers(rules, rule).of(path)).filter(|_| is_governed(rules, rule, path))
+}
+
 fn files(rules: &Rules, rule: &NoteRule) -> Vec<Arc<str>> {
     let (layers, files) = (layers(rules, rule), rules.current.source.list());
     let members = layers.0.iter().flat_map(|it| it.pattern.select(&files));
@@ -63,10 +68,7 @@ fn files(rules: &Rules, rule: &NoteRule) -> Vec<Arc<str>> {
 
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
     let (layers, graph) = (layers(rules, rule), &rules.current.graph);
-    let Some(own) = layers
-        .of(&file.path)
-        .filter(|_| is_governed(rules, rule, &file.path))
-    else {
+    let Some(own) = layer_of(rules, rule, &file.path) else {
         return Vec::new();
     };
     let links = rules.links(rule, file);

@@ -1,6 +1,7 @@
 //! Compiles an ast-grep pattern for any of our grammars, and finds its matches in a tree.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use ast_grep_core::matcher::{PatternBuilder, PatternNode, kind_utils};
@@ -12,7 +13,7 @@ use regex::{Captures, Regex};
 use super::generators::with_generators;
 use super::objects::RuleObject;
 use super::unify::{Bindings, is_token};
-use crate::syntax::{Language, Span};
+use crate::syntax::{Language, Span, words};
 
 /// Stands in for `$`, which few grammars allow in a name.
 pub(super) const EXPANDO: char = 'µ';
@@ -44,6 +45,10 @@ pub(super) struct Matcher {
     word: String,
     /// The names and literals that every match holds.
     names: Vec<String>,
+    /// The words that a file must have, if only in an import, to match in any spelling. Longest first.
+    vocabulary: Vec<String>,
+    /// Those that are no member of something, and so may be imported.
+    pub free_names: Vec<String>,
     /// Whether a metavariable is written twice.
     repeats: bool,
 }
@@ -56,12 +61,12 @@ impl Matcher {
         if matches!(pattern.node, PatternNode::MetaVar { .. }) {
             return Err(Refusal::Syntax);
         }
-        let (mut words, mut names, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut terminals, mut names, mut variables) = (Vec::new(), Vec::new(), Vec::new());
         for leaf in leaves(&pattern.node) {
             match leaf {
                 PatternNode::Terminal { text, is_named, .. } if !is_token(leaf, &[",", ";"]) => {
-                    words.push(text.replace(EXPANDO, "$"));
-                    names.extend(words.last().filter(|_| *is_named).cloned());
+                    terminals.push(text.replace(EXPANDO, "$"));
+                    names.extend(terminals.last().filter(|_| *is_named).cloned());
                 }
                 PatternNode::MetaVar {
                     meta_var: MetaVariable::Capture(name, _) | MetaVariable::MultiCapture(name),
@@ -70,8 +75,16 @@ impl Matcher {
             }
         }
         variables.sort_unstable();
+        let written = words(&text).filter(|it| names.iter().any(|name| has_word(name, it.1)));
+        let mut written: Vec<_> = written.filter(|it| !it.1.starts_with(EXPANDO)).collect();
+        written.sort_by_key(|it| Reverse(it.1.len()));
+        let vocabulary = written.iter().map(|it| it.1.to_owned()).collect();
+        written.retain(|it| !text[..it.0].ends_with('.'));
+        let free_names = written.iter().map(|it| it.1.to_owned()).collect();
         Ok(Self {
-            word: words
+            vocabulary,
+            free_names,
+            word: terminals
                 .into_iter()
                 .max_by_key(String::len)
                 .unwrap_or_default(),
@@ -82,23 +95,20 @@ impl Matcher {
         })
     }
 
-    /// Saves parsing a text that cannot match.
-    pub(super) fn may_match(&self, text: &str) -> bool {
-        self.may_match_renamed(text) && self.names.iter().all(|it| text.contains(it))
+    /// Saves parsing a text that cannot match, whatever its imports rename.
+    pub(super) fn may_match_somehow(&self, text: &str) -> bool {
+        self.vocabulary.iter().all(|it| has_word(text, it))
     }
 
-    /// The same where a module may have been given another name.
-    pub(super) fn may_match_renamed(&self, text: &str) -> bool {
-        text.contains(&self.word)
+    /// Whether the text may match in this very spelling.
+    pub(super) fn may_match(&self, text: &str) -> bool {
+        text.contains(&self.word) && self.names.iter().all(|it| text.contains(it))
     }
 
     /// The matches that `object` accepts too. Visits only the nodes that hold the pattern's word.
     pub(super) fn find(&self, document: &Document, object: Option<&RuleObject>) -> Vec<Span> {
-        let places: Vec<usize> = document
-            .source()
-            .match_indices(&self.word)
-            .map(|it| it.0)
-            .collect();
+        let places: Vec<usize> =
+            memchr::memmem::find_iter(document.source().as_bytes(), &self.word).collect();
         let holds_word = |node: &Node<_>| {
             let range = node.range();
             places
@@ -147,6 +157,20 @@ impl Matcher {
         !wanted.iter().any(is_ellipsis)
             && arguments.count() != wanted.iter().filter(|it| !is_sign(it)).count()
     }
+}
+
+/// Where `word` stands in `text` as no part of a longer name.
+pub(super) fn places_of<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let is_in_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&at| {
+        word.is_empty()
+            || !(text[..at].ends_with(is_in_name)
+                || text[at + word.len()..].starts_with(is_in_name))
+    })
+}
+
+pub(super) fn has_word(text: &str, word: &str) -> bool {
+    places_of(text, word).next().is_some()
 }
 
 pub(super) fn document(text: &str, language: Language, tree: tree_sitter::Tree) -> Document {

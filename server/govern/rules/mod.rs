@@ -41,8 +41,11 @@ mod unchecked;
 mod unify;
 mod waivers;
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 pub(super) use self::checker::Reads;
 pub(super) use self::patterns::PatternCache;
@@ -60,7 +63,6 @@ use crate::revision::{Diff, IndexedRevision};
 use crate::store::MemoryCache;
 use crate::syntax::Span;
 
-const CHANGE_THE_CODE: &str = "change the code";
 const NAME_THE_TYPE: &str = "give the receiver a type, so that the call can be resolved";
 
 /// A broken or undetermined rule, before waivers.
@@ -68,6 +70,10 @@ pub(super) struct Violation {
     finding: Finding,
     /// The lines on or above which a waiver may stand.
     lines: RangeInclusive<u32>,
+    /// What to do about it.
+    advice: Cow<'static, str>,
+    /// The name by which a waiver would cite the note, if the help offers one.
+    waiver: Option<String>,
 }
 
 pub(crate) struct Rules {
@@ -76,8 +82,11 @@ pub(crate) struct Rules {
     anchors: Arc<Anchors>,
     /// From HEAD to this revision.
     uncommitted: Arc<Diff>,
+    /// Every file is indexed or skimmed, so imports are followed even if that means parsing.
+    follows_imports: bool,
     patterns: Arc<PatternCache>,
     imports: imports::ImportCache,
+    imported_names: MemoryCache<String, bool>,
     layers: MemoryCache<usize, Arc<layers::Layers>>,
     importers: MemoryCache<usize, Arc<no_cycles::Importers>>,
 }
@@ -88,13 +97,17 @@ impl Rules {
         uncommitted: Arc<Diff>,
         patterns: Arc<PatternCache>,
     ) -> Self {
+        let graph = &anchors.current.graph;
         Self {
+            follows_imports: graph.is_complete()
+                || graph.files().all(|it| !graph.source_file(it).is_unseen()),
             current: anchors.current.clone(),
             catalog: anchors.catalog.clone(),
             anchors,
             uncommitted,
             patterns,
             imports: imports::ImportCache::default(),
+            imported_names: MemoryCache::default(),
             layers: MemoryCache::default(),
             importers: MemoryCache::default(),
         }
@@ -106,10 +119,15 @@ impl Rules {
         path: &Arc<str>,
         is_wanted: &dyn Fn(&NoteRule) -> bool,
     ) -> Vec<Finding> {
-        let graph = &self.current.graph;
         let (mut findings, unused) = waive(self.violations(path, is_wanted), self.waivers(path));
+        let graph = &self.current.graph;
+        let is_sure = || {
+            let mut rules = self.catalog.rules.iter();
+            graph.is_complete()
+                || (self.follows_imports && !rules.any(|it| self.searches_by_name(it)))
+        };
         // Outside code, what looks like a waiver may be prose about one.
-        if graph.is_complete() && graph.file(path).is_some() {
+        if !unused.is_empty() && graph.file(path).is_some() && is_sure() {
             findings.extend(unused.into_iter().map(Waiver::into_unused));
         }
         findings
@@ -123,49 +141,73 @@ impl Rules {
         if self.catalog.rules.is_empty() || !self.current.source.contains(path) {
             return Vec::new();
         }
-        let (file, is_complete) = (
-            CheckedFile::new(self, path.clone()),
-            self.current.graph.is_complete(),
-        );
-        let mut violations = Vec::new();
-        for rule in self.catalog.rules.iter().filter(|it| is_wanted(it)) {
-            if is_complete || !rule.needs_index() {
-                let mut found = (rule.checker().violations)(self, rule, &file);
-                found.retain(|it| !annotations::is_exempt(rule, &file, it.finding.span.start));
-                violations.extend(found.into_iter().chain(self.unchecked_parts(rule, &file)));
-            }
+        let (file, mut violations) = (CheckedFile::new(self, path.clone()), Vec::new());
+        let rules = self.catalog.rules.iter();
+        for rule in rules.filter(|it| is_wanted(it) && self.can_check(it)) {
+            let mut found = (rule.checker().violations)(self, rule, &file);
+            found.retain(|it| !annotations::is_exempt(rule, &file, it.finding.span.start));
+            violations.extend(found.into_iter().chain(self.unchecked_parts(rule, &file)));
         }
-        self.remember_matches(&file);
+        self.remember_searches(&file);
         violations
     }
 
-    /// The files in which some rule may be broken; one may come more than once.
-    pub(super) fn files_under_rules(&self, is_wanted: &dyn Fn(&NoteRule) -> bool) -> Vec<Arc<str>> {
-        let rules = self.catalog.rules.iter().filter(|it| is_wanted(it));
-        rules
-            .flat_map(|it| (it.checker().files)(self, it))
-            .collect()
+    /// False for a rule that has to wait for the index.
+    pub(super) fn can_check(&self, rule: &NoteRule) -> bool {
+        match rule.reads() {
+            Reads::Calls => self.current.graph.is_complete(),
+            _ => self.follows_imports || !rule.spans_files(),
+        }
     }
 
-    /// A file or a symbol lacks what is `required`.
-    fn omission(
+    /// Whether a rule's verdict rests on finding code by its name, and not by a path or an import.
+    pub(super) fn searches_by_name(&self, rule: &NoteRule) -> bool {
+        let graph = &self.current.graph;
+        let uses_names = |path: &Arc<str>| {
+            graph.file(path).is_some_and(|id| {
+                graph.source_file(id).language.dialect().scoping.namespaces
+                    || graph.has_auto_imports(id)
+            })
+        };
+        match rule.reads() {
+            Reads::Calls => true,
+            Reads::Imports => (rule.checker().files)(self, rule).iter().any(uses_names),
+            Reads::Text | Reads::Code | Reads::Listing | Reads::OtherFiles | Reads::Change => false,
+        }
+    }
+
+    /// The files in which some rule may be broken, in no order.
+    pub(super) fn files_under_rules(&self, is_wanted: &dyn Fn(&NoteRule) -> bool) -> Vec<Arc<str>> {
+        let rules = self.catalog.rules.iter().filter(|it| is_wanted(it));
+        let files = rules.flat_map(|it| (it.checker().files)(self, it));
+        files.collect::<FxHashSet<_>>().into_iter().collect()
+    }
+
+    /// A violation for each governed file or symbol that has none of the `places` where something
+    /// `required` is. `places` gives `None` if the requirement does not apply to this file.
+    fn omissions(
         &self,
         rule: &NoteRule,
         file: &CheckedFile<'_>,
-        region: &Region,
         required: &str,
-    ) -> Violation {
-        let what = format!(
-            "has nothing that matches `{}`",
-            shorten(&one_line(required), 80)
-        );
-        let violation = match &region.symbol {
-            Some((name, span)) => {
-                self.violation(rule, file, *span, &format!("`{name}` {what}"), required)
-            }
-            None => self.file_violation(rule, file, &what, required),
+        places: impl Fn(Span) -> Option<Vec<Span>>,
+    ) -> Vec<Violation> {
+        let lacks = |&span: &Span| places(span).is_some_and(|it| it.is_empty());
+        let omission = |region: Region| {
+            let shown = shorten(&one_line(required), 80);
+            let what = format!("has nothing that matches `{shown}`");
+            let violation = match region.symbol {
+                Some((name, span)) => {
+                    self.violation(rule, file, span, &format!("`{name}` {what}"), required)
+                }
+                None => self.file_violation(rule, file, &what, required),
+            };
+            violation.advising("add it")
         };
-        violation.advising("add it")
+        let regions = self.regions(rule, file).into_iter();
+        (regions.filter(|it| it.spans.iter().all(lacks)))
+            .map(omission)
+            .collect()
     }
 
     /// A violation by a file as a whole, which a waiver on any line covers.
@@ -200,13 +242,9 @@ impl Rules {
             label: format!("{what}, against {}: {sentence}", note.label()),
         };
         let lines = place.line..=file.line(span.end.saturating_sub(1).max(span.start));
-        let help = format!(
-            "{CHANGE_THE_CODE}, or waive it with the comment `precedent: allow {} <reason>`",
-            self.catalog.short_name(note, &place.path)
-        );
-        let mut finding = Finding::new(Code::Violation, rule.invariant.severity.into(), place)
-            .of_note(note)
-            .with_help(help);
+        let waiver = Some(self.catalog.short_name(note, &place.path));
+        let mut finding =
+            Finding::new(Code::Violation, rule.invariant.severity.into(), place).of_note(note);
         finding.symbol = (file.id)
             .and_then(|id| graph.symbol_at(id, span.start))
             .map(|it| graph.symbol(it).qualified_name());
@@ -216,21 +254,38 @@ impl Rules {
             &rule.rule.key,
             format!("the rule in {}", note.label()),
         ));
-        Violation { finding, lines }
+        Violation {
+            finding,
+            lines,
+            advice: "change the code".into(),
+            waiver,
+        }
     }
 }
 
 impl Violation {
     /// Says what to do, where that is not to change the code at hand.
-    fn advising(mut self, advice: &str) -> Self {
-        self.finding.help = (self.finding.help).map(|it| it.replacen(CHANGE_THE_CODE, advice, 1));
-        self
+    fn advising(self, advice: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            advice: advice.into(),
+            ..self
+        }
     }
 
-    fn undetermined(mut self, help: &str) -> Self {
+    fn undetermined(mut self, advice: &'static str) -> Self {
         self.finding.code = Code::Undetermined;
         self.finding.severity = self.finding.severity.min(Severity::Info);
-        self.finding.help = Some(help.to_owned());
-        self
+        self.waiver = None;
+        self.advising(advice)
+    }
+
+    fn into_finding(self) -> Finding {
+        let advice = self.advice;
+        self.finding.with_help(match self.waiver {
+            Some(note) => {
+                format!("{advice}, or waive it with the comment `precedent: allow {note} <reason>`")
+            }
+            None => advice.into_owned(),
+        })
     }
 }

@@ -10,7 +10,8 @@ use ast_grep_core::meta_var::MetaVarEnv;
 use ast_grep_core::tree_sitter::StrDoc;
 use serde_json::{Map, Value};
 
-use super::matcher::{Grammar, Matcher, Refusal, WHOLE_PATTERN};
+use super::matcher::{Document, Grammar, Matcher, Refusal, WHOLE_PATTERN};
+use super::patterns::Match;
 use super::unify::Code;
 use crate::syntax::Language;
 
@@ -68,6 +69,18 @@ impl RuleObject {
             constraints: compiled,
             _utilities: environment,
         })
+    }
+
+    /// The matches of an object that has no outermost pattern.
+    pub(super) fn find(&self, document: &Document) -> Vec<Match> {
+        let nodes = document.root().dfs().filter(Code::is_named);
+        let found = nodes.filter(|it| self.accepts(it, MetaVarEnv::new()));
+        let matches = found.map(|it| Match {
+            span: it.range().into(),
+            text: it.text().into_owned(),
+            other_meaning: None,
+        });
+        matches.collect()
     }
 
     /// `bound` has what the outermost pattern matched.

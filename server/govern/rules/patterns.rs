@@ -5,22 +5,23 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use ast_grep_core::meta_var::MetaVarEnv;
 use parking_lot::Mutex;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::matcher::{Document, Matcher, Refusal, document};
+use super::matcher::{Document, Matcher, Refusal};
 use super::objects::RuleObject;
-use super::required::{Alias, aliases, loads};
-use super::spellings::{is_shadowed, leading_name, other_meaning, spellings, spellings_with};
+use super::required::{Alias, aliases};
+use super::spellings::{
+    is_shadowed, leading_name, may_be_imported, other_meaning, spellings, spellings_with,
+};
 use super::{CheckedFile, Flaw, Rules};
 use crate::govern::catalog::NoteRule;
 use crate::notes::Located;
 use crate::store::{Key, MemoryCache, content_hash};
-use crate::syntax::{Language, Parsed, Span};
+use crate::syntax::{FileFacts, Language, Parsed, Span};
 
 /// A pattern, or a rule object as JSON.
 #[derive(Clone, Copy)]
@@ -37,12 +38,22 @@ pub(super) struct Match {
     pub other_meaning: Option<String>,
 }
 
-/// The matches in one version of a file, by a hash of the query.
+/// What one query finds in a file.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Search {
+    pub matches: Vec<Match>,
+    /// The file might have matched, and did not parse cleanly.
+    pub is_partial: bool,
+}
+
+/// The searches of one version of a file, by a hash of the query.
 #[derive(Default)]
-pub(super) struct KnownMatches {
-    by_query: FxHashMap<u64, Option<Vec<Match>>>,
+pub(super) struct KnownSearches {
+    by_query: FxHashMap<u64, Option<Search>>,
     has_grown: bool,
 }
+
+pub(super) type TreeSlot = Arc<Mutex<Option<Parsed>>>;
 
 type Compiled<T> = MemoryCache<(String, Language), Result<Arc<T>, Refusal>, 4096>;
 
@@ -52,7 +63,7 @@ pub(in crate::govern) struct PatternCache {
     objects: Compiled<RuleObject>,
     pub(super) expressions: MemoryCache<String, Result<Arc<Regex>, String>, 4096>,
     /// The trees of files that are being edited, so that a key press costs no full parse.
-    trees: MemoryCache<Arc<str>, Arc<Mutex<Option<Parsed>>>, 16>,
+    trees: MemoryCache<Arc<str>, TreeSlot, 16>,
 }
 
 pub(super) fn queries(rule: &NoteRule) -> impl Iterator<Item = Query<'_>> {
@@ -62,32 +73,32 @@ pub(super) fn queries(rule: &NoteRule) -> impl Iterator<Item = Query<'_>> {
 
 impl Rules {
     /// `None` if the query is not of the file's language.
-    pub(super) fn matches(&self, query: Query<'_>, file: &CheckedFile<'_>) -> Option<Vec<Match>> {
-        let known = file.matches.get_or_init(|| {
+    pub(super) fn search(&self, query: Query<'_>, file: &CheckedFile<'_>) -> Option<Search> {
+        let known = file.searches.get_or_init(|| {
             let stored = self
-                .matches_key(file)
+                .searches_key(file)
                 .and_then(|key| self.current.store.get(key));
-            RefCell::new(KnownMatches {
+            RefCell::new(KnownSearches {
                 by_query: stored.unwrap_or_default(),
                 has_grown: false,
             })
         });
-        let KnownMatches {
+        let KnownSearches {
             by_query,
             has_grown,
         } = &mut *known.borrow_mut();
         let key = xxh3_64_with_seed(query.written.value.as_bytes(), query.is_object.into());
         let search = || {
             *has_grown = true;
-            self.search(query, file)
+            self.search_afresh(query, file)
         };
         by_query.entry(key).or_insert_with(search).clone()
     }
 
-    pub(super) fn remember_matches(&self, file: &CheckedFile<'_>) {
-        let known = file.matches.get().map(RefCell::borrow);
+    pub(super) fn remember_searches(&self, file: &CheckedFile<'_>) {
+        let known = file.searches.get().map(RefCell::borrow);
         if let Some(known) = known.filter(|it| it.has_grown)
-            && let Some((key, id)) = self.matches_key(file).zip(file.id)
+            && let Some((key, id)) = self.searches_key(file).zip(file.id)
             // The disk may have changed since it was indexed.
             && content_hash(file.text()) == self.current.graph.source_file(id).hash
         {
@@ -95,10 +106,10 @@ impl Rules {
         }
     }
 
-    /// A pending file has no hash yet, and a buffer's versions are too many to keep.
-    fn matches_key(&self, file: &CheckedFile<'_>) -> Option<Key> {
+    /// An unseen file has no hash yet, and a buffer's versions are too many to keep.
+    fn searches_key(&self, file: &CheckedFile<'_>) -> Option<Key> {
         let source = self.current.graph.source_file(file.id?);
-        (source.summary.is_some() && !self.current.overlaid.contains(&source.path)).then(|| {
+        (!source.is_unseen() && !self.current.overlaid.contains(&source.path)).then(|| {
             Key::new(
                 "matches",
                 &[source.language.name().as_bytes(), &source.hash],
@@ -107,10 +118,11 @@ impl Rules {
     }
 
     pub(super) fn governed_languages(&self, rule: &NoteRule) -> Vec<Language> {
-        let paths = self.governed_paths(rule).into_iter();
-        let mut languages: Vec<_> = paths
-            .filter_map(|it| CheckedFile::new(self, it).language)
+        let paths = self.governed_paths(rule);
+        let mut languages: Vec<_> = (paths.iter())
+            .filter_map(|it| Some(self.code_at(it)?.1))
             .collect();
+        languages.dedup();
         languages.sort_unstable();
         languages.dedup();
         languages
@@ -168,36 +180,52 @@ impl Rules {
             .get_or((json.to_owned(), language), compile)
     }
 
-    fn search(&self, query: Query<'_>, file: &CheckedFile<'_>) -> Option<Vec<Match>> {
-        let written = &query.written.value;
-        if !query.is_object {
-            return self.search_pattern(written, None, file);
+    fn search_afresh(&self, query: Query<'_>, file: &CheckedFile<'_>) -> Option<Search> {
+        let (written, language) = (&query.written.value, file.language?);
+        let (object, pattern) = match query.is_object {
+            true => {
+                let object = self.object(written, language).ok()?;
+                (Some(object.clone()), object.pattern.clone())
+            }
+            false => (None, Some(written.clone())),
+        };
+        let matcher = pattern.as_ref().map(|it| self.matcher(it, language));
+        let matcher = matcher.transpose().ok()?;
+        if (matcher.as_ref()).is_some_and(|it| !it.may_match_somehow(file.text())) {
+            return Some(Search::default());
         }
-        let object = self.object(written, file.language?).ok()?;
-        if let Some(pattern) = &object.pattern {
-            return self.search_pattern(pattern, Some(&object), file);
-        }
-        let root = self.document(file)?.root();
-        let found = root
-            .dfs()
-            .filter(|it| it.is_named() && object.accepts(it, MetaVarEnv::new()));
-        let matches = found.map(|it| Match {
-            span: Span::from(it.range()),
-            text: it.text().into_owned(),
-            other_meaning: None,
-        });
-        Some(matches.collect())
+        let Some(document) = file.document() else {
+            return Some(Search {
+                matches: Vec::new(),
+                is_partial: true,
+            });
+        };
+        let matches = match pattern.zip(matcher) {
+            Some((pattern, matcher)) => {
+                // Most patterns name nothing that the file imports, and then need none of its facts.
+                let no_facts = FileFacts::empty(language);
+                let facts = match may_be_imported(&matcher.free_names, document) {
+                    true => file.facts()?,
+                    false => &no_facts,
+                };
+                self.pattern_matches(&pattern, object.as_deref(), document, facts)
+            }
+            None => object?.find(document),
+        };
+        Some(Search {
+            matches,
+            is_partial: document.root().get_inner_node().has_error(),
+        })
     }
 
-    fn search_pattern(
+    fn pattern_matches(
         &self,
         pattern: &str,
         object: Option<&RuleObject>,
-        file: &CheckedFile<'_>,
-    ) -> Option<Vec<Match>> {
-        let language = file.language?;
-        let as_written = self.matcher(pattern, language).ok()?;
-        let (text, facts) = (file.text(), file.facts()?);
+        document: &Document,
+        facts: &FileFacts,
+    ) -> Vec<Match> {
+        let (text, language) = (document.source().as_str(), facts.language);
         let matchers_of = |spellings: Vec<String>| -> Vec<_> {
             let matchers = spellings
                 .iter()
@@ -205,11 +233,6 @@ impl Rules {
             matchers.filter(|it| it.may_match(text)).collect()
         };
         let matchers = matchers_of(spellings(pattern, facts, text));
-        let may_be_loaded = || loads(facts).next().is_some() && as_written.may_match_renamed(text);
-        if matchers.is_empty() && !may_be_loaded() {
-            return Some(Vec::new());
-        }
-        let document = self.document(file)?;
         let tree = &document.root().get_doc().tree;
         let mut spans: Vec<Span> = matchers
             .iter()
@@ -244,27 +267,14 @@ impl Rules {
             text: span.slice(text).to_owned(),
             other_meaning: other_meaning(pattern, facts, text, span, loaded(span)),
         });
-        Some(matches.collect())
+        matches.collect()
     }
 
-    fn document<'f>(&self, file: &'f CheckedFile<'_>) -> Option<&'f Document> {
-        let parse = || {
-            let (language, text) = (file.language?, file.text());
-            let slot = match self.current.overlaid.contains(&file.path) {
-                true => self.patterns.trees.get_or(file.path.clone(), Arc::default),
-                false => Arc::default(),
-            };
-            let mut slot = slot.lock();
-            let parsed = match slot.take() {
-                Some(mut parsed) => parsed.update(text).map(|()| parsed),
-                None => Parsed::new(language, text),
-            };
-            Some(document(
-                text,
-                language,
-                slot.insert(parsed.ok()?).tree().clone(),
-            ))
-        };
-        file.document.get_or_init(parse).as_ref()
+    /// Where a file's tree is kept: between key presses if the file is being edited.
+    pub(super) fn tree_slot(&self, path: &Arc<str>) -> TreeSlot {
+        match self.current.overlaid.contains(path) {
+            true => self.patterns.trees.get_or(path.clone(), Arc::default),
+            false => Arc::default(),
+        }
     }
 }

@@ -21,7 +21,7 @@ fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Vio
         wanted.select(&files).next().is_none().then(|| {
             let what = format!("has no companion {}", wanted.text());
             (rules.file_violation(rule, file, &what, &template.value))
-                .advising(&format!("add {}", wanted.text()))
+                .advising(format!("add {}", wanted.text()))
         })
     });
     missing.collect()

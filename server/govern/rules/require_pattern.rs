@@ -3,6 +3,7 @@
 use super::patterns::queries;
 use super::{CheckedFile, Checker, Reads, Rules, Violation};
 use crate::govern::catalog::NoteRule;
+use crate::syntax::Span;
 
 pub(super) const CHECKER: Checker = Checker {
     reads: Reads::Code,
@@ -12,16 +13,16 @@ pub(super) const CHECKER: Checker = Checker {
 };
 
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
-    let mut found = Vec::new();
-    for region in rules.regions(rule, file) {
-        for query in queries(rule) {
-            let is_met = rules.matches(query, file).is_none_or(|matches| {
-                (matches.iter()).any(|found| region.spans.iter().any(|it| it.contains(found.span)))
-            });
-            if !is_met {
-                found.push(rules.omission(rule, file, &region, &query.written.value));
-            }
-        }
-    }
-    found
+    let omissions = queries(rule).flat_map(|query| {
+        let places = |within: Span| {
+            let spans = rules
+                .search(query, file)?
+                .matches
+                .into_iter()
+                .map(|it| it.span);
+            Some(spans.filter(|&it| within.contains(it)).collect())
+        };
+        rules.omissions(rule, file, &query.written.value, places)
+    });
+    omissions.collect()
 }

@@ -11,18 +11,9 @@ pub(super) const CHECKER: Checker = Checker {
 };
 
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
-    let mut found = Vec::new();
-    for region in rules.regions(rule, file) {
-        for written in &rule.rule.values {
-            let lacks = |&span| {
-                rules
-                    .text_matches(&written.value, file, span)
-                    .is_some_and(|it| it.is_empty())
-            };
-            if region.spans.iter().all(lacks) {
-                found.push(rules.omission(rule, file, &region, &written.value));
-            }
-        }
-    }
-    found
+    let omissions = rule.rule.values.iter().flat_map(|written| {
+        let places = |span| rules.text_matches(&written.value, file, span);
+        rules.omissions(rule, file, &written.value, places)
+    });
+    omissions.collect()
 }

@@ -17,7 +17,7 @@ pub(super) struct Alias<'a> {
 }
 
 /// The calls that load a module, and the imports that bind nothing.
-pub(super) fn loads(facts: &FileFacts) -> impl Iterator<Item = &Import> {
+fn loads(facts: &FileFacts) -> impl Iterator<Item = &Import> {
     let is_script = facts.language.dialect().imports.modules == ModuleSystem::Node;
     facts
         .imports

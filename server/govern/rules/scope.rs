@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{CheckedFile, Rules};
 use crate::govern::catalog::NoteRule;
 use crate::govern::{RECORDS_FOLDER, Target};
-use crate::graph::SymbolId;
+use crate::graph::{FileId, SymbolId};
 use crate::revision::SymbolParts;
-use crate::syntax::Span;
+use crate::syntax::{Language, Span};
 
 const WHOLE_FILE: Span = Span {
     start: 0,
@@ -22,6 +22,13 @@ pub(super) struct Region {
 }
 
 impl Rules {
+    /// `None` unless the file is source code that the graph has.
+    pub(super) fn code_at(&self, path: &str) -> Option<(FileId, Language)> {
+        let graph = &self.current.graph;
+        let id = graph.file(path)?;
+        Some((id, graph.source_file(id).language)).filter(|it| !it.1.is_data())
+    }
+
     /// Every governed file, of any kind.
     pub(super) fn governed_paths(&self, rule: &NoteRule) -> Vec<Arc<str>> {
         let of_subjects = self.subjects(rule).into_iter().map(|it| it.path);
@@ -31,7 +38,7 @@ impl Rules {
     /// The governed files that are source code.
     pub(super) fn governed_code(&self, rule: &NoteRule) -> Vec<Arc<str>> {
         let mut paths = self.governed_paths(rule);
-        paths.retain(|path| CheckedFile::new(self, path.clone()).id.is_some());
+        paths.retain(|path| self.code_at(path).is_some());
         paths
     }
 

@@ -1,5 +1,7 @@
 //! The ways in which one file may write what a pattern forbids.
 
+use super::imports::IMPORT_WORDS;
+use super::matcher::{Document, places_of};
 use crate::syntax::{FileFacts, Import, ImportKind, Language, ModuleSystem, Span, Term};
 
 /// The pattern as written, through each import and in full, each in every style of call and quote.
@@ -9,6 +11,21 @@ pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<Str
     all.extend(imports.filter_map(|import| through_import(pattern, import, facts)));
     all.extend(qualified(pattern, facts, text));
     in_every_style(all, facts.language, text)
+}
+
+/// False only if no import can give one of `names` another spelling: each is first written after the
+/// last statement that may import, and never with a prefix.
+pub(super) fn may_be_imported(names: &[String], document: &Document) -> bool {
+    let text = document.source();
+    let places = IMPORT_WORDS.iter().filter(|_| !names.is_empty());
+    let Some(last) = places.filter_map(|it| places_of(text, it).last()).max() else {
+        return false;
+    };
+    let root = document.root();
+    let statement = root.children().find(|it| it.range().end > last);
+    let end = statement.map_or(text.len(), |it| it.range().end);
+    (names.iter().flat_map(|it| places_of(text, it)))
+        .any(|at| at < end || text[..at].ends_with(['.', ':', '\\']))
 }
 
 /// The pattern with `alias` for what has the full name `path`, in every style of call and quote.

@@ -1,17 +1,17 @@
 //! Governed code that a rule could not read. Such a rule has not passed.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
-use super::{CheckedFile, Reads, Rules, Violation, manifests};
+use super::imports::IMPORT_WORDS;
+use super::patterns::queries;
+use super::{CheckedFile, Reads, Rules, Violation, layers, manifests};
 use crate::files::ReadError;
 use crate::govern::catalog::NoteRule;
 use crate::govern::{Code, Finding, Place, Severity};
 use crate::graph::{Cause, Gap, Unread};
 use crate::notes::RuleKind;
 use crate::syntax::{Span, words};
-
-/// One of these is in every statement that imports.
-const IMPORT_WORDS: [&str; 6] = ["import", "require", "include", "use", "using", "source"];
 
 impl Rules {
     /// The parts of a file that may hide a violation.
@@ -44,26 +44,24 @@ impl Rules {
             Reads::Code | Reads::Imports => self.gaps_in_code(rule, file),
             Reads::Calls | Reads::Listing | Reads::OtherFiles | Reads::Change => Vec::new(),
         };
-        let violation = |gap: Gap| {
-            let finding = unchecked(rule, gap);
-            Violation {
-                lines: finding.line..=finding.line,
-                finding,
-            }
-        };
-        gaps.into_iter().map(violation).collect()
+        gaps.into_iter().map(|it| unchecked(rule, it)).collect()
     }
 
     fn gaps_in_code(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Gap> {
         let governed = self.governed_spans(rule, file);
-        let Some(facts) = file
-            .id
-            .filter(|_| !governed.is_empty())
-            .and_then(|_| file.facts())
-        else {
-            return Vec::new();
-        };
         let is_about_imports = rule.reads() == Reads::Imports;
+        let may_hide_something = || match rule.rule.kind {
+            RuleKind::ForbidPattern | RuleKind::RequirePattern => {
+                queries(rule).any(|it| self.search(it, file).is_some_and(|it| it.is_partial))
+            }
+            _ => !self.cannot_import_listed(rule, file),
+        };
+        if file.id.is_none() || governed.is_empty() || !may_hide_something() {
+            return Vec::new();
+        }
+        let Some(facts) = file.facts() else {
+            return vec![whole_gap(&file.path, Cause::Skipped)];
+        };
         if !is_about_imports && facts.skipped_words.is_empty() {
             return Vec::new();
         }
@@ -96,19 +94,21 @@ impl Rules {
     /// they guard.
     pub(in crate::govern) fn unchecked_files(&self) -> Vec<Finding> {
         let (unread, files) = (self.unread(), self.current.source.list());
+        let lacking = LazyCell::new(|| -> Vec<Gap> {
+            files
+                .iter()
+                .filter_map(|it| unread.whole_file(it))
+                .collect()
+        });
         let mut findings = Vec::new();
         for rule in &self.catalog.rules {
             let gaps: Vec<Gap> = match rule.reads() {
                 Reads::Code | Reads::Imports => {
-                    let governed = rule.paths.select(&files).cloned();
-                    let governed: Vec<Arc<str>> = match rule.rule.kind {
-                        RuleKind::Layers => (rule.checker().files)(self, rule),
-                        _ => governed.collect(),
+                    let is_governed = |it: &&Gap| match rule.rule.kind {
+                        RuleKind::Layers => layers::layer_of(self, rule, &it.path).is_some(),
+                        _ => rule.paths.contains(&it.path),
                     };
-                    governed
-                        .iter()
-                        .filter_map(|it| unread.whole_file(it))
-                        .collect()
+                    lacking.iter().filter(is_governed).cloned().collect()
                 }
                 Reads::Calls if rule.rule.kind == RuleKind::OnlyCalledBy => {
                     let guarded = self
@@ -134,7 +134,7 @@ impl Rules {
             let gaps = gaps
                 .into_iter()
                 .chain(nested.map(|it| whole_gap(it, Cause::NestedWorkspace)));
-            findings.extend(gaps.map(|gap| unchecked(rule, gap)));
+            findings.extend(gaps.map(|gap| unchecked(rule, gap).into_finding()));
         }
         findings
     }
@@ -156,7 +156,7 @@ fn whole_gap(path: &Arc<str>, cause: Cause) -> Gap {
     }
 }
 
-fn unchecked(rule: &NoteRule, gap: Gap) -> Finding {
+fn unchecked(rule: &NoteRule, gap: Gap) -> Violation {
     let (note, cause) = (&rule.note, gap.cause.to_string());
     let sentence = rule.invariant.text.value.trim_end_matches('.');
     let place = Place {
@@ -169,18 +169,21 @@ fn unchecked(rule: &NoteRule, gap: Gap) -> Finding {
         label: format!("not checked ({cause}) against {}: {sentence}", note.label()),
     };
     let severity = Severity::from(rule.invariant.severity).min(Severity::Warning);
-    let help =
-        "check it by hand, then waive the rule there or leave the file out of the note's paths";
-    let mut finding = Finding::new(Code::Unchecked, severity, place)
-        .of_note(note)
-        .with_help(help);
+    let mut finding = Finding::new(Code::Unchecked, severity, place).of_note(note);
     finding.matched = cause;
     finding.related.push(Place::in_note(
         note,
         &rule.rule.key,
         format!("the rule in {}", note.label()),
     ));
-    finding
+    let advice =
+        "check it by hand, then waive the rule there or leave the file out of the note's paths";
+    Violation {
+        lines: finding.line..=finding.line,
+        finding,
+        advice: advice.into(),
+        waiver: None,
+    }
 }
 
 /// The word that every match of a pattern has.

@@ -28,7 +28,11 @@ impl Rules {
     pub(in crate::govern) fn waivers(&self, path: &Arc<str>) -> Vec<Waiver> {
         let (file, notes) = (CheckedFile::new(self, path.clone()), &self.current.notes);
         if let Some(id) = file.id {
-            return waivers_in(notes, &file, &self.current.graph.facts(id).remarks);
+            let graph = &self.current.graph;
+            return match graph.source_file(id).may_have_remarks() {
+                true => waivers_in(notes, &file, &graph.facts(id).remarks),
+                false => Vec::new(),
+            };
         }
         if !(self.catalog.rules.iter())
             .any(|it| self.governs_whole(it, path) || it.values.contains(path))
@@ -113,7 +117,10 @@ pub(in crate::govern) fn waive(
         at.map(|at| violations.remove(at)).is_none()
     });
     (
-        violations.into_iter().map(|it| it.finding).collect(),
+        violations
+            .into_iter()
+            .map(Violation::into_finding)
+            .collect(),
         waivers,
     )
 }

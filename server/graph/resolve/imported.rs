@@ -4,7 +4,8 @@ use super::value::{Module, Symbols, Value};
 use super::{Resolver, Want};
 use crate::files::paths;
 use crate::graph::FileId;
-use crate::syntax::{Import, Key, Kind, Name, Term, TermId};
+use crate::graph::modules::Location;
+use crate::syntax::{Import, Key, Kind, ModuleSystem, Name, Term, TermId};
 
 impl Resolver<'_> {
     /// The definitions that an import gives its name to.
@@ -43,6 +44,27 @@ impl Resolver<'_> {
         {
             Value::Named(named) => Some(named.symbols[0].file).filter(|&it| it != self.file),
             _ => None,
+        }
+    }
+
+    /// The files that an import names. In Python and JavaScript that is the module written, even if
+    /// the name taken from it is another module; so no other file has to be read.
+    pub(crate) fn files_named(&mut self, path: TermId) -> Vec<FileId> {
+        let facts = self.facts(self.file);
+        let root = facts.root(path);
+        match self.dialect.imports.modules {
+            ModuleSystem::Python => {
+                let (layout, written) = (self.graph.layout(), facts.written_path(path));
+                match layout.locate(self.file, self.language, &written) {
+                    Some(Location::File(file)) => vec![file],
+                    Some(Location::Folder(folder)) => layout.files_under(&folder).collect(),
+                    None => self.files_imported(root),
+                }
+            }
+            ModuleSystem::Node if matches!(facts.term(root), Term::Module { .. }) => {
+                self.files_imported(root)
+            }
+            _ => self.files_imported(path),
         }
     }
 

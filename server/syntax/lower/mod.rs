@@ -33,6 +33,7 @@ use smallvec::SmallVec;
 
 use self::bodies::Body;
 pub(crate) use self::bodies::{Earlier, Lowered};
+pub(crate) use self::remarks::may_have_remarks;
 use self::scopes::{FrameKind, Scopes};
 pub(crate) use self::tags::Tag;
 use self::tags::{Match, Role, Slot};

@@ -9,11 +9,17 @@ use super::tags::Role;
 use crate::syntax::tree::NodeId;
 use crate::syntax::{Remark, Span};
 
+static CUE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i-u)adrs?[-_ (#:/"]*\d|precedent:"#).expect("a valid pattern")
+});
+
+/// False only if the text's facts would have no remark.
+pub(crate) fn may_have_remarks(text: &str) -> bool {
+    CUE.is_match(text)
+}
+
 impl Lowering<'_> {
     pub(super) fn remarks(&self) -> Vec<Remark> {
-        static CUE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?i-u)adrs?[-_ (#:/"]*\d|precedent:"#).expect("a valid pattern")
-        });
         let mut remarks: Vec<Remark> = Vec::new();
         for cue in CUE.find_iter(self.tree.source).map(|it| it.start() as u32) {
             if remarks.last().is_none_or(|last| cue >= last.span.end)
