@@ -172,6 +172,9 @@ pub struct RuleModifiers {
     pub imports: Vec<ImportStyle>,
     pub indirect: bool,
     pub unless_annotated: Vec<Located>,
+    pub unless_text: Vec<Located>,
+    /// Each is written `importer -> imported`.
+    pub ignore_imports: Vec<Located>,
     pub bad_examples: Vec<Located>,
     pub good_examples: Vec<Located>,
 }
@@ -182,6 +185,8 @@ pub enum ImportStyle {
     /// Made by a call, or inside a function.
     Dynamic,
     Type,
+    /// A manifest's dependency that only development needs.
+    Dev,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

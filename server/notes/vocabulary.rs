@@ -272,6 +272,14 @@ pub(crate) const INVARIANT_KEYS: &[(&str, &str)] = &[
     ("imports", "Which imports count: static, dynamic, type"),
     ("indirect", "true: an import through other files counts"),
     (
+        "ignore_imports",
+        "imports that do not count, each as `importer -> imported`",
+    ),
+    (
+        "unless_text",
+        "exempts what a match of this regular expression overlaps",
+    ),
+    (
         "unless_annotated",
         "An annotation that exempts the code under it",
     ),

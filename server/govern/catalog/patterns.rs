@@ -32,6 +32,7 @@ pub(crate) struct PathSet {
 
 impl PathPattern {
     pub(crate) fn new(written: &str) -> Self {
+        let is_anchored = written.starts_with("./") || written.starts_with('/');
         let written = written.trim_start_matches("./").trim_start_matches('/');
         let folder = match written {
             "." | "**" | "**/*" => Some(""),
@@ -39,7 +40,7 @@ impl PathPattern {
                 .into_iter()
                 .find_map(|end| written.strip_suffix(end)),
         };
-        let is_bare_glob = !written.contains('/') && written.contains('*');
+        let is_bare_glob = !is_anchored && !written.contains('/') && written.contains('*');
         Self {
             text: match folder {
                 Some(folder) => folder.to_owned(),

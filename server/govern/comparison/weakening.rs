@@ -260,7 +260,12 @@ fn loosened_modifiers(
     old: &RuleModifiers,
     new: &RuleModifiers,
 ) -> impl Iterator<Item = &'static str> {
-    let styles = [ImportStyle::Static, ImportStyle::Dynamic, ImportStyle::Type];
+    let styles = [
+        ImportStyle::Static,
+        ImportStyle::Dynamic,
+        ImportStyle::Type,
+        ImportStyle::Dev,
+    ];
     let lacks = |these, from| missing(these, from).next().is_some();
     let keys = [
         (
@@ -271,6 +276,11 @@ fn loosened_modifiers(
         (
             "unless_annotated",
             lacks(&new.unless_annotated, &old.unless_annotated),
+        ),
+        ("unless_text", lacks(&new.unless_text, &old.unless_text)),
+        (
+            "ignore_imports",
+            lacks(&new.ignore_imports, &old.ignore_imports),
         ),
         ("examples", lacks(&old.bad_examples, &new.bad_examples)),
     ];

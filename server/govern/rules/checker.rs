@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::expressions::split_expression;
 use super::{
     CheckedFile, Flaw, Rules, Violation, changes_with, forbid_import, forbid_pattern, forbid_text,
     layers, must_call, names, no_cycles, only_called_by, only_import, require_file,
     require_pattern, require_text, same_value,
 };
 use crate::govern::catalog::NoteRule;
-use crate::notes::RuleKind;
+use crate::notes::{Located, RuleKind};
 
 pub(super) struct Checker {
     pub reads: Reads,
@@ -57,7 +58,11 @@ impl NoteRule {
     }
 
     pub(in crate::govern) fn reads(&self) -> Reads {
-        self.checker().reads
+        let asks_for_text = |it: &Located| split_expression(&it.value).is_some();
+        match self.checker().reads {
+            Reads::Listing if self.rule.values.iter().any(asks_for_text) => Reads::OtherFiles,
+            reads => reads,
+        }
     }
 
     /// Whether it follows calls or imports from file to file.

@@ -1,10 +1,11 @@
 //! `examples`: a rule must reject and accept the code that its note shows.
 
 use super::patterns::queries;
+use super::scope::WHOLE_FILE;
 use super::{CheckedFile, Flaw, Rules};
 use crate::govern::catalog::NoteRule;
 use crate::notes::{Located, RuleKind};
-use crate::syntax::Language;
+use crate::syntax::{Language, Span};
 
 impl Rules {
     /// The examples that the rules of one invariant, taken together, judge wrongly.
@@ -31,14 +32,20 @@ impl Rules {
 
     fn rejects(&self, rule: &NoteRule, example: &str) -> bool {
         let kind = rule.rule.kind;
-        let requires = matches!(kind, RuleKind::RequirePattern | RuleKind::RequireText);
+        let is_wrong = |file: &CheckedFile<'_>, places: Option<Vec<Span>>| {
+            let mut faults = match (kind, places?) {
+                (RuleKind::RequirePattern | RuleKind::RequireText, places) => {
+                    Vec::from_iter(places.is_empty().then(Span::default))
+                }
+                (_, places) => places,
+            };
+            self.drop_exempt(rule, file, &mut faults, |&it| it);
+            Some(!faults.is_empty())
+        };
         if matches!(kind, RuleKind::ForbidText | RuleKind::RequireText) {
-            let mut expressions = rule
-                .rule
-                .values
-                .iter()
-                .filter_map(|it| self.regex(&it.value).ok());
-            return expressions.any(|it| it.is_match(example) != requires);
+            let file = CheckedFile::example(self, None, example);
+            let places = |it: &Located| self.text_matches(&it.value, &file, WHOLE_FILE);
+            return (rule.rule.values.iter()).any(|it| is_wrong(&file, places(it)) == Some(true));
         }
         let languages = self.governed_languages(rule).into_iter();
         let files: Vec<_> = languages
@@ -46,11 +53,13 @@ impl Rules {
             .collect();
         kind.takes_examples()
             && queries(rule).any(|query| {
-                let is_match = |file: &CheckedFile<'_>| {
-                    self.search(query, file)
-                        .is_some_and(|it| !it.matches.is_empty())
-                };
-                files.iter().any(is_match) != requires
+                let places = |file| Some(self.search(query, file)?.places().collect());
+                let mut verdicts = files.iter().filter_map(|it| is_wrong(it, places(it)));
+                // It need match in only one of the governed languages.
+                match kind {
+                    RuleKind::RequirePattern => verdicts.all(|it| it),
+                    _ => verdicts.any(|it| it),
+                }
             })
     }
 
@@ -61,7 +70,7 @@ impl Rules {
         let mut files = contexts.into_iter().filter_map(|context| {
             let (before, after) = context.split_once('…')?;
             let text = format!("{before}{example}{after}");
-            Some(CheckedFile::example(self, language, &text))
+            Some(CheckedFile::example(self, Some(language), &text))
         });
         files.find(|file| file.facts().is_some_and(|it| it.syntax_errors == 0))
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 
+use super::scope::WHOLE_FILE;
 use super::{CheckedFile, Flaw, Rules};
 use crate::govern::catalog::NoteRule;
 use crate::notes::Located;
@@ -11,6 +12,11 @@ use crate::syntax::Span;
 
 /// Each search is linear in the text, so this bounds the time that an expression can take.
 const MAX_MATCHES: usize = 1000;
+
+/// The two parts of `path#/expression/`.
+pub(super) fn split_expression(written: &str) -> Option<(&str, &str)> {
+    written.strip_suffix('/')?.split_once("#/")
+}
 
 impl Rules {
     pub(super) fn regex(&self, written: &str) -> Result<Arc<Regex>, String> {
@@ -47,6 +53,26 @@ impl Rules {
                 .map(|it| Span::new(place(it.start()), place(it.end())))
                 .collect(),
         )
+    }
+
+    /// Drops the items whose place `unless_text` exempts. An empty place stands for the whole file.
+    pub(super) fn drop_exempt<T>(
+        &self,
+        rule: &NoteRule,
+        file: &CheckedFile<'_>,
+        items: &mut Vec<T>,
+        place: impl Fn(&T) -> Span,
+    ) {
+        for written in &rule.invariant.modifiers.unless_text {
+            if !items.is_empty()
+                && let Some(exempt) = self.text_matches(&written.value, file, WHOLE_FILE)
+            {
+                let overlaps = |place: Span, it: &Span| {
+                    place == Span::default() || (it.start < place.end && place.start < it.end)
+                };
+                items.retain(|item| !exempt.iter().any(|it| overlaps(place(item), it)));
+            }
+        }
     }
 
     pub(super) fn text_flaws<'a>(&self, rule: &'a NoteRule) -> Vec<Flaw<'a>> {

@@ -54,9 +54,9 @@ impl<'a> CheckedFile<'a> {
     }
 
     /// Code that is in no file.
-    pub(super) fn example(rules: &'a Rules, language: Language, text: &str) -> Self {
+    pub(super) fn example(rules: &'a Rules, language: Option<Language>, text: &str) -> Self {
         Self {
-            language: Some(language),
+            language,
             text: Ok(text.into()).into(),
             ..Self::new(rules, "".into())
         }

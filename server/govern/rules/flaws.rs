@@ -39,6 +39,11 @@ impl Rules {
         let mut findings = Vec::new();
         for invariant in rules.chunk_by(|a, b| a.invariant == b.invariant) {
             let mut flaws: Vec<_> = invariant.iter().flat_map(|rule| self.flaws(rule)).collect();
+            let modifiers = &invariant[0].invariant.modifiers;
+            let expressions = modifiers.unless_text.iter();
+            flaws.extend(expressions.filter_map(|it| self.regex_flaw(it, &it.value)));
+            let ignored = modifiers.ignore_imports.iter();
+            flaws.extend(ignored.filter_map(|it| self.ignored_import_flaw(it)));
             if flaws.is_empty() {
                 flaws = self.example_flaws(invariant);
             }

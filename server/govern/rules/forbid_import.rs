@@ -108,8 +108,9 @@ impl Rules {
         for package in &rule.rule.values {
             let name = format!("`{}`", package.value);
             let mut uses = self.uses_of_package(rule, file, &package.value).into_iter();
-            if let Some((span, used)) = uses.find(|it| !is_excepted(rule, file, &it.1))
-                && found.iter().all(|it| it.finding.matched != name)
+            if let Some((span, used)) = uses.find(|it| {
+                !is_excepted(rule, file, &it.1) && !self.is_ignored(rule, file, &it.1, &[])
+            }) && found.iter().all(|it| it.finding.matched != name)
             {
                 found.push(self.violation(rule, file, span, &format!("uses `{used}`"), &name));
             }
@@ -132,8 +133,8 @@ impl Rules {
         };
         let dependencies = manifests::dependencies(file).into_iter().flatten();
         dependencies
-            .filter(|(_, name)| is_listed(name) == listed)
-            .map(|(span, name)| {
+            .filter(|it| rule.invariant.modifiers.counts(it.style) && is_listed(&it.name) == listed)
+            .map(|manifests::Declared { span, name, .. }| {
                 let what = format!("depends on `{name}`");
                 self.violation(rule, file, span, &what, &name)
                     .advising("drop the dependency")

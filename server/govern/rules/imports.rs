@@ -60,6 +60,7 @@ impl Rules {
         file.dependencies().iter().filter(move |it| {
             (styles.is_empty() || styles.contains(&style(file, it)))
                 && !is_import_exempt(rule, file, it.span)
+                && !self.is_ignored(rule, file, &it.specifier, &it.files)
         })
     }
 
@@ -83,6 +84,7 @@ impl Rules {
                 && edge.to.file != edge.file
                 && is_named_outright(graph.symbol(edge.to))
                 && !is_exempt(rule, file, edge.span.start)
+                && !self.is_ignored(rule, file, "", &[edge.to.file])
         });
         edges
     }

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::CheckedFile;
 use crate::files::paths;
+use crate::notes::ImportStyle;
 use crate::syntax::{FileFacts, Span};
 
 static QUOTED_REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -16,6 +17,12 @@ static REQUIREMENT_LINE: LazyLock<Regex> =
 static GO_REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^.*(?:=>|// indirect).*|^(?:require)?[ \t]+(\S+)[ \t]+v\d").expect("valid")
 });
+
+pub(super) struct Declared {
+    pub span: Span,
+    pub name: String,
+    pub style: ImportStyle,
+}
 
 enum Layout {
     /// A table of packages, or a list of requirements, under a key such as `dependencies`.
@@ -28,14 +35,31 @@ pub(super) fn is_manifest(path: &str) -> bool {
 }
 
 /// `None` if the manifest cannot be read.
-pub(super) fn dependencies(file: &CheckedFile<'_>) -> Option<Vec<(Span, String)>> {
+pub(super) fn dependencies(file: &CheckedFile<'_>) -> Option<Vec<Declared>> {
     let text = file.read().as_ref().ok()?;
     let spans = match layout(&file.path)? {
-        Layout::Lines(regex) => captured(regex, text, 0),
+        Layout::Lines(regex) => {
+            let style = style_under(paths::file_name(&file.path));
+            let spans = captured(regex, text, 0).into_iter();
+            spans.map(|it| (it, style)).collect()
+        }
         Layout::Keys => under_keys(file.facts().filter(|it| it.syntax_errors == 0)?, text),
     };
-    let name = |span: Span| span.slice(text).trim_matches(['"', '\'']).to_owned();
-    Some(spans.into_iter().map(|it| (it, name(it))).collect())
+    let declared = |(span, style): (Span, _)| Declared {
+        span,
+        name: span.slice(text).trim_matches(['"', '\'']).to_owned(),
+        style,
+    };
+    Some(spans.into_iter().map(declared).collect())
+}
+
+/// `section` is the key above a dependency, or the name of a file of requirements.
+fn style_under(section: &str) -> ImportStyle {
+    let words = ["dev", "test", "group"];
+    match words.iter().any(|it| section.contains(it)) {
+        true => ImportStyle::Dev,
+        false => ImportStyle::Static,
+    }
 }
 
 /// Whether a dependency is the `package` of a rule, in which `*` stands for anything.
@@ -62,7 +86,7 @@ fn layout(path: &str) -> Option<Layout> {
     }
 }
 
-fn under_keys(facts: &FileFacts, text: &str) -> Vec<Span> {
+fn under_keys(facts: &FileFacts, text: &str) -> Vec<(Span, ImportStyle)> {
     let is_section = |key: &str| {
         key.to_lowercase().ends_with("dependencies")
             || matches!(key, "require" | "require-dev" | "dependency-groups")
@@ -74,6 +98,7 @@ fn under_keys(facts: &FileFacts, text: &str) -> Vec<Span> {
         let Some(at) = keys.iter().position(|it| is_section(it)) else {
             continue;
         };
+        let style = style_under(&keys[..=at].join("."));
         let start = definition.name_span.end.min(definition.span.end);
         let value = Span {
             start,
@@ -86,11 +111,8 @@ fn under_keys(facts: &FileFacts, text: &str) -> Vec<Span> {
         let has_groups = matches!(keys[at], "optional-dependencies" | "dependency-groups");
         if is_list && keys.len() == at + 1 + usize::from(has_groups) {
             let list = value.find('[').unwrap_or_default();
-            found.extend(captured(
-                &QUOTED_REQUIREMENT,
-                &value[list..],
-                start as usize + list,
-            ));
+            let spans = captured(&QUOTED_REQUIREMENT, &value[list..], start as usize + list);
+            found.extend(spans.into_iter().map(|it| (it, style)));
         } else if keys.len() > at + 1
             && !has_groups
             && !seen.iter().any(|it: &Span| it.contains(definition.span))
@@ -99,10 +121,11 @@ fn under_keys(facts: &FileFacts, text: &str) -> Vec<Span> {
             // In `[dependencies.serde]` and `serde.workspace = true`, the name is one part of the key.
             let written = definition.name_span.slice(text);
             let part = (written.find(keys[at + 1])).filter(|_| facts.language.name() == "toml");
-            found.push(part.map_or(definition.name_span, |offset| {
+            let span = part.map_or(definition.name_span, |offset| {
                 let start = definition.name_span.range().start + offset;
                 Span::new(start, start + keys[at + 1].len())
-            }));
+            });
+            found.push((span, style));
         }
     }
     found

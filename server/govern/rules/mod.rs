@@ -17,6 +17,7 @@ mod forbid_import;
 mod forbid_pattern;
 mod forbid_text;
 mod generators;
+mod ignored_imports;
 mod imports;
 mod layers;
 mod manifests;
@@ -86,6 +87,7 @@ pub(crate) struct Rules {
     follows_imports: bool,
     patterns: Arc<PatternCache>,
     imports: imports::ImportCache,
+    ignored_imports: MemoryCache<usize, Arc<[ignored_imports::IgnoredImport]>>,
     imported_names: MemoryCache<String, bool>,
     layers: MemoryCache<usize, Arc<layers::Layers>>,
     importers: MemoryCache<usize, Arc<no_cycles::Importers>>,
@@ -107,6 +109,7 @@ impl Rules {
             uncommitted,
             patterns,
             imports: imports::ImportCache::default(),
+            ignored_imports: MemoryCache::default(),
             imported_names: MemoryCache::default(),
             layers: MemoryCache::default(),
             importers: MemoryCache::default(),
@@ -146,6 +149,7 @@ impl Rules {
         for rule in rules.filter(|it| is_wanted(it) && self.can_check(it)) {
             let mut found = (rule.checker().violations)(self, rule, &file);
             found.retain(|it| !annotations::is_exempt(rule, &file, it.finding.span.start));
+            self.drop_exempt(rule, &file, &mut found, |it| it.finding.span);
             violations.extend(found.into_iter().chain(self.unchecked_parts(rule, &file)));
         }
         self.remember_searches(&file);

@@ -46,6 +46,12 @@ pub(super) struct Search {
     pub is_partial: bool,
 }
 
+impl Search {
+    pub(super) fn places(self) -> impl Iterator<Item = Span> {
+        self.matches.into_iter().map(|it| it.span)
+    }
+}
+
 /// The searches of one version of a file, by a hash of the query.
 #[derive(Default)]
 pub(super) struct KnownSearches {

@@ -15,12 +15,8 @@ pub(super) const CHECKER: Checker = Checker {
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
     let omissions = queries(rule).flat_map(|query| {
         let places = |within: Span| {
-            let spans = rules
-                .search(query, file)?
-                .matches
-                .into_iter()
-                .map(|it| it.span);
-            Some(spans.filter(|&it| within.contains(it)).collect())
+            let places = rules.search(query, file)?.places();
+            Some(places.filter(|&it| within.contains(it)).collect())
         };
         rules.omissions(rule, file, &query.written.value, places)
     });

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::expressions::split_expression;
+use super::scope::WHOLE_FILE;
 use super::{CheckedFile, Checker, Flaw, Reads, Rules, Violation};
 use crate::govern::catalog::NoteRule;
 use crate::notes::{Located, one_line, shorten};
@@ -50,7 +52,7 @@ fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Vio
 }
 
 fn flaws<'a>(rules: &Rules, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
-    let help = "list two or more of `path` and `path#key`, from the root of the repository";
+    let help = "list two or more of `path`, `path#key` and `path#/expression/`, from the root of the repository";
     let flaw = |written, message| Flaw {
         written,
         message,
@@ -85,6 +87,19 @@ fn read(rules: &Rules, written: &Located) -> Result<(Option<Span>, String), Stri
         .read()
         .as_ref()
         .map_err(|error| format!("{path}: {error}"))?;
+    if let Some((_, expression)) = split_expression(&written.value) {
+        let regex = (rules.regex(expression))
+            .map_err(|cause| format!("`{expression}` is not a regular expression: {cause}"))?;
+        let text = text.replace("\r\n", "\n");
+        let found = (regex.captures(&text))
+            .ok_or_else(|| format!("nothing in {path} matches `{expression}`"))?;
+        let places = rules.text_matches(expression, &file, WHOLE_FILE);
+        let value = found.get(1).unwrap_or(found.get_match());
+        return Ok((
+            places.and_then(|it| it.first().copied()),
+            value.as_str().to_owned(),
+        ));
+    }
     let Some(key) = key else {
         return Ok((None, text.replace("\r\n", "\n")));
     };

@@ -9,7 +9,7 @@ use crate::graph::{FileId, SymbolId};
 use crate::revision::SymbolParts;
 use crate::syntax::{Language, Span};
 
-const WHOLE_FILE: Span = Span {
+pub(super) const WHOLE_FILE: Span = Span {
     start: 0,
     end: u32::MAX,
 };

@@ -133,6 +133,8 @@ impl Reader<'_> {
                 invariant.modifiers.indirect = word.is_some_and(|it| it.value == "true");
             }
             "unlessannotated" => invariant.modifiers.unless_annotated = self.list(entry),
+            "unlesstext" => invariant.modifiers.unless_text = self.texts(entry.node.items()),
+            "ignoreimports" => invariant.modifiers.ignore_imports = self.list(entry),
             "examples" => self.read_examples(entry, &mut invariant.modifiers),
             "id" | "reason" | "rationale" => {}
             _ => match RuleKind::ALL
@@ -276,7 +278,8 @@ impl Reader<'_> {
                 "static" => styles.push(ImportStyle::Static),
                 "dynamic" => styles.push(ImportStyle::Dynamic),
                 "type" => styles.push(ImportStyle::Type),
-                _ => self.complain(word.span, "`imports` takes static, dynamic and type"),
+                "dev" => styles.push(ImportStyle::Dev),
+                _ => self.complain(word.span, "`imports` takes static, dynamic, type and dev"),
             }
         }
         styles
@@ -301,9 +304,12 @@ impl Reader<'_> {
         use RuleKind::{ForbidImport, Layers, NoCycles, OnlyImport};
         for Entry { key, .. } in entries {
             let alters: fn(RuleKind) -> bool = match squash(&key.value).as_str() {
-                "imports" => |it| matches!(it, ForbidImport | OnlyImport | Layers | NoCycles),
+                "imports" | "ignoreimports" => {
+                    |it| matches!(it, ForbidImport | OnlyImport | Layers | NoCycles)
+                }
                 "indirect" => |it| matches!(it, ForbidImport | Layers),
                 "examples" => RuleKind::takes_examples,
+                "unlesstext" => |it| it != RuleKind::ChangesWith,
                 "unlessannotated" => |it| {
                     !matches!(
                         it,
