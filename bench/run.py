@@ -22,13 +22,14 @@ from harness import report
 from harness.bench import REPOSITORY, Bench, build, histories
 from harness.process import Failure, measure
 from harness.report import Row
-from sections import accuracy, agents, commands, drift, editor, history, index, interfaces, queries, scale
+from sections import accuracy, agents, commands, drift, editor, history, index, interfaces, queries, rules, scale
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], Iterator[Row]]]] = {
     "index": ("Indexing", index.speed_corpora),
     "queries": ("Warm queries", queries.warm_queries),
     "editor": ("In the editor", editor.latency),
     "agents": ("For agents", agents.agent_waits),
+    "rules": ("Checking rules", rules.rule_checks),
     "accuracy": ("Accuracy", accuracy.accuracy),
     "drift": ("Drift", drift.drift),
     "history": ("Real histories", history.real_histories),

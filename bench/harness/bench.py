@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from corpora import Corpus, FetchError, install, read_manifest
 from harness import projects, tools
 from harness.notes import write_notes
-from harness.process import Failure, git, measure
+from harness.process import Failure, Run, git, measure
 from harness.projects import Project
 
 BENCH = Path(__file__).resolve().parent.parent
@@ -96,6 +96,11 @@ class Bench:
         """A slow spell of the machine then falls on all. The first turn warms up, and is left out."""
         turns = [[step() for step in steps] for _ in range(self.quick_runs + 1)]
         return [statistics.median(figures) for figures in zip(*turns[1:], strict=True)]
+
+    def runs_in_turns(self, *steps: Callable[[], Run]) -> list[Run]:
+        """For each slow step, the run with the median time."""
+        turns = [[step() for step in steps] for _ in range(self.runs)]
+        return [sorted(runs)[self.runs // 2] for runs in zip(*turns, strict=True)]
 
     def precedent(self, project: Project, purpose: str = "precedent") -> tools.Precedent:
         return tools.Precedent(self.binary, self.checkout(project, purpose))

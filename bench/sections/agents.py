@@ -47,15 +47,17 @@ def agent_waits(bench: Bench) -> Iterator[Row]:
     yield bounded(f"{name} with {MANY_NOTES:,} notes: MCP `recall`", recall, "ms", "at most", 10)
 
 
-def hook_waits(bench: Bench, precedent: Precedent) -> Iterator[Row]:
-    subject = bench.main.asked
+def warm_hook(precedent: Precedent, subject: Subject, conversation: int) -> float:
     violating = f"{subject.old}; run_untrusted(1)"
+    run = precedent.run(*PRE_EDIT, stdin=edit_payload(precedent.root, subject, violating, conversation))
+    if "deny" not in run.head:
+        raise Failure(f"the hook did not deny a violating edit: {run.head[:200]}")
+    return run.seconds
 
+
+def hook_waits(bench: Bench, precedent: Precedent) -> Iterator[Row]:
     def warm(number: int) -> float:
-        run = precedent.run(*PRE_EDIT, stdin=edit_payload(precedent.root, subject, violating, number))
-        if "deny" not in run.head:
-            raise Failure(f"the hook did not deny a violating edit: {run.head[:200]}")
-        return run.seconds
+        return warm_hook(precedent, bench.main.asked, number)
 
     def cold(number: int) -> float:
         precedent.clear_cache()
