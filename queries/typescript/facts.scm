@@ -17,7 +17,8 @@
 (export_specifier name: (_) @name alias: (_)? @alias) @export
 
 ((call_expression function: (_) @_ arguments: (arguments . (string) @source .)) @require (#eq? @_ "require"))
-(call_expression function: (import) @promised arguments: (arguments . (string) @source)) @require
+((call_expression function: (import) @promised arguments: (arguments . [(string) (template_string)] @source)) @require
+  (#match? @source "^[^`]|^[^$]*$"))
 ((assignment_expression left: (member_expression object: (_) @_ property: (_) @alias) right: (_) @value) @export
   (#any-of? @_ "exports" "module.exports"))
 ((assignment_expression left: (member_expression object: (identifier) @object property: (_) @_) right: (_) @value) @export

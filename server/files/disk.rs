@@ -50,11 +50,6 @@ impl Disk {
         self.ignores.root()
     }
 
-    /// The folders that are workspaces of their own, whose files are not listed.
-    pub(crate) fn nested_workspaces(&self) -> &[Arc<str>] {
-        &self.workspaces
-    }
-
     pub(crate) fn ignores(&self) -> &Ignores {
         &self.ignores
     }
@@ -127,6 +122,10 @@ impl Disk {
 }
 
 impl Source for Disk {
+    fn nested_workspaces(&self) -> &[Arc<str>] {
+        &self.workspaces
+    }
+
     fn nested_clones(&self) -> Vec<(Arc<str>, PathBuf)> {
         let located = |path: &Arc<str>| (path.clone(), self.root().join(&**path));
         self.clones.iter().map(located).collect()

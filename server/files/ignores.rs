@@ -35,6 +35,8 @@ pub(crate) struct Ignores {
     root: PathBuf,
     git: Option<Arc<Git>>,
     exclude: Vec<String>,
+    /// The nested workspaces whose files are listed all the same.
+    entered: Vec<Arc<str>>,
     excluded: OnceLock<Gitignore>,
     by_folder: Mutex<FxHashMap<String, Rules>>,
     /// Sorted. Git is asked only once a rule has matched something.
@@ -61,12 +63,21 @@ impl Ignores {
             root: root.to_owned(),
             git,
             exclude: exclude.to_vec(),
+            entered: Vec::new(),
             excluded: OnceLock::new(),
             by_folder: Mutex::default(),
             tracked: OnceLock::new(),
             sparse: OnceLock::new(),
             failure: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn entering(self, entered: Vec<Arc<str>>) -> Self {
+        Self { entered, ..self }
+    }
+
+    pub(crate) fn entered(&self) -> &[Arc<str>] {
+        &self.entered
     }
 
     /// Whether a walk from the root would leave out the file at `path`.
@@ -227,7 +238,8 @@ impl Ignores {
     pub(super) fn marks_foreign(&self, folder: &str, name: &str) -> bool {
         // A plain folder of repositories is opened for the sake of those repositories.
         let is_member = || self.git.is_none() && self.root.join(folder).join(".git").is_dir();
-        !folder.is_empty() && FOREIGN_MARKERS.contains(&name) && !is_member()
+        let is_entered = || name == ".precedent" && self.entered.iter().any(|it| **it == *folder);
+        !folder.is_empty() && FOREIGN_MARKERS.contains(&name) && !is_member() && !is_entered()
     }
 
     /// Whether git's rules match `path`, given the `rules` of its folder.

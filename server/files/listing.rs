@@ -18,6 +18,8 @@ use super::{Disk, Ignores, Stamp, paths};
 pub(crate) struct Listing {
     folders: FxHashMap<Arc<str>, Arc<Folder>>,
     exclude: Vec<String>,
+    /// See [`Ignores::entered`].
+    pub entered: Vec<Arc<str>>,
     outer_rules: Vec<Stamp>,
     ignores_case: bool,
 }
@@ -45,10 +47,12 @@ impl Listing {
         let mut next = Self {
             folders: FxHashMap::with_capacity_and_hasher(self.folders.len(), Default::default()),
             exclude: ignores.exclude().to_vec(),
+            entered: ignores.entered().to_vec(),
             outer_rules: ignores.unwalked_rule_stamps(),
             ignores_case: ignores.ignores_case(),
         };
         let same_rules = next.exclude == self.exclude
+            && next.entered == self.entered
             && next.ignores_case == self.ignores_case
             && next.outer_rules == self.outer_rules
             && !next.outer_rules.contains(&Stamp::UNKNOWN);
@@ -184,6 +188,8 @@ fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> 
         folder.failure = (error.kind() != io::ErrorKind::NotFound).then(|| error.to_string());
         Vec::new()
     });
+    let holds = |marker: &str| entries.iter().any(|(name, _)| name == marker);
+    folder.is_workspace = !path.is_empty() && holds(".precedent") && !holds(".git");
     if entries
         .iter()
         .any(|(name, _)| ignores.marks_foreign(path, name))
@@ -191,8 +197,6 @@ fn read_folder(path: &str, location: &Path, index: Stamp, ignores: &Ignores) -> 
         let link = Disk::read_file(&location.join(".git"), 4096).unwrap_or_default();
         folder.is_clone = entries.iter().any(|(name, _)| name == ".git")
             && !String::from_utf8_lossy(&link).contains("/worktrees/");
-        let holds = |marker: &str| entries.iter().any(|(name, _)| name == marker);
-        folder.is_workspace = holds(".precedent") && !holds(".git");
         return folder;
     }
     entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));

@@ -60,6 +60,10 @@ impl Overlay {
 }
 
 impl Source for Overlay {
+    fn nested_workspaces(&self) -> &[Arc<str>] {
+        self.base.nested_workspaces()
+    }
+
     fn nested_clones(&self) -> Vec<(Arc<str>, std::path::PathBuf)> {
         self.base.nested_clones()
     }

@@ -27,6 +27,16 @@ pub trait Source: Send + Sync {
         Vec::new()
     }
 
+    /// The folders that are workspaces of their own. Their files are listed only if a rule of this
+    /// one reaches them, and even then their notes, and what cites those, are their own.
+    fn nested_workspaces(&self) -> &[Arc<str>] {
+        &[]
+    }
+
+    fn is_in_nested_workspace(&self, path: &str) -> bool {
+        (self.nested_workspaces().iter()).any(|it| super::paths::is_under(path, it))
+    }
+
     /// Whether [`Source::list`] has `path`.
     fn contains(&self, path: &str) -> bool {
         is_listed(&self.list(), path)

@@ -30,3 +30,4 @@ pub(crate) use comparison::{DiffCheck, Relaxation, RelaxationKind, Verdict};
 pub(crate) use drift::{Confirmed, SinceReview};
 pub(crate) use finding::{Code, Finding, Fix, Place, Severity};
 pub(crate) use governance::{Governance, GovernanceCache};
+pub(crate) use rules::workspaces_under_rules;

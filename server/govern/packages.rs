@@ -153,11 +153,37 @@ pub(super) fn is_in_package(specifier: &str, package: &str, language: Language) 
         // Cargo's `serde-json` is `serde_json` in code.
         None => part == wanted || (specifier.contains("::") && *part == wanted.replace('-', "_")),
     };
-    let (written, mut wanted) = (parts(specifier), parts(package));
-    wanted.pop_if(|last| last == "**");
-    let is_relative = specifier.starts_with('.') || package.starts_with(['!', '*', '.']);
+    // In a dotted name, ArchUnit's `..` and a leading `*` stand for any number of parts.
+    let is_dotted = separators.contains(&'.') && !package.contains('/');
+    let package = match (
+        is_dotted,
+        package.strip_prefix("*.").or(package.strip_prefix("**.")),
+    ) {
+        (true, Some(rest)) => format!("..{rest}"),
+        _ => package.to_owned(),
+    };
+    let mut runs: Vec<_> = match is_dotted {
+        true => package.split("..").map(parts).collect(),
+        false => vec![parts(&package)],
+    };
+    runs.iter_mut()
+        .for_each(|run| _ = run.pop_if(|last| last == "**"));
+    let is_relative = specifier.starts_with('.')
+        || (package.starts_with(['!', '*', '.']) && !(is_dotted && package.starts_with("..")));
+    let written = parts(specifier);
+    let starts = |rest: &[String], run: &[String]| {
+        rest.len() >= run.len() && rest.iter().zip(run).all(matches)
+    };
+    let find_next = |at: usize, run: &Vec<String>| {
+        (at..=written.len())
+            .find(|&it| starts(&written[it..], run))
+            .map(|it| it + run.len())
+    };
     !is_relative
-        && !wanted.is_empty()
-        && written.len() >= wanted.len()
-        && written.iter().zip(&wanted).all(matches)
+        && runs.iter().any(|it| !it.is_empty())
+        && starts(&written, &runs[0])
+        && runs[1..]
+            .iter()
+            .try_fold(runs[0].len(), find_next)
+            .is_some()
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::modules::Location;
 use super::resolve::Resolver;
 use super::{Dependency, FileId, Graph};
 use crate::files::paths;
@@ -18,6 +19,14 @@ impl Graph {
     /// The same, but an import is of the module that it names, whatever that hands on.
     pub(crate) fn direct_dependencies(&self, file: FileId) -> Vec<Dependency> {
         self.dependencies_by(file, Resolver::files_named)
+    }
+
+    /// The file that is the module of this name, as `from` would import it.
+    pub(crate) fn module_file(&self, from: FileId, specifier: &str) -> Option<FileId> {
+        match (self.layout()).locate(from, self.source_file(from).language, specifier)? {
+            Location::File(file) => Some(file),
+            Location::Folder(_) => None,
+        }
     }
 
     fn dependencies_by<'g>(

@@ -135,7 +135,7 @@ fn bypass(
         ))
     } else if &**path == CONFIG_PATH && notes.iter().any(|note| note.is_blocking()) {
         Some(format!("{path} decides which notes and files are checked"))
-    } else if matches!(operation, Operation::Opaque | Operation::NotUnderstood(_))
+    } else if matches!(**operation, Operation::Opaque | Operation::NotUnderstood(_))
         && notes.in_file(path).iter().any(|note| note.is_blocking())
     {
         Some(format!(

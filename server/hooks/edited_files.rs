@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -12,14 +13,14 @@ use super::edit::Operation;
 use super::reply::Verdict;
 use super::{Call, reminders};
 use crate::files::{Git, paths};
-use crate::workspace::{Snapshot, find_root};
+use crate::workspace::{Snapshot, enclosing_roots, find_root};
 
 /// An edit whose paths are the workspace's.
 pub(crate) struct EditedFile {
     pub path: Arc<str>,
     /// Where the result goes: `path`, unless the edit moves the file. `None` is out of the workspace.
     pub destination: Option<Arc<str>>,
-    pub operation: Operation,
+    pub operation: Rc<Operation>,
 }
 
 /// Runs `judge` on each workspace that the call edits, and keeps the most severe verdict.
@@ -61,14 +62,17 @@ fn by_workspace(call: &Call<'_>) -> Result<BTreeMap<PathBuf, Vec<EditedFile>>> {
     for edit in call.payload.tool_call()?.edits()? {
         let folder = dunce::canonicalize(call.folder)?;
         let root = root_of(&folder.join(&edit.path), find_root(&folder)?);
-        let locate = |written: &str| real_path(&root, &folder.join(written));
-        if let Some(path) = locate(&edit.path) {
-            let destination = edit.moved_to.as_deref().map_or(Some(path.clone()), locate);
-            found.entry(root).or_default().push(EditedFile {
-                path,
-                destination,
-                operation: edit.operation,
-            });
+        let operation = Rc::new(edit.operation);
+        for root in enclosing_roots(&root).into_iter().chain([root]) {
+            let locate = |written: &str| real_path(&root, &folder.join(written));
+            if let Some(path) = locate(&edit.path) {
+                let destination = edit.moved_to.as_deref().map_or(Some(path.clone()), locate);
+                found.entry(root).or_default().push(EditedFile {
+                    path,
+                    destination,
+                    operation: operation.clone(),
+                });
+            }
         }
     }
     Ok(found)

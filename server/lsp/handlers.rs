@@ -126,9 +126,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        if let Some(at) = self.session.lock().locate(&params.text_document.uri) {
-            at.workspace.live.save_buffer(&at.path);
-        }
+        self.session.lock().save(&params.text_document.uri);
         self.record_held_confirmations().await;
     }
 

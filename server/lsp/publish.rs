@@ -4,7 +4,8 @@
 //! file's diagnostics. One waits for a pause in the typing before it checks the whole repository.
 //! One reports indexing. Work that a later edit has made stale is stopped, and never sent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -34,8 +35,12 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 pub(super) struct Publishing {
     _tasks: JoinSet<()>,
     server: Server,
+    root: PathBuf,
     sent: Sent,
 }
+
+/// Each file's diagnostics by the root of their workspace. A file of a nested one has several.
+pub(super) type Shown = Mutex<HashMap<Uri, BTreeMap<PathBuf, Vec<Diagnostic>>>>;
 
 /// What the client has for each path. Held while sending, which keeps the messages in order.
 type Sent = Arc<Mutex<BTreeMap<Arc<str>, Published>>>;
@@ -72,6 +77,7 @@ pub(super) fn start(server: &Server, workspace: &Arc<OpenWorkspace>) -> Publishi
     Publishing {
         _tasks: tasks,
         server: server.clone(),
+        root: workspace.root().to_owned(),
         sent,
     }
 }
@@ -84,12 +90,31 @@ pub(super) async fn send_status(server: &Server) {
     }
 }
 
+/// Replaces one workspace's diagnostics of a file, and sends them with those of any other.
+async fn publish(
+    server: &Server,
+    root: &Path,
+    uri: Uri,
+    own: Vec<Diagnostic>,
+    version: Option<i32>,
+) {
+    let mut shown = server.shown.lock().await;
+    let mut by_root = shown.remove(&uri).unwrap_or_default();
+    by_root.insert(root.to_owned(), own);
+    by_root.retain(|_, it| !it.is_empty());
+    let all = by_root.values().flatten().cloned().collect();
+    if !by_root.is_empty() {
+        shown.insert(uri.clone(), by_root);
+    }
+    server.client.publish_diagnostics(uri, all, version).await;
+}
+
 impl Drop for Publishing {
     fn drop(&mut self) {
-        let (client, sent) = (self.server.client.clone(), self.sent.clone());
+        let (server, root, sent) = (self.server.clone(), self.root.clone(), self.sent.clone());
         tokio::spawn(async move {
             for file in std::mem::take(&mut *sent.lock().await).into_values() {
-                client.publish_diagnostics(file.uri, Vec::new(), None).await;
+                publish(&server, &root, file.uri, Vec::new(), None).await;
             }
         });
     }
@@ -235,14 +260,19 @@ impl Publisher {
         if self.workspace.version(&path) != version || sent.get(&path) == Some(&file) {
             return;
         }
-        let client = &self.server.client;
+        let (server, root) = (&self.server, self.workspace.root());
         // An editor may spell an open file's URI in its own way, and keep the two apart.
         if let Some(old) = sent.remove(&path).filter(|old| old.uri != file.uri) {
-            client.publish_diagnostics(old.uri, Vec::new(), None).await;
+            publish(server, root, old.uri, Vec::new(), None).await;
         }
-        client
-            .publish_diagnostics(file.uri.clone(), file.diagnostics.clone(), version)
-            .await;
+        publish(
+            server,
+            root,
+            file.uri.clone(),
+            file.diagnostics.clone(),
+            version,
+        )
+        .await;
         if version.is_some() || !file.diagnostics.is_empty() {
             sent.insert(path, file);
         }

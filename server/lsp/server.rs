@@ -28,6 +28,7 @@ pub(super) struct State {
     pub session: Mutex<Session>,
     /// Where the diffs go that are shown as files; made when first needed.
     pub scratch: Mutex<Option<tempfile::TempDir>>,
+    pub shown: super::publish::Shown,
     abilities: OnceLock<Arc<Abilities>>,
     settings: Mutex<Arc<Settings>>,
     /// The folders of `initialize`, which are opened at `initialized`.
@@ -52,6 +53,7 @@ impl Server {
             client,
             session: Mutex::default(),
             scratch: Mutex::default(),
+            shown: Default::default(),
             abilities: OnceLock::new(),
             settings: Mutex::default(),
             first_folders: Mutex::default(),

@@ -13,7 +13,7 @@ use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, Uri};
 
 use super::open_workspace::OpenWorkspace;
 use super::uris::file_path;
-use crate::workspace::{find_root, is_marked_root};
+use crate::workspace::{enclosing_roots, find_root, is_marked_root};
 
 /// Starts what runs beside a workspace, for as long as the value that it returns is kept.
 pub(super) type StartTasks<'a> = &'a dyn Fn(&Arc<OpenWorkspace>) -> Box<dyn Any + Send>;
@@ -39,6 +39,8 @@ pub(super) struct Session {
     folders: Vec<PathBuf>,
     workspaces: Vec<(Arc<OpenWorkspace>, Box<dyn Any + Send>)>,
     files: HashMap<Uri, OpenFile>,
+    /// An open file of a nested workspace as those around it know it, since their rules hold there too.
+    enclosing: HashMap<Uri, Vec<WorkspacePath>>,
 }
 
 enum OpenFile {
@@ -100,6 +102,9 @@ impl Session {
                 };
             }
         }
+        for files in self.enclosing.values_mut() {
+            files.retain(|it| is_needed(&it.workspace));
+        }
         self.workspaces
             .retain(|(workspace, _)| is_needed(workspace));
     }
@@ -125,6 +130,7 @@ impl Session {
             uri.clone(),
             self.deepest(&file).map_or(outside, OpenFile::Served),
         );
+        self.enclosing.insert(uri.clone(), self.around(&file));
         self.change(&uri, version, changes)
     }
 
@@ -136,9 +142,15 @@ impl Session {
     ) -> Result<()> {
         match self.files.get_mut(uri) {
             Some(OpenFile::Served(file)) => {
-                return file
-                    .workspace
-                    .edit(&file.path, uri, new_version, &new_changes);
+                let files = self
+                    .enclosing
+                    .get(uri)
+                    .into_iter()
+                    .flatten()
+                    .chain([&*file]);
+                let edits =
+                    files.map(|it| it.workspace.edit(&it.path, uri, new_version, &new_changes));
+                return edits.fold(Ok(()), |outcome, next| next.and(outcome));
             }
             Some(OpenFile::Outside { version, changes }) => {
                 *version = new_version;
@@ -154,7 +166,22 @@ impl Session {
 
     pub(crate) fn close(&mut self, uri: &Uri) {
         if let Some(OpenFile::Served(file)) = self.files.remove(uri) {
-            file.workspace.close(&file.path);
+            for file in self
+                .enclosing
+                .remove(uri)
+                .into_iter()
+                .flatten()
+                .chain([file])
+            {
+                file.workspace.close(&file.path);
+            }
+        }
+    }
+
+    pub(crate) fn save(&self, uri: &Uri) {
+        let enclosing = self.enclosing.get(uri).into_iter().flatten().cloned();
+        for file in enclosing.chain(self.locate(uri)) {
+            file.workspace.live.save_buffer(&file.path);
         }
     }
 
@@ -201,6 +228,21 @@ impl Session {
             .iter()
             .filter_map(locate)
             .min_by_key(|it| it.path.len())
+    }
+
+    /// A file in each open workspace that encloses its own.
+    fn around(&self, file: &Path) -> Vec<WorkspacePath> {
+        let own = self.deepest(file);
+        let roots = own.map_or_else(Vec::new, |it| enclosing_roots(it.workspace.root()));
+        let outer = self.workspaces().into_iter();
+        (outer.filter(|it| roots.iter().any(|root| root == it.root())))
+            .filter_map(|workspace| {
+                Some(WorkspacePath {
+                    path: workspace.path_of(file)?,
+                    workspace,
+                })
+            })
+            .collect()
     }
 
     fn open_workspace(&mut self, root: &Path, seen: &Path, start: StartTasks) -> Result<()> {

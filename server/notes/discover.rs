@@ -1,5 +1,6 @@
 //! Finds the folders that other tools, or the user, have marked as holding notes.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -190,7 +191,13 @@ pub(super) fn layout(
     settings: &Settings,
     samples: &mut Samples,
 ) -> Layout {
-    let mut homes = Vec::new();
+    let (nested, mut files) = (source.nested_workspaces().to_vec(), Cow::Borrowed(files));
+    if !nested.is_empty() {
+        files
+            .to_mut()
+            .retain(|it| !source.is_in_nested_workspace(it));
+    }
+    let (files, mut homes) = (&*files, Vec::new());
     for path in files {
         let folder = parent(path);
         match file_name(path) {
@@ -245,7 +252,7 @@ pub(super) fn layout(
     if has_no_code(files) && !files.iter().any(|path| layout.role(path).is_some()) {
         homes.push(home("", format_at(source)));
     }
-    Layout::new(homes, settings.patterns.clone(), series)
+    Layout::new(homes, settings.patterns.clone(), series).without(nested)
 }
 
 /// The files at any depth in a folder of notes, which may lie outside the workspace.

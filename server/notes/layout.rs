@@ -5,6 +5,7 @@
 //! elsewhere by their shape, which `series` judges.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 
@@ -32,6 +33,8 @@ pub struct Layout {
     globs: GlobSet,
     /// The series of records in folders that are neither marked nor named for them.
     series: BTreeSet<Series>,
+    /// The nested workspaces, whose notes are their own unless the config names them.
+    nested: Vec<Arc<str>>,
 }
 
 /// A folder of notes that a tool or the user has marked as such.
@@ -65,7 +68,10 @@ static PLAIN: Home = Home {
 
 impl PartialEq for Layout {
     fn eq(&self, other: &Self) -> bool {
-        self.homes == other.homes && self.patterns == other.patterns && self.series == other.series
+        self.homes == other.homes
+            && self.patterns == other.patterns
+            && self.series == other.series
+            && self.nested == other.nested
     }
 }
 
@@ -86,7 +92,12 @@ impl Layout {
             patterns,
             globs,
             series,
+            nested: Vec::new(),
         }
+    }
+
+    pub(super) fn without(self, nested: Vec<Arc<str>>) -> Self {
+        Self { nested, ..self }
     }
 
     pub fn homes(&self) -> &[Home] {
@@ -135,6 +146,9 @@ impl Layout {
         }
         if self.globs.is_match(path) {
             return role_in(Format::Native, file_name(path));
+        }
+        if self.nested.iter().any(|it| is_under(path, it)) {
+            return None;
         }
         if let Some(folder) = folders::named_folder(path) {
             return role_in(Format::Native, within(path, folder)?);

@@ -269,15 +269,15 @@ pub(crate) const INVARIANT_KEYS: &[(&str, &str)] = &[
         "changes_with",
         "A file that must change with the governed ones",
     ),
-    ("imports", "Which imports count: static, dynamic, type"),
+    ("imports", "Which imports count: static, dynamic, type, dev"),
     ("indirect", "true: an import through other files counts"),
     (
         "ignore_imports",
-        "imports that do not count, each as `importer -> imported`",
+        "Imports that do not count, each as `importer -> imported`",
     ),
     (
         "unless_text",
-        "exempts what a match of this regular expression overlaps",
+        "A regular expression that exempts what it overlaps",
     ),
     (
         "unless_annotated",

@@ -37,6 +37,17 @@ pub(crate) fn find_root(start: &Path) -> Result<PathBuf> {
     Ok(root.unwrap_or(folder).to_owned())
 }
 
+/// The workspaces of the same repository that hold the one at `root`, the nearest first. Their rules
+/// may hold in it too.
+pub(crate) fn enclosing_roots(root: &Path) -> Vec<PathBuf> {
+    let outer = |inner: &PathBuf| {
+        let above = inner.parent().filter(|_| !inner.join(".git").exists())?;
+        let root = above.ancestors().find(|it| is_marked_root(it))?;
+        Some(root.to_owned())
+    };
+    std::iter::successors(outer(&root.to_owned()), outer).collect()
+}
+
 /// Whether `folder` is surely a project, as opposed to a root that [`find_root`] fell back on.
 pub(crate) fn is_marked_root(folder: &Path) -> bool {
     ROOT_MARKERS

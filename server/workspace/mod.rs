@@ -23,7 +23,7 @@ mod view;
 mod watcher;
 
 pub(crate) use comparison::Comparison;
-pub(crate) use context::{Progress, find_root, is_marked_root};
+pub(crate) use context::{Progress, enclosing_roots, find_root, is_marked_root};
 pub(crate) use document::{Document, Position};
 pub(crate) use live::Workspace;
 pub(crate) use scanner::Reading;

@@ -17,7 +17,9 @@ use super::context::WorkspaceContext;
 use super::extractor::Version;
 use crate::files::git::ATTRIBUTES_FILE;
 use crate::files::{CONFIG_PATH, Config, Disk, Git, Ignores, Listing, Source, Stamp, Text, paths};
+use crate::govern;
 use crate::graph::SourceFile;
+use crate::notes::{NoteSet, Settings, is_page};
 use crate::store::{Key, facts_key};
 use crate::syntax::{Language, Summary};
 
@@ -240,19 +242,35 @@ impl Scanner {
         let git = git.or_else(|| Git::discover(root).map(Arc::new));
         let unlisted = Disk::unlisted(Ignores::new(root, git.clone(), &[]));
         self.config = Arc::new(Config::load(&unlisted));
-        let ignores = Ignores::new(root, git, &self.config.exclude);
-        let listing = self.listing.refreshed(&ignores);
-        if listing != *self.listing {
-            self.listing = Arc::new(listing);
-            self.is_saved = false;
+        // The notes say which nested workspaces to enter, and entering one may reveal another.
+        let (mut entered, mut tried) = (self.listing.entered.clone(), Vec::new());
+        while !tried.contains(&entered) {
+            tried.push(entered.clone());
+            let ignores = Ignores::new(root, git.clone(), &self.config.exclude).entering(entered);
+            let listing = self.listing.refreshed(&ignores);
+            if listing != *self.listing {
+                self.listing = Arc::new(listing);
+                self.is_saved = false;
+            }
+            *self.context.unread_folders.lock() = self.listing.failures(&ignores);
+            self.disk = Arc::new(Disk::listed(ignores, &self.listing));
+            entered = self.workspaces_under_rules();
         }
-        *self.context.unread_folders.lock() = self.listing.failures(&ignores);
-        self.disk = Arc::new(Disk::listed(ignores, &self.listing));
         *self.context.disk.lock() = self.disk.clone();
+    }
+
+    fn workspaces_under_rules(&self) -> Vec<Arc<str>> {
+        if self.disk.nested_workspaces().is_empty() {
+            return Vec::new();
+        }
+        let settings = Settings::new(&self.context.root, &self.config.notes, &self.config.shared);
+        let notes = NoteSet::load_through(&self.context.store, &*self.disk, &settings);
+        govern::workspaces_under_rules(&notes, &*self.disk)
     }
 
     fn may_change_listing(&self, path: &str) -> bool {
         if path == CONFIG_PATH
+            || (!self.disk.nested_workspaces().is_empty() && is_page(path))
             || Ignores::affects_neighbours(paths::file_name(path))
             || self.listing.has_folder(path)
         {

@@ -184,7 +184,8 @@ impl Anchors {
     }
 
     fn cited_in(&self, file: FileId) -> Vec<Cited<'_>> {
-        if !self.current.graph.source_file(file).may_have_remarks() {
+        let source = self.current.graph.source_file(file);
+        if !source.may_have_remarks() || self.current.source.is_in_nested_workspace(&source.path) {
             return Vec::new();
         }
         let (facts, path) = (

@@ -144,7 +144,7 @@ impl<'a> CheckedFile<'a> {
     }
 
     pub(super) fn dependencies(&self) -> &[Dependency] {
-        let resolve = |id| self.rules.dependencies(id);
+        let resolve = |id| self.rules.dependencies(id, self);
         (self.dependencies).get_or_init(|| self.id.map(resolve).unwrap_or_default())
     }
 

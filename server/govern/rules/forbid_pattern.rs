@@ -3,10 +3,9 @@
 use super::matcher::has_word;
 use super::patterns::{Match, queries};
 use super::spellings::{imported_path, leading_name};
-use super::{CheckedFile, Checker, Reads, Rules, Violation};
+use super::{CheckedFile, Checker, Reads, Rules, Violation, quoted};
 use crate::govern::catalog::NoteRule;
 use crate::graph::FileId;
-use crate::notes::{one_line, shorten};
 
 pub(super) const CHECKER: Checker = Checker {
     reads: Reads::Code,
@@ -32,17 +31,17 @@ impl Rules {
         file: &CheckedFile<'_>,
         found: &Match,
     ) -> Option<Violation> {
-        let shown = shorten(&one_line(&found.text), 60);
+        let shown = quoted(&found.text);
         // Reformatting an old violation must not make it a new one.
         let matched = found.text.replace('\'', "\"").replace([',', ';'], "");
         let violation = |what: String| self.violation(rule, file, found.span, &what, &matched);
         let Some(other) = &found.other_meaning else {
-            return Some(violation(format!("uses `{shown}`")));
+            return Some(violation(format!("uses {shown}")));
         };
         // Unless something has the name in its own right, the pattern may mean the alias.
         let name = leading_name(&found.text);
         (!self.is_imported_by_name(name)).then(|| {
-            violation(format!("may use `{shown}`, where `{name}` is `{other}`")).undetermined(
+            violation(format!("may use {shown}, where `{name}` is `{other}`")).undetermined(
                 "if the pattern means what is imported here, write its own name in the pattern",
             )
         })

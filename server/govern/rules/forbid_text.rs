@@ -1,8 +1,7 @@
 //! `forbid_text`: no governed text, comments included, matches a regular expression.
 
-use super::{CheckedFile, Checker, Reads, Rules, Violation};
+use super::{CheckedFile, Checker, Reads, Rules, Violation, quoted};
 use crate::govern::catalog::NoteRule;
-use crate::notes::{one_line, shorten};
 
 pub(super) const CHECKER: Checker = Checker {
     reads: Reads::Text,
@@ -25,7 +24,7 @@ fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Vio
     spans.dedup();
     let violations = spans.into_iter().map(|span| {
         let text = span.slice(file.text());
-        let what = format!("has `{}`", shorten(&one_line(text), 60));
+        let what = format!("has {}", quoted(text));
         rules.violation(rule, file, span, &what, text)
     });
     violations.collect()

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotations::{is_exempt, is_import_exempt};
+use super::loaded::loaded_modules;
 use super::{CheckedFile, Rules, Violation};
 use crate::govern::catalog::NoteRule;
 use crate::graph::{Confidence, Dependency, Edge, EdgeKind, FileId, Symbol};
@@ -45,9 +46,12 @@ pub(super) struct ImportCache {
 }
 
 impl Rules {
-    pub(super) fn dependencies(&self, file: FileId) -> Arc<[Dependency]> {
-        let resolve = || self.current.graph.direct_dependencies(file).into();
-        self.imports.dependencies.get_or(file, resolve)
+    pub(super) fn dependencies(&self, id: FileId, file: &CheckedFile<'_>) -> Arc<[Dependency]> {
+        self.imports.dependencies.get_or(id, || {
+            let mut all = self.current.graph.direct_dependencies(id);
+            all.extend(loaded_modules(&self.current.graph, id, file));
+            all.into()
+        })
     }
 
     /// The imports that a rule's modifiers let count.
@@ -221,10 +225,16 @@ fn style(file: &CheckedFile<'_>, dependency: &Dependency) -> ImportStyle {
     let is_in_function = (facts.definition_at(dependency.span.start)).is_some_and(|inner| {
         (facts.ancestry(Scope::of(inner))).any(|it| facts.definition(it).kind.is_function())
     });
-    let start = facts.line_start(dependency.line).unwrap_or_default() as usize;
-    let rest = file.text().get(start..).unwrap_or_default();
-    let line = rest.lines().next().unwrap_or_default();
-    match runs_imports && (is_in_function || LOADERS.iter().any(|it| line.contains(it))) {
+    let text = file.text().split_at_checked(dependency.span.start as usize);
+    let (before, rest) = text.unwrap_or_default();
+    // The call is around the import's place, or follows the names that it binds.
+    let ends: &[char] = match facts.language.dialect().imports.modules {
+        ModuleSystem::Node => &['"', '\'', '`'],
+        _ => &['\n', '#'],
+    };
+    let up_to_module = rest.split(ends).next().unwrap_or_default();
+    let is_loaded = |it: &&str| before.trim_end().ends_with(it) || up_to_module.contains(it);
+    match runs_imports && (is_in_function || LOADERS.iter().any(is_loaded)) {
         true => ImportStyle::Dynamic,
         false => ImportStyle::Static,
     }

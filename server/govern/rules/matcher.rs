@@ -39,7 +39,7 @@ pub(super) enum Refusal {
 
 pub(super) struct Matcher {
     pattern: Pattern,
-    /// The pattern with a bare generator in place of some lists of arguments.
+    /// The pattern with a bare generator in place of some lists of arguments, or as a member.
     variants: Vec<Pattern>,
     /// The longest word that every match holds.
     word: String,
@@ -90,7 +90,11 @@ impl Matcher {
                 .unwrap_or_default(),
             names,
             repeats: variables.windows(2).any(|it| it[0] == it[1]),
-            variants: with_generators(&pattern, &text, language),
+            variants: [
+                with_generators(&pattern, &text, language),
+                as_member(&text, language),
+            ]
+            .concat(),
             pattern,
         })
     }
@@ -202,6 +206,20 @@ fn parse(text: &str, language: Language) -> Result<Pattern, Refusal> {
         true => Err(Refusal::PartOfName),
         false => Ok(pattern),
     }
+}
+
+/// What reads as a local variable or an assignment may also be a field, or an element's attribute.
+fn as_member(text: &str, language: Language) -> Vec<Pattern> {
+    let is_member = |pattern: &Pattern| {
+        matches!(pattern.node, PatternNode::Internal { kind_id, .. }
+            if matches!(language.grammar().node_kind_for_id(kind_id), Some("field_declaration" | "jsx_attribute")))
+    };
+    let contexts = language.dialect().patterns.contexts.iter();
+    let readings = contexts.filter(|_| text.ends_with(';') || text.contains('='));
+    readings
+        .filter_map(|it| parse_within(text, it, language)?.ok())
+        .filter(is_member)
+        .collect()
 }
 
 fn parse_within(text: &str, context: &str, language: Language) -> Option<Result<Pattern, Refusal>> {

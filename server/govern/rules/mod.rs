@@ -20,10 +20,12 @@ mod generators;
 mod ignored_imports;
 mod imports;
 mod layers;
+mod loaded;
 mod manifests;
 mod matcher;
 mod must_call;
 mod names;
+mod nested;
 mod no_cycles;
 mod objects;
 mod only_called_by;
@@ -49,6 +51,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::checker::Reads;
+pub(crate) use self::nested::workspaces_under_rules;
 pub(super) use self::patterns::PatternCache;
 pub(super) use self::waivers::{Waiver, split_by_age, waive};
 
@@ -59,7 +62,7 @@ use self::scope::Region;
 use super::anchors::Anchors;
 use super::catalog::{Catalog, NoteRule};
 use super::{Code, Finding, Place, Severity};
-use crate::notes::{one_line, shorten};
+use crate::notes::one_line;
 use crate::revision::{Diff, IndexedRevision};
 use crate::store::MemoryCache;
 use crate::syntax::Span;
@@ -130,7 +133,9 @@ impl Rules {
                 || (self.follows_imports && !rules.any(|it| self.searches_by_name(it)))
         };
         // Outside code, what looks like a waiver may be prose about one.
-        if !unused.is_empty() && graph.file(path).is_some() && is_sure() {
+        let is_own_code =
+            graph.file(path).is_some() && !self.current.source.is_in_nested_workspace(path);
+        if !unused.is_empty() && is_own_code && is_sure() {
             findings.extend(unused.into_iter().map(Waiver::into_unused));
         }
         findings
@@ -198,8 +203,7 @@ impl Rules {
     ) -> Vec<Violation> {
         let lacks = |&span: &Span| places(span).is_some_and(|it| it.is_empty());
         let omission = |region: Region| {
-            let shown = shorten(&one_line(required), 80);
-            let what = format!("has nothing that matches `{shown}`");
+            let what = format!("has nothing that matches {}", quoted(required));
             let violation = match region.symbol {
                 Some((name, span)) => {
                     self.violation(rule, file, span, &format!("`{name}` {what}"), required)
@@ -264,6 +268,15 @@ impl Rules {
             advice: "change the code".into(),
             waiver,
         }
+    }
+}
+
+/// Code or text as a message quotes it: on one line, and cut if it is long.
+fn quoted(code: &str) -> String {
+    let line = one_line(code);
+    match line.char_indices().nth(60) {
+        Some((end, _)) => format!("`{}…`", &line[..end]),
+        None => format!("`{line}`"),
     }
 }
 

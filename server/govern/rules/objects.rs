@@ -8,10 +8,11 @@ use ast_grep_config::{DeserializeEnv, Rule, SerializableRule};
 use ast_grep_core::Matcher as _;
 use ast_grep_core::meta_var::MetaVarEnv;
 use ast_grep_core::tree_sitter::StrDoc;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::matcher::{Document, Grammar, Matcher, Refusal, WHOLE_PATTERN};
 use super::patterns::Match;
+use super::spellings::plain_spellings;
 use super::unify::Code;
 use crate::syntax::Language;
 
@@ -40,7 +41,7 @@ impl RuleObject {
             keys.remove("pattern");
         }
         let by_name = |value: Option<Value>| -> Result<HashMap<String, SerializableRule>, Refusal> {
-            value.map_or_else(|| Ok(HashMap::new()), read)
+            value.map_or_else(|| Ok(HashMap::new()), |it| read(it, language))
         };
         let environment = DeserializeEnv::new(Grammar(language));
         let environment = environment
@@ -49,7 +50,7 @@ impl RuleObject {
         let compile = |rule| environment.deserialize_rule(rule).map_err(invalid);
         let has_conditions = !keys.is_empty() || pattern.is_none();
         let conditions = has_conditions
-            .then(|| compile(read(keys.into())?))
+            .then(|| compile(read(keys.into(), language)?))
             .transpose()?;
         let mut compiled = HashMap::new();
         for (name, rule) in by_name(constraints)? {
@@ -73,7 +74,8 @@ impl RuleObject {
 
     /// The matches of an object that has no outermost pattern.
     pub(super) fn find(&self, document: &Document) -> Vec<Match> {
-        let nodes = document.root().dfs().filter(Code::is_named);
+        let root = document.root();
+        let nodes = root.dfs().filter(Code::is_named);
         let found = nodes.filter(|it| self.accepts(it, MetaVarEnv::new()));
         let matches = found.map(|it| Match {
             span: it.range().into(),
@@ -96,28 +98,41 @@ impl RuleObject {
     }
 }
 
-fn read<T: serde::de::DeserializeOwned>(mut value: Value) -> Result<T, Refusal> {
-    mark_whole_patterns(&mut value);
+fn read<T: serde::de::DeserializeOwned>(
+    mut value: Value,
+    language: Language,
+) -> Result<T, Refusal> {
+    spell_out_patterns(&mut value, language);
     serde_json::from_value(value).map_err(invalid)
 }
 
-fn mark_whole_patterns(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(mark_whole_patterns),
-        Value::Object(keys) => {
-            for (key, value) in keys {
-                if matches!(key.as_str(), "pattern" | "regex")
-                    && (value.is_number() || value.is_boolean())
-                {
-                    *value = value.to_string().into();
-                }
-                match value {
-                    Value::String(text) if key == "pattern" => text.insert(0, WHOLE_PATTERN),
-                    _ => mark_whole_patterns(value),
-                }
-            }
+/// Puts in place of each inner pattern its spellings, since ast-grep's own matcher is strict.
+fn spell_out_patterns(value: &mut Value, language: Language) {
+    for item in value.as_array_mut().into_iter().flatten() {
+        spell_out_patterns(item, language);
+    }
+    let Some(keys) = value.as_object_mut() else {
+        return;
+    };
+    for (key, value) in keys.iter_mut() {
+        if matches!(key.as_str(), "pattern" | "regex") && (value.is_number() || value.is_boolean())
+        {
+            *value = value.to_string().into();
         }
-        _ => {}
+        spell_out_patterns(value, language);
+    }
+    let Some(Value::String(written)) = keys.get("pattern") else {
+        return;
+    };
+    let mut spellings = plain_spellings(written, language);
+    spellings.retain(|it| it == written || Matcher::compile(it, language).is_ok());
+    let patterns = spellings
+        .iter()
+        .map(|it| json!({"pattern": format!("{WHOLE_PATTERN}{it}")}));
+    let any = json!({"any": patterns.collect::<Vec<_>>()});
+    keys.remove("pattern");
+    if let Value::Array(all) = keys.entry("all").or_insert(json!([])) {
+        all.insert(0, any);
     }
 }
 

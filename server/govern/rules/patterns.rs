@@ -231,7 +231,7 @@ impl Rules {
         document: &Document,
         facts: &FileFacts,
     ) -> Vec<Match> {
-        let (text, language) = (document.source().as_str(), facts.language);
+        let (text, language) = (document.source(), facts.language);
         let matchers_of = |spellings: Vec<String>| -> Vec<_> {
             let matchers = spellings
                 .iter()

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::expressions::split_expression;
 use super::scope::WHOLE_FILE;
-use super::{CheckedFile, Checker, Flaw, Reads, Rules, Violation};
+use super::{CheckedFile, Checker, Flaw, Reads, Rules, Violation, quoted};
 use crate::govern::catalog::NoteRule;
-use crate::notes::{Located, one_line, shorten};
+use crate::notes::{Located, one_line};
 use crate::revision::SymbolParts;
 use crate::syntax::Span;
 
@@ -29,14 +29,13 @@ fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Vio
         .filter_map(|written| {
             let ((_, wanted), (span, value)) =
                 (read(rules, first).ok()?, read(rules, written).ok()?);
-            let shown = |value: &str| shorten(&one_line(value), 60);
             (value != wanted).then(|| match span {
                 Some(span) => {
                     let what = format!(
-                        "is `{}` where {} is `{}`",
-                        shown(&value),
+                        "is {} where {} is {}",
+                        quoted(&value),
                         first.value,
-                        shown(&wanted)
+                        quoted(&wanted)
                     );
                     rules.violation(rule, file, span, &what, &written.value)
                 }
@@ -104,7 +103,11 @@ fn read(rules: &Rules, written: &Located) -> Result<(Option<Span>, String), Stri
         return Ok((None, text.replace("\r\n", "\n")));
     };
     let definition = file.facts().and_then(|facts| {
-        Some(facts.definition(*SymbolParts::named(facts, key)?.definitions.first()?))
+        let mut named = (facts.definitions.iter()).filter(|it| facts.text(it.name) == key);
+        match SymbolParts::named(facts, key) {
+            Some(parts) => Some(facts.definition(*parts.definitions.first()?)),
+            None => named.next().filter(|_| named.next().is_none()),
+        }
     });
     let definition = definition.ok_or_else(|| format!("no `{key}` in {path}"))?;
     let start = definition

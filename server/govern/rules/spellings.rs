@@ -1,8 +1,12 @@
 //! The ways in which one file may write what a pattern forbids.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::imports::IMPORT_WORDS;
 use super::matcher::{Document, places_of};
-use crate::syntax::{FileFacts, Import, ImportKind, Language, ModuleSystem, Span, Term};
+use crate::syntax::{FileFacts, Import, ImportKind, Language, ModuleSystem, Span, Term, words};
 
 /// The pattern as written, through each import and in full, each in every style of call and quote.
 pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<String> {
@@ -41,6 +45,20 @@ pub(super) fn spellings_with(
 }
 
 fn in_every_style(mut all: Vec<String>, language: Language, text: &str) -> Vec<String> {
+    if language.dialect().imports.modules == ModuleSystem::Node {
+        let members: Vec<_> = all.iter().flat_map(|it| other_accesses(it, text)).collect();
+        all.extend(members);
+    }
+    let references: Vec<_> = all
+        .iter()
+        .filter_map(|it| method_reference(it, text))
+        .collect();
+    all.extend(references);
+    let annotations = all
+        .iter()
+        .filter(|it| it.starts_with('@') && !it.contains(['(', ' ', '\n']));
+    let with_arguments: Vec<_> = annotations.map(|it| format!("{it}($$$)")).collect();
+    all.extend(with_arguments);
     let calls: Vec<_> = (all.iter())
         .filter_map(|it| restyled_call(it, language, text))
         .collect();
@@ -168,11 +186,22 @@ fn qualified(pattern: &str, facts: &FileFacts, text: &str) -> Vec<String> {
         match import.kind {
             ImportKind::Wildcard => Some(path + "."),
             // A module that is named after what it holds, as `datetime` is.
-            _ if path == name => Some(path + "."),
+            _ if path == name => Some(match facts.text(import.alias) {
+                "" => path + ".",
+                alias => format!("{alias}."),
+            }),
             _ => path.strip_suffix(name).map(str::to_owned),
         }
     });
-    (implicit.iter().cloned().chain(imported))
+    // A type can be written in full with no import, after packages in lower case.
+    let is_type =
+        facts.language.dialect().scoping.namespaces && name.starts_with(char::is_uppercase);
+    let in_full = places_of(text, name).filter(|_| is_type).filter_map(|at| {
+        let before = text[..at].rsplit(|it| !is_name(it) && it != '.').next()?;
+        (before.matches('.').count() > 1 && !before.contains(char::is_uppercase))
+            .then(|| before.to_owned())
+    });
+    (implicit.iter().cloned().chain(imported).chain(in_full))
         .filter(|prefix| prefix.ends_with(['.', ':', '\\']))
         .filter(|prefix| text.contains(&format!("{prefix}{name}")))
         .map(|prefix| format!("{keyword}{prefix}{rest}"))
@@ -189,6 +218,66 @@ fn restyled_call(pattern: &str, language: Language, text: &str) -> Option<String
     let opening = &language.dialect().patterns.type_arguments;
     (!name.is_empty() && text.contains(&format!("{name}{opening}")))
         .then(|| format!("{callee}{opening}$$$>({arguments})"))
+}
+
+/// In JavaScript, `a.b` is also `a["b"]`, and `b` after `const { b } = a`.
+fn other_accesses(pattern: &str, text: &str) -> Vec<String> {
+    let mut all = Vec::new();
+    for (at, _) in pattern.match_indices('.') {
+        let (object, name) = (&pattern[..at], first_name(&pattern[at + 1..]));
+        let rest = &pattern[at + 1 + name.len()..];
+        if name.is_empty() || name.starts_with('$') {
+            continue;
+        }
+        if ['"', '\'']
+            .iter()
+            .any(|it| text.contains(&format!("[{it}{name}{it}]")))
+        {
+            all.push(format!("{object}[\"{name}\"]{rest}"));
+        }
+        let assignment = format!("}} = {object}");
+        for (end, _) in text.match_indices(&assignment) {
+            let is_whole = text[end + assignment.len()..].starts_with([';', '\r', '\n']);
+            let members = text[..end]
+                .rsplit('{')
+                .next()
+                .unwrap_or_default()
+                .split(',');
+            let renamed = members.map(|it| it.split_once(':').unwrap_or((it, it)));
+            let bound = renamed.filter(|it| is_whole && first_name(it.0.trim()) == name);
+            all.extend(bound.map(|it| format!("{}{rest}", first_name(it.1.trim()))));
+        }
+    }
+    all
+}
+
+/// `URI::create`, as Java passes on a method, for a call of it with any arguments.
+fn method_reference(pattern: &str, text: &str) -> Option<String> {
+    let (callee, arguments) = pattern.strip_suffix(')')?.rsplit_once('(')?;
+    let (object, name) = callee.rsplit_once('.')?;
+    let is_open = |it: &str| it.is_empty() || (it.starts_with('$') && first_name(it) == it);
+    (arguments.split(',').map(str::trim).all(is_open) && text.contains(&format!("::{name}")))
+        .then(|| format!("{object}::{name}"))
+}
+
+/// The spellings of a pattern that need no file: with each `$$$` standing for nothing, with type
+/// arguments, with `?.` and in other quotes.
+pub(super) fn plain_spellings(pattern: &str, language: Language) -> Vec<String> {
+    const MOST: usize = 16;
+    static ELLIPSIS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$\$\$\w*\s*,|,\s*\$\$\$\w*").expect("valid"));
+    let (mut all, mut next) = (vec![pattern.to_owned()], 0);
+    while let Some(longer) = all.get(next).filter(|_| all.len() < MOST).cloned() {
+        for found in ELLIPSIS.find_iter(&longer) {
+            let shorter = [&longer[..found.start()], &longer[found.end()..]].concat();
+            all.extend((!all.contains(&shorter)).then_some(shorter));
+        }
+        next += 1;
+    }
+    // A text in which every style occurs.
+    let opening = &language.dialect().patterns.type_arguments;
+    let styles = words(pattern).map(|(_, name)| format!("?.{name}{opening} "));
+    in_every_style(all, language, &styles.collect::<String>())
 }
 
 /// With `?.` for one `.`, which some grammars read as another kind of expression.

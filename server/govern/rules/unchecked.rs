@@ -129,8 +129,10 @@ impl Rules {
                 Reads::Calls => Vec::new(),
                 Reads::Text | Reads::Listing | Reads::OtherFiles | Reads::Change => Vec::new(),
             };
-            let nested = self.current.checkout.disk.nested_workspaces().iter();
-            let nested = nested.filter(|it| rule.paths.reaches_into(it));
+            // Only a rule that is not saved yet can reach a workspace that was not entered.
+            let entered = self.current.checkout.disk.ignores().entered();
+            let nested = self.current.source.nested_workspaces().iter();
+            let nested = nested.filter(|it| !entered.contains(it) && rule.reaches_into(it));
             let gaps = gaps
                 .into_iter()
                 .chain(nested.map(|it| whole_gap(it, Cause::NestedWorkspace)));

@@ -1,7 +1,7 @@
 //! Whether one node of code fits a pattern.
 //!
 //! It is more lenient than ast-grep where a ban would otherwise miss: `$$$` takes any number of
-//! nodes wherever it stands, named arguments come in any order, and `?.` and `!` make no difference.
+//! nodes wherever it stands, named arguments come in any order, and modifiers, `?.` and `!` make no difference.
 
 use ast_grep_core::matcher::{PatternNode, kind_utils};
 use ast_grep_core::meta_var::{MetaVarEnv, MetaVariable};
@@ -86,6 +86,10 @@ impl<'p, 't> Bindings<'p, 't> {
                     && (!is_named || is_same()))
                     || matches!((&**text, &*written), (".", "?." | "&.") | ("->", "?->"))
             }
+            PatternNode::Internal { kind_id, children } if code.kind() == "modifiers" => {
+                let is_there = |it| code.children().any(|part| self.fits(it, &part));
+                *kind_id == code.kind_id() && children.iter().all(is_there)
+            }
             PatternNode::Internal { kind_id, children } => {
                 is_of_kind(code, *kind_id) && self.fits_list(children, code.children().collect())
             }
@@ -136,9 +140,13 @@ impl<'p, 't> Bindings<'p, 't> {
                 break Fit::No;
             };
             let is_terminal = matches!(next, PatternNode::Terminal { .. });
-            if self.fits(next, part) {
+            let is_variable = matches!(next, PatternNode::MetaVar { .. });
+            if !(is_variable && is_modifier(part)) && self.fits(next, part) {
                 wanted = rest;
-            } else if (!is_terminal || part.is_named()) && !matches!(&*part.text(), "?." | "?") {
+            } else if (!is_terminal || part.is_named())
+                && !matches!(&*part.text(), "?." | "?")
+                && !is_modifier(part)
+            {
                 break Fit::No;
             }
             parts = later;
@@ -196,6 +204,19 @@ impl<'p, 't> Bindings<'p, 't> {
 }
 
 const NAMING_SIGNS: [&str; 3] = ["=", ":", "=>"];
+
+/// Such as `public` or an annotation, which a pattern for a declaration need not write.
+fn is_modifier(code: &Code<'_>) -> bool {
+    let kind = code.kind();
+    matches!(
+        &*kind,
+        "modifiers"
+            | "modifier"
+            | "visibility_modifier"
+            | "accessibility_modifier"
+            | "attribute_list"
+    )
+}
 
 /// Whether `code` is of a kind, or is that kind's form for a value that may be null.
 fn is_of_kind(code: &Code<'_>, kind: u16) -> bool {

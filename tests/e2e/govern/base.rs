@@ -220,7 +220,7 @@ fn hiding_a_governed_file_is_listed() {
 fn marking_a_governed_folder_as_someone_elses_is_listed_once() {
     for (path, marker) in [
         ("src/CACHEDIR.TAG", "src/CACHEDIR.TAG"),
-        ("src/.precedent/config.toml", "src/.precedent"),
+        ("src/pyvenv.cfg", "src/pyvenv.cfg"),
     ] {
         let project = adopted();
         project.write("src/fresh/pyvenv.cfg", "");
@@ -233,7 +233,7 @@ fn marking_a_governed_folder_as_someone_elses_is_listed_once() {
         );
         assert!(project.text("review").contains(marker));
         project.commit("Mark");
-        project.write("src/.precedent/more", "");
+        project.write("src/more/CACHEDIR.TAG", "");
         assert!(project.json("check --base HEAD")["relaxations"].is_null());
     }
 }

@@ -25,6 +25,84 @@ const CASES: &[(&str, &str, &str, &str)] = &[
         "package a\nfunc f() { fmt.Println(1) }\n",
     ),
     (
+        r"forbid_text: 'uses: \S+@\S+', unless_text: '@[0-9a-f]{7}$', examples: {bad: ['uses: a@v1'], good: ['uses: a@0123abc']}",
+        "//- /src/a.yml\n- uses: a/b@0123abc",
+        "src/a.yml",
+        "- uses: a/b@0123abc\n- uses: c/d@main\n",
+    ),
+    (
+        "require_text: SPDX, unless_text: '@generated'",
+        "//- /src/a.ts\n// @generated",
+        "src/a.ts",
+        "start();\n",
+    ),
+    (
+        "forbid_import: db.py, indirect: true, ignore_imports: ['one.py -> db.py', 'src/old.py -> db']",
+        "//- /src/a.py\nimport one\n//- /src/old.py\nimport db\n//- /one.py\nimport db\n//- /two.py\nimport db\n//- /db.py\n",
+        "src/a.py",
+        "import two\n",
+    ),
+    (
+        "forbid_import: api.py",
+        "//- /src/a.py\nimport db\n//- /api.py\nimport db\n//- /db.py\n",
+        "src/a.py",
+        "from api import db\n",
+    ),
+    (
+        "forbid_import: os.path",
+        "//- /src/a.py\nimport os\nos.getcwd()",
+        "src/a.py",
+        "import os\nos.path.join(a)\n",
+    ),
+    (
+        "only_import: [zod], imports: static",
+        "//- /src/package.json\n{\"dependencies\": {\"zod\": \"1\"}, \"devDependencies\": {\"jest\": \"1\"}}",
+        "src/package.json",
+        "{\"dependencies\": {\"jest\": \"1\"}}\n",
+    ),
+    (
+        "applies_to: ['/*'], names: {file: '^README'}",
+        "//- /README.md\n//- /src/a.py\n",
+        "scratch.txt",
+        "x\n",
+    ),
+    (
+        "forbid_pattern: {pattern: $G.scan($$$), not: {pattern: '$G.scan({ $$$, dot: true, $$$ })'}}",
+        "//- /src/a.ts\ng.scan({ dot: true });\ng?.scan({ cwd, dot: true });",
+        "src/a.ts",
+        "g.scan({ cwd, dot: false });\n",
+    ),
+    (
+        "forbid_pattern: {pattern: ask($$$), not: {inside: {pattern: guarded($$$), stopBy: end}}}",
+        "//- /src/a.ts\nguarded<Reply>(() => ask());",
+        "src/a.ts",
+        "other(() => ask());\n",
+    ),
+    (
+        "forbid_pattern: process.exit($$$)",
+        "//- /src/a.ts\nconst { exit } = process.other;\nexit(1);",
+        "src/a.ts",
+        "const { env, exit: quit } = process;\nquit(1);\n",
+    ),
+    (
+        "forbid_pattern: process.env",
+        "//- /src/a.ts\nother['env'];",
+        "src/a.ts",
+        "f(process['env']);\n",
+    ),
+    (
+        "forbid_pattern: URI.create($A)",
+        "//- /src/A.java\nclass A { Object a = all.map(Other::create); }",
+        "src/A.java",
+        "class A { Object a = all.map(URI::create); }\n",
+    ),
+    (
+        "forbid_import: heavy, imports: static",
+        "//- /src/a.ts\nconst {\n  a,\n} = await import('heavy');",
+        "src/a.ts",
+        "import a from 'heavy'; const b = () => import('other');\n",
+    ),
+    (
         "require_pattern: register($$$)",
         "//- /src/a.ts\nregister(a);",
         "src/a.ts",
@@ -152,13 +230,16 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ),
 ];
 
-fn with_rule(files: &str, keys: &str) -> Project {
+fn ruling(keys: &str) -> String {
     let invariant = format!("- {{rule: It holds., severity: blocking, {keys}}}");
-    governed(
-        files,
+    note(
         &format!("applies_to: [src]\ndrift: off\ninvariants:\n{invariant}"),
         "",
     )
+}
+
+fn with_rule(files: &str, keys: &str) -> Project {
+    Project::committed(&format!("{files}\n{}", ruling(keys)))
 }
 
 fn has(project: &Project, command: &str, start: &str) -> bool {
@@ -209,6 +290,97 @@ fn each_rule_is_quiet_on_good_code_and_fires_at_every_door() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// The keys of an invariant, a file's extension, and code that keeps it and breaks it.
+const SPELLINGS: &[(&str, &str, &str, &str)] = &[
+    (
+        "forbid_import: ..internal..",
+        "java",
+        "import a.internals.B;",
+        "import a.b.internal.C;",
+    ),
+    (
+        "forbid_import: requests",
+        "py",
+        "# import_module('requests')\nimport_module(name)",
+        "importlib.import_module('requests.auth')",
+    ),
+    (
+        "forbid_import: lodash",
+        "ts",
+        "import(`lodash${name}`);",
+        "import(`lodash`);",
+    ),
+    (
+        "forbid_import: log",
+        "rs",
+        "// log::info!(1)\nfn f() {}",
+        "fn f() { log::info!(1); }",
+    ),
+    (
+        "forbid_pattern: 'style={$A}'",
+        "tsx",
+        "<p id={a} />;",
+        "<p style={a} />;",
+    ),
+    (
+        "forbid_pattern: '@Inject $T $F;'",
+        "java",
+        "class A { private B b; }",
+        "class A { @Inject private B b; }",
+    ),
+    (
+        "forbid_pattern: '@Inject'",
+        "java",
+        "class A { @Other(1) B b; }",
+        "class A { @Inject(1) B b; }",
+    ),
+    (
+        "forbid_pattern: new Date()",
+        "java",
+        "class A { B b = new Outer.Date(); }",
+        "class A { B b = new java.util.Date(); }",
+    ),
+    (
+        "forbid_pattern: 'async void $F() { $$$ }'",
+        "cs",
+        "class A { public void F() { G(); } }",
+        "class A { public async void F() { G(); } }",
+    ),
+    (
+        "forbid_pattern: 'except: $$$'",
+        "py",
+        "try: a()\nexcept E: pass",
+        "try:\n  a()\nexcept:\n  pass",
+    ),
+    (
+        "forbid_pattern: '@mark.skip'",
+        "py",
+        "@mark.slow\ndef f(): pass",
+        "@mark.skip(reason=1)\ndef f(): pass",
+    ),
+    (
+        "forbid_pattern: datetime.now()",
+        "py",
+        "other.datetime.now()",
+        "import datetime as dt\ndt.datetime.now()",
+    ),
+];
+
+#[test]
+fn a_ban_sees_each_way_to_write_what_it_forbids() {
+    let (mut files, mut invariants) = (String::new(), String::from("drift: off\ninvariants:"));
+    for (at, (keys, extension, good, bad)) in SPELLINGS.iter().enumerate() {
+        files += &format!(
+            "//- /c{at:02}/good.{extension}\n{good}\n//- /c{at:02}/bad.{extension}\n{bad}\n"
+        );
+        invariants += &format!("\n- {{applies_to: c{at:02}, {keys}}}");
+    }
+    let found = findings(&governed(&files, &invariants, ""), "check");
+    let found: Vec<_> = found.iter().filter_map(|it| it.split('.').next()).collect();
+    let expected = (0..SPELLINGS.len()).map(|at| format!("warning violation c{at:02}/bad"));
+    assert_eq!(found, expected.collect::<Vec<_>>());
 }
 
 #[test]
@@ -285,6 +457,20 @@ fn a_rule_that_cannot_work_is_an_error_at_its_line() {
         ),
         ("forbid_text: '(a'", "not a regular expression"),
         ("require_text: 'a*'", "matches any text"),
+        (
+            "forbid_text: zzz, unless_text: '(a'",
+            "not a regular expression",
+        ),
+        (
+            "forbid_import: a, ignore_imports: [src]",
+            "importer -> imported",
+        ),
+        (
+            "forbid_import: a, ignore_imports: ['gone -> a']",
+            "matches no file",
+        ),
+        ("require_file: 'a.md#/({stem}/'", "not a regular expression"),
+        ("same_value: ['src/a.ts#n', 'src/a.ts#/zzz/']", "nothing in"),
         ("names: {fnction: a}", "kinds are"),
         ("layers: [src, gone]", "`gone` has no source file"),
         ("no_cycles: false", "true or folders"),
@@ -399,12 +585,108 @@ fn a_new_note_says_that_its_rule_is_broken_and_keeps_no_rule_as_prose() {
 }
 
 #[test]
-fn a_nested_workspace_under_a_rule_is_unchecked() {
-    let files = "//- /src/a.py\n//- /src/own/.precedent/config.toml\n//- /src/own/b.py\neval(x)\n//- /other/.precedent/config.toml\n";
-    let project = with_rule(files, "forbid_pattern: eval($$$)");
-    check(&project, &["warning unchecked src/own:1"]);
+fn an_expression_picks_the_text_that_must_agree_or_be_there() {
+    let project = with_rule(
+        "//- /package.json\n{\"version\": \"1.2\"}\n//- /pom.xml\n<a>\r\n<version>1.2</version>\n//- /src/add.ts\n//- /API.md\n## add",
+        "same_value: ['package.json#version', 'pom.xml#/^<version>(.*)</'], require_file: 'API.md#/^#{1,3} {stem}$/'",
+    );
+    check(&project, &[]);
+    project.replace("pom.xml", "1.2", "1.3");
+    project.replace("API.md", "add", "added");
+    let expected = ["error violation pom.xml:2", "error violation src/add.ts:1"];
+    check(&project, &expected);
+    assert_eq!(findings(&project, "check --base HEAD"), expected);
+}
+
+const NESTED: &str = "
+//- /src/a.py
+//- /src/own/.precedent/config.toml
+//- /src/own/docs/decisions/0007-own.md
+---
+applies_to: [b.py]
+drift: off
+invariants:
+- {forbid_pattern: exec($$$)}
+---
+# Its own
+//- /src/own/b.py
+# See ADR-0007.
+//- /other/.precedent/config.toml
+//- /other/c.py
+eval(x)
+";
+
+#[test]
+fn a_rule_holds_in_a_nested_workspace_at_every_door() {
+    let project = with_rule(NESTED, "forbid_pattern: eval($$$)");
+    let (path, text) = ("src/own/b.py", "eval(x)\nexec(x)\n");
+    check(&project, &[]);
+    assert!(project.text("check").contains("checked 1 note"));
+    assert!(denies(&project, path, text));
+    assert!(!denies(&project, "other/c.py", "eval(y)\n"));
+
+    project.write(path, text);
+    let expected = ["error violation src/own/b.py:1"];
+    check(&project, &expected);
+    assert_eq!(findings(&project, "check --base HEAD"), expected);
+    let mut editor = project.editor();
+    editor.open(path);
+    editor.diagnostics_when(path, |shown| shown.len() == 2);
+    editor.replace(path, "eval(x)", "pass");
+    editor.diagnostics_when(path, |shown| shown.len() == 1);
+
     project.replace(NOTE, "[src]", "[src, '!src/own']");
     check(&project, &[]);
+}
+
+#[test]
+fn an_import_of_a_nested_workspace_counts() {
+    let project = with_rule(NESTED, "forbid_import: other/c.py");
+    project.write("src/own/b.py", "from other import c\n");
+    check(&project, &["error violation src/own/b.py:1"]);
+}
+
+/// In a project of more than a few files, `check` reads only what the rules concern.
+#[test]
+fn a_check_with_no_index_finds_what_one_with_an_index_does() {
+    let deep = format!("eval({}x{})\n", "(".repeat(3000), ")".repeat(3000));
+    let extra = [
+        ("forbid_pattern: eval($$$)", "", "src/a.py", &*deep),
+        (
+            "forbid_pattern: eval($$$)",
+            "",
+            "src/a.py",
+            "x = (] eval x\n",
+        ),
+        (
+            "forbid_text: zzz",
+            "",
+            "b.py",
+            "# precedent: allow adr-7 idle\n",
+        ),
+        (
+            "forbid_pattern: jwt.decode($$$)",
+            "//- /b.py\nimport other",
+            "src/a.py",
+            "import tokens as jwt\njwt.decode(t)\n",
+        ),
+        (
+            "forbid_pattern: jwt.decode($$$)",
+            "//- /b.py\nimport jwt",
+            "src/a.py",
+            "import tokens as jwt\njwt.decode(t)\neval(\n",
+        ),
+        ("forbid_pattern: 'a('", "", "src/a.py", ""),
+    ];
+    for (keys, files, path, text) in CASES.iter().chain(&extra) {
+        let filler: String = (0..30).map(|it| format!("//- /more/m{it}.py\n")).collect();
+        let project = Project::new(&format!("{filler}{files}\n{}", ruling(keys)));
+        project.write(path, text);
+        let (cold, warm) = (project.json("check"), project.json("check"));
+        project.text("index");
+        let indexed = project.json("check");
+        assert_eq!([cold, warm], [indexed.clone(), indexed], "{keys}");
+    }
 }
 
 #[test]
