@@ -11,7 +11,7 @@ use ast_grep_core::{AstGrep, Node, Pattern, PatternError};
 use regex::{Captures, Regex};
 
 use super::generators::with_generators;
-use super::objects::RuleObject;
+use super::objects::TimedObject;
 use super::unify::{Bindings, is_token};
 use crate::syntax::{Language, Span, words};
 
@@ -110,7 +110,7 @@ impl Matcher {
     }
 
     /// The matches that `object` accepts too. Visits only the nodes that hold the pattern's word.
-    pub(super) fn find(&self, document: &Document, object: Option<&RuleObject>) -> Vec<Span> {
+    pub(super) fn find(&self, document: &Document, object: Option<&TimedObject<'_>>) -> Vec<Span> {
         let places: Vec<usize> =
             memchr::memmem::find_iter(document.source().as_bytes(), &self.word).collect();
         let holds_word = |node: &Node<_>| {
@@ -208,14 +208,14 @@ fn parse(text: &str, language: Language) -> Result<Pattern, Refusal> {
     }
 }
 
-/// What reads as a local variable or an assignment may also be a field, or an element's attribute.
+/// What reads as something local, or as an assignment, may also be a member or an element's attribute.
 fn as_member(text: &str, language: Language) -> Vec<Pattern> {
     let is_member = |pattern: &Pattern| {
         matches!(pattern.node, PatternNode::Internal { kind_id, .. }
-            if matches!(language.grammar().node_kind_for_id(kind_id), Some("field_declaration" | "jsx_attribute")))
+            if matches!(language.grammar().node_kind_for_id(kind_id), Some("field_declaration" | "method_declaration" | "jsx_attribute")))
     };
     let contexts = language.dialect().patterns.contexts.iter();
-    let readings = contexts.filter(|_| text.ends_with(';') || text.contains('='));
+    let readings = contexts.filter(|_| text.ends_with([';', '}']) || text.contains('='));
     readings
         .filter_map(|it| parse_within(text, it, language)?.ok())
         .filter(is_member)

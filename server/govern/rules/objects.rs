@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use ast_grep_config::{DeserializeEnv, Rule, SerializableRule};
 use ast_grep_core::Matcher as _;
@@ -16,12 +17,22 @@ use super::spellings::plain_spellings;
 use super::unify::Code;
 use crate::syntax::Language;
 
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// The time is checked only between nodes, so this bounds what one node can take.
+const MAX_NESTED_SEARCHES: usize = 2;
+
 pub(super) struct RuleObject {
     pub pattern: Option<String>,
     conditions: Option<Rule>,
     constraints: HashMap<String, Rule>,
     /// Owns the `utils` that the rules refer to.
     _utilities: DeserializeEnv<Grammar>,
+}
+
+/// A rule object at work on one file, which accepts nothing once its time is up.
+pub(super) struct TimedObject<'a> {
+    object: &'a RuleObject,
+    deadline: Instant,
 }
 
 impl RuleObject {
@@ -61,7 +72,12 @@ impl RuleObject {
             }
             compiled.insert(name, compile(rule)?);
         }
-        if let Some(name) = undefined_utility(&serde_json::from_str(json).map_err(invalid)?) {
+        let whole = serde_json::from_str(json).map_err(invalid)?;
+        if nested_searches(&whole, false) > MAX_NESTED_SEARCHES {
+            let cause = "so many searches with `stopBy` within one another would take too long";
+            return Err(Refusal::Object(cause.to_owned()));
+        }
+        if let Some(name) = undefined_utility(&whole) {
             return Err(Refusal::Object(format!("`utils` has no `{name}`")));
         }
         Ok(Self {
@@ -70,6 +86,19 @@ impl RuleObject {
             constraints: compiled,
             _utilities: environment,
         })
+    }
+
+    pub(super) fn start(&self) -> TimedObject<'_> {
+        TimedObject {
+            object: self,
+            deadline: Instant::now() + TIME_LIMIT,
+        }
+    }
+}
+
+impl TimedObject<'_> {
+    pub(super) fn is_late(&self) -> bool {
+        Instant::now() > self.deadline
     }
 
     /// The matches of an object that has no outermost pattern.
@@ -92,9 +121,10 @@ impl RuleObject {
         bound: MetaVarEnv<'t, StrDoc<Grammar>>,
     ) -> bool {
         let mut bound = Cow::Owned(bound);
-        (self.conditions.as_ref())
-            .is_none_or(|it| it.match_node_with_env(code.clone(), &mut bound).is_some())
-            && bound.to_mut().match_constraints(&self.constraints)
+        !self.is_late()
+            && (self.object.conditions.as_ref())
+                .is_none_or(|it| it.match_node_with_env(code.clone(), &mut bound).is_some())
+            && bound.to_mut().match_constraints(&self.object.constraints)
     }
 }
 
@@ -134,6 +164,26 @@ fn spell_out_patterns(value: &mut Value, language: Language) {
     if let Value::Array(all) = keys.entry("all").or_insert(json!([])) {
         all.insert(0, any);
     }
+}
+
+/// How many searches of a whole file or list may run one within another. Going on down from a `has`
+/// covers no new ground.
+fn nested_searches(rule: &Value, is_descending: bool) -> usize {
+    let items = rule.as_array().into_iter().flatten();
+    let of_key = |(key, inner): (&String, &Value)| {
+        let is_far = inner.get("stopBy").is_some_and(|it| it != "neighbor");
+        let (is_wide, descends) = match key.as_str() {
+            "has" => (is_far && !is_descending, is_far || is_descending),
+            "precedes" | "follows" => (is_far, false),
+            "inside" => (false, false),
+            _ => (false, is_descending),
+        };
+        usize::from(is_wide) + nested_searches(inner, descends)
+    };
+    (items.map(|it| nested_searches(it, is_descending)))
+        .chain(rule.as_object().into_iter().flatten().map(of_key))
+        .max()
+        .unwrap_or_default()
 }
 
 /// A `matches` that names nothing would never hold.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::matcher::{Document, Matcher, Refusal};
-use super::objects::RuleObject;
+use super::objects::{RuleObject, TimedObject};
 use super::required::{Alias, aliases};
 use super::spellings::{
     is_shadowed, leading_name, may_be_imported, other_meaning, spellings, spellings_with,
@@ -44,6 +44,8 @@ pub(super) struct Search {
     pub matches: Vec<Match>,
     /// The file might have matched, and did not parse cleanly.
     pub is_partial: bool,
+    /// It was cut short at the time limit.
+    pub is_late: bool,
 }
 
 impl Search {
@@ -104,6 +106,7 @@ impl Rules {
     pub(super) fn remember_searches(&self, file: &CheckedFile<'_>) {
         let known = file.searches.get().map(RefCell::borrow);
         if let Some(known) = known.filter(|it| it.has_grown)
+            && !known.by_query.values().flatten().any(|it| it.is_late)
             && let Some((key, id)) = self.searches_key(file).zip(file.id)
             // The disk may have changed since it was indexed.
             && content_hash(file.text()) == self.current.graph.source_file(id).hash
@@ -202,10 +205,11 @@ impl Rules {
         }
         let Some(document) = file.document() else {
             return Some(Search {
-                matches: Vec::new(),
                 is_partial: true,
+                ..Search::default()
             });
         };
+        let object = object.as_deref().map(RuleObject::start);
         let matches = match pattern.zip(matcher) {
             Some((pattern, matcher)) => {
                 // Most patterns name nothing that the file imports, and then need none of its facts.
@@ -214,20 +218,21 @@ impl Rules {
                     true => file.facts()?,
                     false => &no_facts,
                 };
-                self.pattern_matches(&pattern, object.as_deref(), document, facts)
+                self.pattern_matches(&pattern, object.as_ref(), document, facts)
             }
-            None => object?.find(document),
+            None => object.as_ref()?.find(document),
         };
         Some(Search {
             matches,
             is_partial: document.root().get_inner_node().has_error(),
+            is_late: object.is_some_and(|it| it.is_late()),
         })
     }
 
     fn pattern_matches(
         &self,
         pattern: &str,
-        object: Option<&RuleObject>,
+        object: Option<&TimedObject<'_>>,
         document: &Document,
         facts: &FileFacts,
     ) -> Vec<Match> {

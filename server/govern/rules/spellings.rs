@@ -235,8 +235,12 @@ fn other_accesses(pattern: &str, text: &str) -> Vec<String> {
         {
             all.push(format!("{object}[\"{name}\"]{rest}"));
         }
+        // What a call of `require` gives is followed with its scope, as an alias.
         let assignment = format!("}} = {object}");
-        for (end, _) in text.match_indices(&assignment) {
+        for (end, _) in text
+            .match_indices(&assignment)
+            .filter(|_| !object.contains('('))
+        {
             let is_whole = text[end + assignment.len()..].starts_with([';', '\r', '\n']);
             let members = text[..end]
                 .rsplit('{')

@@ -50,13 +50,22 @@ impl Rules {
     fn gaps_in_code(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Gap> {
         let governed = self.governed_spans(rule, file);
         let is_about_imports = rule.reads() == Reads::Imports;
-        let may_hide_something = || match rule.rule.kind {
+        if file.id.is_none() || governed.is_empty() {
+            return Vec::new();
+        }
+        let may_hide_something = match rule.rule.kind {
             RuleKind::ForbidPattern | RuleKind::RequirePattern => {
-                queries(rule).any(|it| self.search(it, file).is_some_and(|it| it.is_partial))
+                let searches: Vec<_> = queries(rule)
+                    .filter_map(|it| self.search(it, file))
+                    .collect();
+                if searches.iter().any(|it| it.is_late) {
+                    return vec![whole_gap(&file.path, Cause::TimeLimit)];
+                }
+                searches.iter().any(|it| it.is_partial)
             }
             _ => !self.cannot_import_listed(rule, file),
         };
-        if file.id.is_none() || governed.is_empty() || !may_hide_something() {
+        if !may_hide_something {
             return Vec::new();
         }
         let Some(facts) = file.facts() else {

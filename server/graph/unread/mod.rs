@@ -41,6 +41,8 @@ pub(crate) enum Cause {
     },
     NestedClone,
     NestedWorkspace,
+    /// A rule took too long on it.
+    TimeLimit,
 }
 
 /// The names that are asked about, each with the languages that define it.
@@ -292,6 +294,7 @@ impl fmt::Display for Cause {
             Self::Skipped => out.write_str("could not be indexed"),
             Self::SyntaxError => out.write_str("did not parse"),
             Self::BrokenImport { specifier } => write!(out, "`{specifier}` leads to no file"),
+            Self::TimeLimit => out.write_str("the rule took too long"),
             Self::NestedWorkspace => out.write_str("a workspace of its own"),
             Self::NestedClone => out.write_str("a repository of its own"),
         }

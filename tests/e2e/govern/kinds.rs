@@ -471,6 +471,10 @@ fn a_rule_that_cannot_work_is_an_error_at_its_line() {
         ),
         ("require_file: 'a.md#/({stem}/'", "not a regular expression"),
         ("same_value: ['src/a.ts#n', 'src/a.ts#/zzz/']", "nothing in"),
+        (
+            "forbid_pattern: {follows: {stopBy: end, precedes: {stopBy: end, has: {stopBy: end, kind: number}}}}",
+            "too long",
+        ),
         ("names: {fnction: a}", "kinds are"),
         ("layers: [src, gone]", "`gone` has no source file"),
         ("no_cycles: false", "true or folders"),
@@ -651,7 +655,12 @@ fn an_import_of_a_nested_workspace_counts() {
 fn a_check_with_no_index_finds_what_one_with_an_index_does() {
     let deep = format!("eval({}x{})\n", "(".repeat(3000), ")".repeat(3000));
     let extra = [
-        ("forbid_pattern: eval($$$)", "", "src/a.py", &*deep),
+        (
+            "forbid_pattern: eval($$$)",
+            "//- /src/b.py",
+            "src/a.py",
+            &*deep,
+        ),
         (
             "forbid_pattern: eval($$$)",
             "",
