@@ -61,6 +61,11 @@ impl NoteRule {
         let asks_for_text = |it: &Located| split_expression(&it.value).is_some();
         match self.checker().reads {
             Reads::Listing if self.rule.values.iter().any(asks_for_text) => Reads::OtherFiles,
+            Reads::Code
+                if self.rule.kind == RuleKind::Names && names::is_about_files_alone(self) =>
+            {
+                Reads::Listing
+            }
             reads => reads,
         }
     }

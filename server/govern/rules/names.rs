@@ -41,6 +41,10 @@ impl<'a> Convention<'a> {
     }
 }
 
+pub(super) fn is_about_files_alone(rule: &NoteRule) -> bool {
+    (rule.rule.values.iter()).all(|it| Convention::of(it).kind == FILE)
+}
+
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
     let (governed, mut found) = (rules.governed_spans(rule, file), Vec::new());
     for written in rule.rule.values.iter().filter(|_| !governed.is_empty()) {

@@ -62,6 +62,11 @@ fn in_every_style(mut all: Vec<String>, language: Language, text: &str) -> Vec<S
     let calls: Vec<_> = (all.iter())
         .filter_map(|it| restyled_call(it, language, text))
         .collect();
+    // TypeScript's grammar takes the `await` of `await f<T>()` for a part of what is called.
+    let is_awaited =
+        language.dialect().imports.modules == ModuleSystem::Node && text.contains("await ");
+    let awaited = calls.iter().filter(|_| is_awaited);
+    all.extend(awaited.map(|it| format!("await {it}")));
     let indirect: Vec<_> = all
         .iter()
         .flat_map(|it| indirect_calls(it, language, text))
@@ -280,7 +285,7 @@ pub(super) fn plain_spellings(pattern: &str, language: Language) -> Vec<String> 
     }
     // A text in which every style occurs.
     let opening = &language.dialect().patterns.type_arguments;
-    let styles = words(pattern).map(|(_, name)| format!("?.{name}{opening} "));
+    let styles = words(pattern).map(|(_, name)| format!("await ?.{name}{opening} "));
     in_every_style(all, language, &styles.collect::<String>())
 }
 

@@ -62,7 +62,7 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ),
     (
         "applies_to: ['/*'], names: {file: '^README'}",
-        "//- /README.md\n//- /src/a.py\n",
+        "//- /README.ps1\n//- /src/a.py\n",
         "scratch.txt",
         "x\n",
     ),
@@ -74,7 +74,7 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ),
     (
         "forbid_pattern: {pattern: ask($$$), not: {inside: {pattern: guarded($$$), stopBy: end}}}",
-        "//- /src/a.ts\nguarded<Reply>(() => ask());",
+        "//- /src/a.ts\nguarded<Reply>(() => ask());\nawait guarded<Reply>(() => ask());",
         "src/a.ts",
         "other(() => ask());\n",
     ),
@@ -294,6 +294,12 @@ fn each_rule_is_quiet_on_good_code_and_fires_at_every_door() {
 
 /// The keys of an invariant, a file's extension, and code that keeps it and breaks it.
 const SPELLINGS: &[(&str, &str, &str, &str)] = &[
+    (
+        "forbid_pattern: api.load($$$)",
+        "ts",
+        "await api.save<T>(1);",
+        "await api.load<T>(1);",
+    ),
     (
         "forbid_import: ..internal..",
         "java",
