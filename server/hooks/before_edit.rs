@@ -59,7 +59,7 @@ pub(crate) fn judge(
     }
     if edited_files
         .iter()
-        .any(|it| matches!(it.operation, Operation::NotUnderstood(_)))
+        .any(|it| matches!(*it.operation, Operation::NotUnderstood(_)))
     {
         return Ok(Verdict::Warn(page.finish()));
     }
@@ -78,7 +78,7 @@ fn proposed_texts(snapshot: &Snapshot, edited_files: &[EditedFile]) -> (Edits, V
         operation,
     } in edited_files
     {
-        let is_understood = !matches!(operation, Operation::NotUnderstood(_));
+        let is_understood = !matches!(**operation, Operation::NotUnderstood(_));
         if is_understood
             && snapshot.is_ignored(path)
             && !snapshot.source().contains(path)

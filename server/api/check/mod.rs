@@ -131,10 +131,16 @@ impl Question for Check {
 
     fn reading(&self, unread: &Snapshot) -> Reading {
         let needs_index = match &self.rule {
-            Some(rule) => trial::with_rule(unread, rule, &self.paths).is_ok_and(|(tried, note)| {
-                tried.governance().needs_index(&|it| it.key == note.key)
-            }),
-            None => self.fix || !self.is_of_work_tree_alone() || unread.governance().needs_index(&|_| true),
+            Some(rule) => {
+                trial::with_rule(unread, rule, &self.targets).is_ok_and(|(tried, note)| {
+                    tried.governance().needs_index(&|it| it.key == note.key)
+                })
+            }
+            None => {
+                self.fix
+                    || !self.is_of_work_tree_alone()
+                    || unread.governance().needs_index(&|_| true)
+            }
         };
         if needs_index {
             Reading::Keep
