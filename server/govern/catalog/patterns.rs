@@ -123,6 +123,14 @@ impl PathPattern {
         if !self.is_glob() || !paths::is_under(path, self.written_base()) {
             return false;
         }
+        // The commonest glob, such as `*.py`, needs no automaton.
+        if let Some(ending) = self.text.strip_prefix("**/*.").filter(|_| !self.is_folder)
+            && ending.chars().all(char::is_alphanumeric)
+        {
+            return path
+                .strip_suffix(ending)
+                .is_some_and(|it| it.ends_with('.'));
+        }
         let compile = || Some(self.glob().ok()?.compile_matcher());
         let Some(matcher) = self.matcher.get_or_init(compile) else {
             return false;
@@ -134,11 +142,12 @@ impl PathPattern {
 
     /// The matches among sorted paths.
     pub(crate) fn select<'a>(&self, files: &'a [Arc<str>]) -> impl Iterator<Item = &'a Arc<str>> {
-        let start = files.partition_point(|path| &**path < self.base());
-        let near = files[start..]
+        let base = self.base();
+        let start = files.partition_point(|path| &**path < base);
+        let count = files[start..].partition_point(|path| path.starts_with(base));
+        files[start..start + count]
             .iter()
-            .take_while(|path| path.starts_with(self.base()));
-        near.filter(|path| self.matches(path))
+            .filter(|path| self.matches(path))
     }
 
     /// Why it is not a glob, if it looks like one.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::matcher::has_word;
+use super::cues::has_word;
 use super::{CheckedFile, Checker, Flaw, Reads, Rules, Violation, manifests};
 use crate::files::paths;
 use crate::govern::catalog::{NoteRule, PathPattern};

@@ -1,6 +1,6 @@
 //! `forbid_pattern`: no governed code matches a pattern or a rule object.
 
-use super::matcher::has_word;
+use super::cues::has_word;
 use super::patterns::{Match, queries};
 use super::spellings::{imported_path, leading_name};
 use super::{CheckedFile, Checker, Reads, Rules, Violation, quoted};

@@ -1,7 +1,6 @@
 //! Compiles an ast-grep pattern for any of our grammars, and finds its matches in a tree.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use ast_grep_core::matcher::{PatternBuilder, PatternNode, kind_utils};
@@ -10,10 +9,11 @@ use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, Node, Pattern, PatternError};
 use regex::{Captures, Regex};
 
+use super::cues::Cue;
 use super::generators::with_generators;
 use super::objects::TimedObject;
 use super::unify::{Bindings, is_token};
-use crate::syntax::{Language, Span, words};
+use crate::syntax::{Language, Span};
 
 /// Stands in for `$`, which few grammars allow in a name.
 pub(super) const EXPANDO: char = 'µ';
@@ -45,10 +45,7 @@ pub(super) struct Matcher {
     word: String,
     /// The names and literals that every match holds.
     names: Vec<String>,
-    /// The words that a file must have, if only in an import, to match in any spelling. Longest first.
-    vocabulary: Vec<String>,
-    /// Those that are no member of something, and so may be imported.
-    pub free_names: Vec<String>,
+    pub cues: Vec<Cue>,
     /// Whether a metavariable is written twice.
     repeats: bool,
 }
@@ -75,15 +72,8 @@ impl Matcher {
             }
         }
         variables.sort_unstable();
-        let written = words(&text).filter(|it| names.iter().any(|name| has_word(name, it.1)));
-        let mut written: Vec<_> = written.filter(|it| !it.1.starts_with(EXPANDO)).collect();
-        written.sort_by_key(|it| Reverse(it.1.len()));
-        let vocabulary = written.iter().map(|it| it.1.to_owned()).collect();
-        written.retain(|it| !text[..it.0].ends_with('.'));
-        let free_names = written.iter().map(|it| it.1.to_owned()).collect();
         Ok(Self {
-            vocabulary,
-            free_names,
+            cues: Cue::all(&text, &names, language),
             word: terminals
                 .into_iter()
                 .max_by_key(String::len)
@@ -101,7 +91,7 @@ impl Matcher {
 
     /// Saves parsing a text that cannot match, whatever its imports rename.
     pub(super) fn may_match_somehow(&self, text: &str) -> bool {
-        self.vocabulary.iter().all(|it| has_word(text, it))
+        self.cues.iter().all(|it| it.is_in(text))
     }
 
     /// Whether the text may match in this very spelling.
@@ -161,20 +151,6 @@ impl Matcher {
         !wanted.iter().any(is_ellipsis)
             && arguments.count() != wanted.iter().filter(|it| !is_sign(it)).count()
     }
-}
-
-/// Where `word` stands in `text` as no part of a longer name.
-pub(super) fn places_of<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let is_in_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&at| {
-        word.is_empty()
-            || !(text[..at].ends_with(is_in_name)
-                || text[at + word.len()..].starts_with(is_in_name))
-    })
-}
-
-pub(super) fn has_word(text: &str, word: &str) -> bool {
-    places_of(text, word).next().is_some()
 }
 
 pub(super) fn document(text: &str, language: Language, tree: tree_sitter::Tree) -> Document {

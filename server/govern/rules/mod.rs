@@ -9,6 +9,7 @@ mod annotations;
 mod changes_with;
 mod checker;
 mod companions;
+mod cues;
 mod examples;
 mod expressions;
 mod file;

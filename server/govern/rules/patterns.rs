@@ -214,7 +214,7 @@ impl Rules {
             Some((pattern, matcher)) => {
                 // Most patterns name nothing that the file imports, and then need none of its facts.
                 let no_facts = FileFacts::empty(language);
-                let facts = match may_be_imported(&matcher.free_names, document) {
+                let facts = match may_be_imported(&matcher.cues, document) {
                     true => file.facts()?,
                     false => &no_facts,
                 };

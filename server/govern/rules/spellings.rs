@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::cues::{Cue, places_of};
 use super::imports::IMPORT_WORDS;
-use super::matcher::{Document, places_of};
+use super::matcher::Document;
 use crate::syntax::{FileFacts, Import, ImportKind, Language, ModuleSystem, Span, Term, words};
 
 /// The pattern as written, through each import and in full, each in every style of call and quote.
@@ -17,9 +18,14 @@ pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<Str
     in_every_style(all, facts.language, text)
 }
 
-/// False only if no import can give one of `names` another spelling: each is first written after the
+/// False only if no import can give a free name among `cues` another spelling: each is first written after the
 /// last statement that may import, and never with a prefix.
-pub(super) fn may_be_imported(names: &[String], document: &Document) -> bool {
+pub(super) fn may_be_imported(cues: &[Cue], document: &Document) -> bool {
+    let names: Vec<_> = cues
+        .iter()
+        .filter(|it| it.is_free)
+        .map(|it| &it.word)
+        .collect();
     let text = document.source();
     let places = IMPORT_WORDS.iter().filter(|_| !names.is_empty());
     let Some(last) = places.filter_map(|it| places_of(text, it).last()).max() else {

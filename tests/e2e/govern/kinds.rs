@@ -295,6 +295,18 @@ fn each_rule_is_quiet_on_good_code_and_fires_at_every_door() {
 /// The keys of an invariant, a file's extension, and code that keeps it and breaks it.
 const SPELLINGS: &[(&str, &str, &str, &str)] = &[
     (
+        "forbid_pattern: '$A.get($B, None)'",
+        "py",
+        "a.get(None)",
+        "a.get(\n  b,  # key\n  None,\n)",
+    ),
+    (
+        "forbid_pattern: $A == 0",
+        "ts",
+        "a = 0;",
+        "a == /* none */ 0;",
+    ),
+    (
         "forbid_pattern: api.load($$$)",
         "ts",
         "await api.save<T>(1);",
