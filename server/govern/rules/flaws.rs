@@ -19,11 +19,16 @@ impl Rules {
         if note.is_personal() {
             return Vec::new();
         }
+        // While the index is being built, a rule's symbols may only seem to be missing.
+        let can_judge = |rule: &NoteRule| {
+            self.current.graph.is_complete()
+                || (self.follows_imports && self.can_check(rule) && rule.symbols.is_empty())
+        };
         let rules = self
             .catalog
             .rules
             .iter()
-            .filter(|rule| std::ptr::eq(&*rule.note, note) && self.can_check(rule));
+            .filter(|rule| std::ptr::eq(&*rule.note, note) && can_judge(rule));
         let finding = |flaw: Flaw| Finding {
             matched: flaw.written.value.clone(),
             ..Finding::new(

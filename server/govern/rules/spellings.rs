@@ -18,8 +18,8 @@ pub(super) fn spellings(pattern: &str, facts: &FileFacts, text: &str) -> Vec<Str
     in_every_style(all, facts.language, text)
 }
 
-/// False only if no import can give a free name among `cues` another spelling: each is first written after the
-/// last statement that may import, and never with a prefix.
+/// False only if no import can give a free name among `cues` another spelling: each is first
+/// written after the last statement that may import, and never with a prefix.
 pub(super) fn may_be_imported(cues: &[Cue], document: &Document) -> bool {
     let names: Vec<_> = cues
         .iter()

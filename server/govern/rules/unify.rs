@@ -1,7 +1,8 @@
 //! Whether one node of code fits a pattern.
 //!
 //! It is more lenient than ast-grep where a ban would otherwise miss: `$$$` takes any number of
-//! nodes wherever it stands, named arguments come in any order, and modifiers, `?.` and `!` make no difference.
+//! nodes wherever it stands, named arguments come in any order, and modifiers, `?.` and `!` make
+//! no difference.
 
 use ast_grep_core::matcher::{PatternNode, kind_utils};
 use ast_grep_core::meta_var::{MetaVarEnv, MetaVariable};
