@@ -59,6 +59,7 @@ impl Rules {
         graph
             .files_mentioning(name)
             .into_iter()
+            .chain(graph.files_that_may_import(name))
             .chain(skimmed)
             .any(|file| {
                 let facts = graph.facts(file);
