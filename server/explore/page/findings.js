@@ -21,7 +21,7 @@ import {
 /** @import { Finding } from "./data.js" */
 /** @import { Page } from "./state.js" */
 
-const SEVERITIES = { error: "errors", warning: "warnings", info: "notices", hint: "hints" };
+const SEVERITIES = { error: "error", warning: "warning", info: "notice", hint: "hint" };
 
 /** `path:line`, as a link to that line, or to the note that it is in. @param {Finding} finding */
 function findingPlace({ path, line, note_index }) {
@@ -104,7 +104,7 @@ export function findingsPage() {
     tiles(
       Object.entries(SEVERITIES).map(([severity, label], index) => ({
         value: severities.get(severity) ?? 0,
-        label,
+        label: severities.get(severity) === 1 ? label : `${label}s`,
         tone: tones[index],
         href: address("findings", { severity }),
       })),

@@ -137,7 +137,7 @@ const PANELS = {
       ),
       tiles([
         { value: own.length, label: "source files" },
-        { value: notes.length, label: "notes" },
+        { value: notes.length, label: notes.length === 1 ? "note" : "notes" },
         {
           value: percentage(own.length - none, own.length),
           label: "have a note",
