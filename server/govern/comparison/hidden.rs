@@ -10,7 +10,11 @@ use ignore::gitignore::GitignoreBuilder;
 
 use super::DiffCheck;
 use crate::files::{CONFIG_PATH, Change, Config, Ignores, paths};
+use crate::govern::catalog::{Entry, Form};
 use crate::govern::{Governance, Relaxation, RelaxationKind};
+use crate::graph::Address;
+use crate::notes::Note;
+use crate::revision::Effort;
 
 impl DiffCheck<'_> {
     /// One relaxation for each note that loses files to `exclude`, or to a marker in their folder.
@@ -55,7 +59,10 @@ impl DiffCheck<'_> {
                 .governing_file(file)
                 .into_iter()
                 .map(|it| it.note);
-            for note in governing.chain(ruling.map(|it| it.note.clone())) {
+            for note in governing
+                .chain(ruling.map(|it| it.note.clone()))
+                .chain(self.naming(base, file))
+            {
                 by_note.entry(note.key.clone()).or_insert((note, file));
             }
         }
@@ -66,6 +73,30 @@ impl DiffCheck<'_> {
                 Relaxation::new(RelaxationKind::WeakenedNote, &note, &how)
             })
             .collect()
+    }
+
+    /// The notes that list a symbol which only a hidden file defines.
+    fn naming(&self, base: &Governance, file: &Arc<str>) -> Vec<Arc<Note>> {
+        let lost = base
+            .anchors
+            .lost()
+            .iter()
+            .map(|&id| &base.catalog.entries[id]);
+        let was_here = |entry: &&Entry| {
+            let address = Address::parse(&entry.key);
+            let here = Address {
+                path: Some(file),
+                ..address
+            };
+            // What cannot be read may have held it.
+            let found = || {
+                self.diff
+                    .old
+                    .find(here, Effort::Thorough, |it| !it.is_empty())
+            };
+            matches!(entry.form, Form::Symbol) && address.allows(file) && found().unwrap_or(true)
+        };
+        lost.filter(was_here).map(|it| it.note.clone()).collect()
     }
 
     fn newly_excluded(&self, base: &Governance) -> Result<Vec<Arc<str>>> {

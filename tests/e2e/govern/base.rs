@@ -217,6 +217,20 @@ fn hiding_a_governed_file_is_listed() {
 }
 
 #[test]
+fn hiding_the_file_of_an_anchored_symbol_is_listed() {
+    let project = governed(
+        "//- /src/a.py\ndef validate():\n    return 1\n",
+        "symbols: [validate]",
+        "",
+    );
+    project.write("src/pyvenv.cfg", "");
+    assert_eq!(
+        relaxations(&project),
+        ["ADR-0007 no longer covers src/a.py, which src/pyvenv.cfg now leaves out"]
+    );
+}
+
+#[test]
 fn marking_a_governed_folder_as_someone_elses_is_listed_once() {
     for (path, marker) in [
         ("src/CACHEDIR.TAG", "src/CACHEDIR.TAG"),
