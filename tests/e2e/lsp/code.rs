@@ -157,10 +157,14 @@ symbols: [charge]
     );
     let mut editor = project.editor();
     editor.open(PAY);
+    // An invisible joiner keeps the address from becoming a link.
+    let hover = editor
+        .hover(PAY, "def cha$0rge")
+        .replace('\u{2060}', "(joiner)");
     expect![[r#"
-        **[ADR-0007: \<img src=x\> \](https://example.com) `a<b`](docs/decisions/0007-never-retry.md)** · accepted
+        **[ADR-0007: \<img src=x\> \](https:(joiner)//example.com) `a<b`](docs/decisions/0007-never-retry.md)** · accepted
 
-        pixel run \<b\>now\</b\>"#]].assert_eq(&editor.hover(PAY, "def cha$0rge"));
+        pixel run \<b\>now\</b\>"#]].assert_eq(&hover);
 }
 
 #[test]
