@@ -51,6 +51,7 @@ pub(crate) struct Git {
     settings: OnceLock<settings::Settings>,
     /// A long-lived `git cat-file`.
     objects: Mutex<Option<process::Process>>,
+    folders: Mutex<objects::Folders>,
     tree_differ: Mutex<Option<process::Process>>,
     /// The files outside a sparse checkout, with the stamp of the index that listed them.
     sparse: Mutex<(Stamp, Arc<Blobs>)>,
@@ -79,6 +80,7 @@ impl Git {
             common_dir,
             settings: OnceLock::new(),
             objects: Mutex::default(),
+            folders: Mutex::default(),
             tree_differ: Mutex::default(),
             sparse: Mutex::default(),
             fetches: Mutex::default(),

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Git;
@@ -43,6 +44,33 @@ impl ObjectId {
 impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+/// The object of each name in a folder, and whether it is a submodule.
+type Entries = FxHashMap<Vec<u8>, (ObjectId, bool)>;
+
+/// The folders of the commit that was read last. Git unpacks every folder on a path again for each
+/// file, so that reading all the files of a wide folder would take quadratic time.
+#[derive(Default)]
+pub(super) struct Folders {
+    commit: Option<CommitId>,
+    reads: usize,
+    listed: FxHashMap<(CommitId, String), Arc<Entries>>,
+}
+
+impl Folders {
+    /// Counts a read, and says whether there have been enough to make listing folders pay.
+    fn is_busy(&mut self, commit: &CommitId) -> bool {
+        const FEW: usize = 32;
+        if self.commit.as_ref() != Some(commit) {
+            *self = Self {
+                commit: Some(commit.clone()),
+                ..Self::default()
+            };
+        }
+        self.reads += 1;
+        self.reads > FEW
     }
 }
 
@@ -140,10 +168,19 @@ impl Git {
 
     /// What a folder's tree lists under a name, and whether that is a submodule.
     fn entry_at(&self, commit: &CommitId, from_top: &str) -> Result<(ObjectId, bool), ReadError> {
-        let folder = paths::parent(from_top);
-        let (_, tree) = self.by_path(commit, folder, "tree", u64::MAX, Batch::Nothing)?;
-        tree_entry(&tree, paths::file_name(from_top), commit.as_str().len() / 2)
-            .ok_or(ReadError::NotFound)
+        let key = (commit.clone(), paths::parent(from_top).to_owned());
+        let known = self.folders.lock().listed.get(&key).cloned();
+        let entries = match known {
+            Some(entries) => entries,
+            None => {
+                let (_, tree) = self.by_path(commit, &key.1, "tree", u64::MAX, Batch::Nothing)?;
+                let entries = Arc::new(tree_entries(&tree, commit.as_str().len() / 2));
+                self.folders.lock().listed.insert(key, entries.clone());
+                entries
+            }
+        };
+        let entry = entries.get(paths::file_name(from_top).as_bytes());
+        entry.cloned().ok_or(ReadError::NotFound)
     }
 
     fn by_id(
@@ -166,9 +203,11 @@ impl Git {
         limit: u64,
         batch: Batch<'_>,
     ) -> Result<(ObjectId, Vec<u8>), ReadError> {
-        match self.object(&format!("{commit}:{from_top}"), kind, limit) {
-            Err(ReadError::Absent) => {}
-            outcome => return outcome,
+        if !self.folders.lock().is_busy(commit) {
+            match self.object(&format!("{commit}:{from_top}"), kind, limit) {
+                Err(ReadError::Absent) => {}
+                outcome => return outcome,
+            }
         }
         let id = if from_top.is_empty() {
             root_tree(&self.object(commit.as_str(), "commit", u64::MAX)?.1)
@@ -242,15 +281,15 @@ fn root_tree(commit: &[u8]) -> Option<ObjectId> {
     ObjectId::parse(commit.lines().next()?.strip_prefix("tree ")?)
 }
 
-/// The object of a name in a tree, and whether it is a submodule. An entry is `MODE NAME`, a NUL and the id.
-fn tree_entry(mut tree: &[u8], name: &str, id_bytes: usize) -> Option<(ObjectId, bool)> {
-    loop {
+/// An entry is `MODE NAME`, a NUL and the id.
+fn tree_entries(mut tree: &[u8], id_bytes: usize) -> Entries {
+    let next = || {
         let (label, rest) = tree.split_at(memchr::memchr(0, tree)?);
         let (id, rest) = rest[1..].split_at_checked(id_bytes)?;
-        let (mode, found) = label.split_at(memchr::memchr(b' ', label)?);
-        if &found[1..] == name.as_bytes() {
-            return Some((ObjectId::parse(&super::hexadecimal(id))?, mode == b"160000"));
-        }
+        let (mode, name) = label.split_at(memchr::memchr(b' ', label)?);
         tree = rest;
-    }
+        let id = ObjectId::parse(&super::hexadecimal(id))?;
+        Some((name[1..].to_vec(), (id, mode == b"160000")))
+    };
+    std::iter::from_fn(next).collect()
 }

@@ -424,3 +424,17 @@ fn a_note_needs_review_if_any_file_of_its_scope_does() {
     assert_eq!(each(&review["notes"], "review"), ["needs_review"]);
     assert_eq!(review["files"][10]["change"], "modified");
 }
+
+#[test]
+fn a_change_to_many_files_is_compared_file_by_file() {
+    let file = |n| format!("//- /src/p{n}/a.py\ndef kept(): ...\ndef f(): return 1\n");
+    let project = Project::committed(&(0..50).map(file).collect::<String>());
+    (0..50).for_each(|n| project.replace(&format!("src/p{n}/a.py"), "1", "2"));
+    project.write("src/z/a.py", "def g(): ...\n");
+    let mut expected = vec!["modified"; 50];
+    expected.push("added");
+    let review = project.json("review");
+    let mut changes = each(&review["changed"], "change");
+    changes.sort_by(|a, b| b.cmp(a));
+    assert_eq!(changes, expected);
+}
