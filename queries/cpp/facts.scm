@@ -51,6 +51,13 @@
 
 [(type_parameter_declaration (type_identifier) @name) (optional_type_parameter_declaration name: (_) @name)] @type_parameter
 ((parameter_declaration type: (primitive_type) @_ !declarator) @ignore (#eq? @_ "void"))
+; A pointer has the type that it points to, except that `char *` is no `char`.
+((parameter_declaration type: (primitive_type) @type
+   declarator: [(pointer_declarator) (abstract_pointer_declarator) (array_declarator) (abstract_array_declarator)] @pattern) @parameter @array
+  (#eq? @type "char"))
+((optional_parameter_declaration type: (primitive_type) @type
+   declarator: [(pointer_declarator) (abstract_pointer_declarator)] @pattern default_value: (_) @value) @parameter @array
+  (#eq? @type "char"))
 (parameter_declaration (type_qualifier "const") @read_only type: (_) @type declarator: (_)? @pattern) @parameter
 (parameter_declaration type: (_) @type declarator: (_)? @pattern) @parameter
 (optional_parameter_declaration type: (_) @type declarator: (_)? @pattern default_value: (_) @value) @parameter
@@ -58,10 +65,11 @@
 
 ; Bindings
 
+(declaration type: (_) @type declarator: (_) @pattern value: (_) @value) @binding
 (declaration (type_qualifier "const") @read_only type: (_) @type declarator: (_)+ @item) @declaration
 [(declaration type: (_)? @type declarator: (_)+ @item) (field_declaration type: (_) @type declarator: (_)* @item default_value: (_)? @visit)] @declaration
-(init_declarator declarator: (_) @pattern value: (argument_list) @items) @binding
-(init_declarator declarator: (_) @pattern value: (_) @value) @binding
+(init_declarator declarator: (_) @pattern "=" value: (_) @value) @binding
+(init_declarator declarator: (_) @pattern value: (_) @items) @binding
 [(pointer_declarator declarator: (_) @value) (reference_declarator (_) @value) (array_declarator declarator: (_) @value)
  (parenthesized_declarator (_) @value .) (attributed_declarator . (_) @value)] @same
 (structured_binding_declarator) @tuple @items
@@ -87,6 +95,9 @@
 (new_expression type: (_) @type arguments: (_)? @items) @new
 (compound_literal_expression type: (_) @type value: (_) @items) @new
 (field_initializer . [(field_identifier) @type (template_method name: (_) @type) (qualified_identifier) @type] [(argument_list) (initializer_list)] @items) @new
+(initializer_list) @aggregate @items
+(initializer_pair . (field_designator (_) @name) . value: (_) @value) @initializer
+(initializer_pair . (subscript_designator) @before . value: (_) @value) @initializer
 (lambda_expression declarator: (abstract_function_declarator parameters: (_) @parameters)? body: (_) @body) @lambda
 
 (cast_expression type: (_) @type value: (_) @value) @cast

@@ -24,7 +24,7 @@
 (primary_constructor_base_type type: (_) @type (argument_list) @items) @new
 
 (method_declaration
-  returns: (_) @type name: (_) @name
+  returns: (_) @type (explicit_interface_specifier)? @explicit name: (_) @name
   type_parameters: (_)? @type_parameters parameters: (_) @parameters
   body: (_)? @body) @definition.method
 (local_function_statement type: (_) @type name: (_) @name type_parameters: (_)? @type_parameters parameters: (_) @parameters body: (_)? @body) @definition.function
@@ -34,8 +34,8 @@
 (conversion_operator_declaration "operator" @name type: (_) @type parameters: (_) @parameters body: (_)? @body) @definition.method
 (indexer_declaration type: (_) @type "this" @name parameters: (_) @parameters [(accessor_list) (arrow_expression_clause)] @body) @definition.method
 
-(property_declaration type: (_) @type name: (_) @name [(accessor_list (accessor_declaration body: (_))) (arrow_expression_clause)] @body) @definition.property
-(property_declaration (attribute_list)* @before type: (_) @type name: (_) @name value: (_)? @value) @definition.field
+(property_declaration type: (_) @type (explicit_interface_specifier)? @explicit name: (_) @name [(accessor_list (accessor_declaration body: (_))) (arrow_expression_clause)] @body) @definition.property
+(property_declaration (attribute_list)* @before type: (_) @type (explicit_interface_specifier)? @explicit name: (_) @name value: (_)? @value) @definition.field
 (event_declaration type: (_) @type name: (_) @name accessors: (_)? @body) @definition.field
 [(field_declaration) (event_field_declaration)] @wrapper
 
@@ -81,12 +81,15 @@
 
 ((invocation_expression function: (identifier) @_ arguments: (_) @items) @literal.string (#eq? @_ "nameof"))
 (invocation_expression function: (_) @callee arguments: (_) @items) @call
-(object_creation_expression type: (_) @type arguments: (_)? @items initializer: (_)? @visit) @new
+(object_creation_expression type: (_) @type arguments: (_)? @items initializer: (_)? @value) @new
 (implicit_object_creation_expression "new" @_ (argument_list) @items (initializer_expression)? @visit) @call
 (constructor_initializer ["this" "base"] @callee (argument_list) @items) @call
 (argument name: (_)? @name _ @value .) @argument
-(initializer_expression (assignment_expression right: (_) @item)+) @literal
+(initializer_expression (assignment_expression left: [(element_binding_expression) @item (_)] right: (_) @item)+) @literal
+(initializer_expression) @list @items
 
+((lambda_expression (modifier) @promised type: (_)? @type parameters: [(implicit_parameter) @item (parameter_list) @parameters] body: (_) @body) @lambda
+  (#eq? @promised "async"))
 (lambda_expression type: (_)? @type parameters: [(implicit_parameter) @item (parameter_list) @parameters] body: (_) @body) @lambda
 (anonymous_method_expression parameters: (_)? @parameters (block) @body) @lambda
 

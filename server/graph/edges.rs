@@ -266,6 +266,12 @@ impl Graph {
         names
     }
 
+    /// Whether an edge's site names a key or a variable that only repeats its target's name.
+    pub(crate) fn is_by_copy(&self, edge: &Edge) -> bool {
+        let site = self.facts(edge.file).first_reference_in(edge.span);
+        site.is_some_and(|it| Resolver::new(self, edge.file).site(it).is_by_copy)
+    }
+
     /// The sites in a file that call `name` on something unknown.
     pub(crate) fn unresolved_calls(&self, file: FileId, name: &str) -> Vec<Span> {
         let (facts, name) = (self.facts(file), Name::of(name));

@@ -128,6 +128,10 @@ pub(crate) struct Library {
     pub functions: Words,
     /// Types inside a collection that stand for its element: `vector<T>::iterator`.
     pub element_types: Words,
+    /// Generic types that stand for what calling their argument gives: `ReturnType<typeof f>`.
+    pub results_of: Words,
+    /// For some global objects, the interface by which the project can give them members.
+    pub global_objects: BTreeMap<String, String>,
     /// Types that say nothing: `any`, `Object`.
     pub any: Words,
     /// Names for the enclosing type.
@@ -136,6 +140,16 @@ pub(crate) struct Library {
     pub some: Words,
     /// Functions that return their argument, or a collection of the same elements.
     pub identities: Words,
+    /// Functions that return a value with the members of all their arguments.
+    pub mergers: Words,
+    /// Methods that return an iterator, which stands for an element, or for a map's entries.
+    pub iterators: Words,
+    /// Properties that give the first of a pair, or the key of a map's entry.
+    pub firsts: Words,
+    /// Types to which no other converts.
+    pub unconvertible: Words,
+    /// Properties that give what a box holds.
+    pub contents: Words,
     /// Functions that return an element of their argument, or an instance of it.
     pub extractors: Words,
     /// Methods of a map that return a collection of its values.

@@ -196,6 +196,8 @@ impl Modifiers {
     pub(crate) const HANDED_OUT: Self = Self(1 << 24);
     /// A method that may be called on an object that is read-only.
     pub(crate) const READ_ONLY: Self = Self(1 << 25);
+    /// A member that can be named only through the interface which it implements.
+    pub(crate) const EXPLICIT: Self = Self(1 << 26);
 
     pub(crate) fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0
@@ -218,6 +220,8 @@ pub(crate) struct Parameter {
     pub is_optional: bool,
     pub is_variadic: bool,
     pub passing: Passing,
+    /// C++'s `T&&`.
+    pub takes_temporary: bool,
     /// Its type as written; empty if it has none.
     pub type_span: Span,
 }
@@ -482,6 +486,23 @@ impl FileFacts {
 
     pub(crate) fn term(&self, id: TermId) -> Term {
         self.terms[id.0 as usize]
+    }
+
+    /// The few terms that were made just after one, among which is any that holds it directly.
+    pub(crate) fn terms_after(&self, id: TermId) -> impl Iterator<Item = Term> + '_ {
+        const NEAR: usize = 64;
+        self.terms[id.0 as usize..].iter().copied().take(NEAR)
+    }
+
+    /// Each row of the table whose first row has these entries.
+    pub(crate) fn rows_from(&self, entries: List) -> &[TermId] {
+        let rows = self.terms.iter().find_map(|it| match *it {
+            Term::Joined { parts, value } if self.term(value) == Term::Record(entries) => {
+                Some(parts)
+            }
+            _ => None,
+        });
+        self.list(rows.unwrap_or_default())
     }
 
     pub(crate) fn list(&self, list: List) -> &[TermId] {

@@ -19,8 +19,12 @@ pub(crate) struct Frameworks {
     pub generated: Generated,
     /// The paths of the files whose handlers are named only in strings, or by convention.
     pub handler_paths: Pattern,
+    /// The paths of the files whose methods no object of the application has.
+    pub receiverless_paths: Pattern,
     /// A call whose name has one of these endings gives the URL of the route so named.
     pub route_helpers: Vec<String>,
+    /// What a test imports to run a server in its own process.
+    pub test_server: String,
     /// The positions of the rules for each name.
     #[serde(skip)]
     by_name: FxHashMap<Name, Vec<u16>>,
@@ -41,6 +45,13 @@ pub(crate) struct Generated {
     pub builder: Option<[String; 2]>,
     /// The members of a class that are collections of its instances.
     pub managers: Words,
+    /// The types whose objects are managers too, when a class holds them.
+    pub manager_types: Words,
+    /// The methods of such a type that make one.
+    pub manager_makers: Words,
+    /// The fields that hold an instance of the model in their first argument, and those that hold many.
+    pub to_one: Words,
+    pub to_many: Words,
     /// The module of an application that holds the models which `"app.Model"` names.
     pub models: String,
 }

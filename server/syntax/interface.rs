@@ -27,7 +27,12 @@ impl FileFacts {
                 .list(it.bases)
                 .list(it.type_parameters);
             for parameter in self.parameters(it) {
-                (parameter.is_optional, parameter.is_variadic).hash(&mut out.hasher);
+                (
+                    parameter.is_optional,
+                    parameter.is_variadic,
+                    parameter.takes_temporary,
+                )
+                    .hash(&mut out.hasher);
                 out.name(parameter.name).term(parameter.annotation);
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{
     Definition, FileFacts, Import, ImportKind, Kind, List, Literal, ModuleSystem, Name, NameId,
-    Term, TermId,
+    Scope, Term, TermId,
 };
 
 impl FileFacts {
@@ -50,6 +50,12 @@ impl FileFacts {
         (import.alias != NameId::EMPTY && original != self.name(import.alias)).then_some(original)
     }
 
+    /// Whether a term is by itself the value of an export.
+    pub(crate) fn is_exported_as_is(&self, term: TermId) -> bool {
+        let mut imports = self.imports.iter();
+        imports.any(|it| it.kind == ImportKind::Alias && it.target == term)
+    }
+
     /// The name of the type that an alias stands for, where members can be added through the alias.
     pub(crate) fn aliased_name(&self, alias: &Definition) -> Option<Name> {
         let dialect = self.language.dialect();
@@ -77,6 +83,25 @@ impl FileFacts {
             }
             _ => None,
         }
+    }
+
+    pub(crate) fn is_spread(&self, term: TermId) -> bool {
+        matches!(self.term(term), Term::Spread(_))
+    }
+
+    /// The function and position of the parameter that a term stands for. A parameter with a written
+    /// type is that type's term; of several that share one, the last is taken.
+    pub(crate) fn parameter_of(&self, term: TermId) -> Option<(Scope, u32)> {
+        if let Term::Argument { scope, position } = self.term(term) {
+            return Some((scope, position));
+        }
+        (0..).zip(&self.definitions).find_map(|(index, it)| {
+            let position = self
+                .parameters(it)
+                .iter()
+                .rposition(|it| it.annotation == term)?;
+            Some((Scope::of(index), position as u32))
+        })
     }
 
     /// The kind of literal that a term is.

@@ -66,7 +66,7 @@ pub(crate) enum Term {
     Literal(Literal),
     /// A short string with no spaces, which may be part of a URL.
     Text(NameId),
-    /// A string made of parts. As far as types go, it is `value`.
+    /// A string made of parts, or the rows of a table. As far as types go, it is `value`.
     Joined {
         parts: List,
         value: TermId,
@@ -110,8 +110,13 @@ pub(crate) enum Term {
     },
     /// A value through which only the `const` methods can be called.
     ReadOnly(TermId),
-    /// An argument that stands for any number of them.
-    Spread,
+    /// An argument that stands for any number of them, and the value that holds those.
+    Spread(TermId),
+    /// A name is put in a field, so that a call of the field may run the function so named.
+    Stored {
+        field: TermId,
+        value: TermId,
+    },
     This(Scope),
     Super(Scope),
     /// The enclosing type itself: `Self`, `cls`, `static`.
@@ -205,7 +210,7 @@ impl Term {
     pub(super) fn parts(&mut self) -> Parts<'_> {
         let mut parts = Parts::default();
         match self {
-            Self::Unknown | Self::Spread | Self::Literal(_) | Self::Definition(_) => {}
+            Self::Unknown | Self::Literal(_) | Self::Definition(_) => {}
             Self::Text(name) => parts.name = Some(name),
             Self::This(scope)
             | Self::Super(scope)
@@ -230,6 +235,7 @@ impl Term {
                 (parts.name, parts.terms[0]) = (Some(name), Some(inner))
             }
             Self::Variable(inner)
+            | Self::Spread(inner)
             | Self::Instance(inner)
             | Self::Element(inner)
             | Self::Unwrap(inner)
@@ -274,7 +280,11 @@ impl Term {
             Self::Tuple(list) | Self::Union(list) | Self::All(list) | Self::Record(list) => {
                 parts.list = Some(list)
             }
-            Self::Sum(left, right) => parts.terms = [Some(left), Some(right)],
+            Self::Sum(left, right)
+            | Self::Stored {
+                field: left,
+                value: right,
+            } => parts.terms = [Some(left), Some(right)],
         }
         parts
     }

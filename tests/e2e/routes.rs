@@ -429,6 +429,69 @@ func TestIt() {
 }
 
 #[test]
+fn go_clients_wrapped_handlers_and_routes_of_one_test() {
+    check(
+        r#"//- /api/a.go
+package api
+func chat() {}
+func home() {}
+func logged(handlers ...Handler) []Handler { return handlers }
+func main() {
+	r.POST("/api/chat", logged(chat)...)
+	r.Handle(http.MethodGet, "/", home)
+}
+//- /client/client.go
+package client
+type Client struct{ base string }
+func (c *Client) send(method, path string) {
+	full, err := url.Parse(c.base + path)
+	http.NewRequest(method, full.String(), nil)
+}
+func (c *Client) post(path string) { c.send(http.MethodPost, path) }
+func (c *Client) Chat() { c.post("/api/chat") }
+func ping(host string) { http.Post(trim(host) + "/api/chat") }
+func check() { ping("") }
+func other() { http.Post("http://127.0.0.1:9/chat") }
+//- /go.mod
+module shop
+//- /other/a_test.go
+package other
+import "net/http/httptest"
+func TestAny(t *testing.T) { httptest.NewRequest("GET", "/", nil) }
+//- /web/a_test.go
+package web
+import ("net/http/httptest"; "shop/api")
+func TestOwn(t *testing.T) {
+	r.POST("/api/chat", func() {})
+	httptest.NewRequest("POST", "/api/chat", nil)
+}
+func TestReal(t *testing.T) { httptest.NewRequest("POST", "/api/chat", nil) }"#,
+        "POST /api/chat -> chat
+        GET / -> home
+        POST /api/chat -> TestOwn
+        client/client.go:8 -> chat
+        client/client.go:9 -> chat
+        web/a_test.go:5 -> TestOwn
+        web/a_test.go:7 -> chat",
+    );
+}
+
+#[test]
+fn routers_that_are_mounted_from_a_table() {
+    check(
+        "//- /app.js
+const catsRouter = express.Router();
+const dogsRouter = express.Router();
+catsRouter.get('/', function purr() {});
+dogsRouter.get('/:id', function bark() {});
+const table = [{ path: '/cats', router: catsRouter }, { path: '/dogs', router: dogsRouter }];
+table.forEach((row) => app.use(row.path, row.router));",
+        "GET /cats/ -> GET /
+        GET /dogs/{id} -> GET /:id",
+    );
+}
+
+#[test]
 fn axum() {
     check(
         r#"//- /Cargo.toml

@@ -197,3 +197,15 @@ fn rules_read_components_and_what_a_framework_imports() {
     project.write("pages/List.vue", waived);
     assert_eq!(project.run("check").code, 0);
 }
+
+#[test]
+fn a_macro_that_declares_a_variable_is_read_as_a_call() {
+    let project = Project::new(
+        "//- /a.cc\nstruct File { void close() {} };\nstruct Pipe { void close() {} };\nFile open() { return {}; }\n\
+         void run() {\n  start();\n  ASSIGN(auto file, open());\n  file.close();\n}\n",
+    );
+    assert_eq!(
+        project.text("export calls").trim(),
+        "a.cc\t6\ta.cc\t3\topen\na.cc\t7\ta.cc\t1\tclose"
+    );
+}

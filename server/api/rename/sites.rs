@@ -11,7 +11,7 @@ use crate::files::SOURCE_LIMIT;
 use crate::govern::Resolution;
 use crate::graph::{Confidence, Edge, EdgeKind, Graph, SymbolId};
 use crate::notes::{Located, Note, RuleKind};
-use crate::syntax::{ImportKind, Kind, Language, Modifiers, Parsed, Span};
+use crate::syntax::{Language, Parsed, Span};
 use crate::workspace::Snapshot;
 
 pub(super) struct Edit {
@@ -115,18 +115,11 @@ impl Sites {
             match knowledge {
                 Knowledge::Uncertain(why) => sites.uncertain.push(occurrence(why)),
                 Knowledge::Certain(kind) => {
-                    let keeps_key = kind == "reference"
-                        && tree.as_ref().is_some_and(|it| is_shorthand(it, span));
-                    let text = if keeps_key {
-                        format!("{old}: {new}")
-                    } else {
-                        new.to_owned()
-                    };
-                    sites
-                        .edits
-                        .entry(path.clone())
-                        .or_default()
-                        .push(Edit { span, text });
+                    let tree = (kind == "reference").then(|| tree.as_ref()).flatten();
+                    let edit = tree.and_then(|it| shorthand(it, span, [old, new]));
+                    let text = new.to_owned();
+                    let edits = sites.edits.entry(path.clone()).or_default();
+                    edits.push(edit.unwrap_or(Edit { span, text }));
                     sites.certain.push(occurrence(kind));
                 }
             }
@@ -170,8 +163,8 @@ fn in_code(graph: &Graph, family: &[SymbolId]) -> Known {
     }
     for edge in graph.edges_to_each(family).iter().flatten() {
         let knowledge = match edge.confidence {
-            Confidence::Exact if is_by_key(graph, edge) => {
-                Knowledge::Uncertain("a key of an object, which stays")
+            Confidence::Exact if graph.is_by_copy(edge) => {
+                Knowledge::Uncertain("a key or variable of the same name, which stays")
             }
             Confidence::Exact if is_accessor_call(graph, edge) => {
                 Knowledge::Uncertain("a generated accessor, which stays")
@@ -201,26 +194,15 @@ fn in_code(graph: &Graph, family: &[SymbolId]) -> Known {
     known
 }
 
-/// Outside its own function, a local one is known only by the key that it was handed out under.
-fn is_by_key(graph: &Graph, edge: &Edge) -> bool {
-    let target = graph.symbol(edge.to);
-    let holds_site =
-        |it| edge.file == edge.to.file && graph.symbol(it).definition.span.contains(edge.span);
-    target.definition.modifiers.has(Modifiers::LOCAL)
-        && target.kind() == Kind::Function
-        && !target.parent().is_none_or(holds_site)
-}
-
 fn kind_of(graph: &Graph, edge: &Edge) -> &'static str {
-    let mut imports = graph.facts(edge.file).imports.iter();
+    let facts = graph.facts(edge.file);
+    let site = facts.first_reference_in(edge.span);
     match edge.kind {
         EdgeKind::Calls | EdgeKind::Sends => "call",
         EdgeKind::Imports => "import",
-        EdgeKind::References
-            if imports.any(|it| it.kind == ImportKind::Alias && it.span.contains(edge.span)) =>
-        {
-            "export"
-        }
+        EdgeKind::References if site.is_some_and(|it| facts.is_exported_as_is(it.term)) => "export",
+        // `const { total } = require("./cart")`.
+        EdgeKind::References if facts.imports.iter().any(|it| it.span == edge.span) => "import",
         EdgeKind::References => "reference",
         EdgeKind::Extends | EdgeKind::Implements | EdgeKind::UsesType => "type",
     }
@@ -301,22 +283,25 @@ fn is_code(graph: &Graph, path: &str, span: Span) -> bool {
     references.is_some_and(|all| all.binary_search_by_key(&span, |it| it.span).is_ok())
 }
 
-/// Whether the name is at once a key and its value, as in `{ total }`.
-fn is_shorthand(parsed: &Parsed, span: Span) -> bool {
-    let node = parsed
-        .tree()
-        .root_node()
-        .descendant_for_byte_range(span.range().start, span.range().end);
-    let kinds = node
-        .into_iter()
-        .chain(node.and_then(|it| it.parent()))
-        .map(|it| it.kind());
-    kinds.into_iter().any(|kind| {
-        matches!(
-            kind,
-            "shorthand_property_identifier" | "shorthand_field_initializer"
-        )
-    })
+/// What takes the place of a name that is at once a key and a variable, so that the other one stays.
+/// `None` for any other name.
+fn shorthand(parsed: &Parsed, span: Span, [old, new]: [&str; 2]) -> Option<Edit> {
+    let root = parsed.tree().root_node();
+    let node = root.descendant_for_byte_range(span.range().start, span.range().end)?;
+    let parent = node.parent()?;
+    let (span, text) = match (node.kind(), parent.kind()) {
+        ("shorthand_property_identifier", _) | (_, "shorthand_field_initializer") => {
+            (span, format!("{old}: {new}"))
+        }
+        ("shorthand_property_identifier_pattern", _) => (span, format!("{new}: {old}")),
+        // The key goes before any `ref` or `mut`.
+        ("shorthand_field_identifier", _) => {
+            let start = parent.start_byte();
+            (Span::new(start, start), format!("{new}: "))
+        }
+        _ => return None,
+    };
+    Some(Edit { span, text })
 }
 
 /// Whether this is the second `Cart` of `typedef struct Cart {} Cart`, and the first is renamed.

@@ -7,7 +7,7 @@ use super::paths::HOLE;
 use crate::graph::reach::lineage;
 use crate::graph::resolve::{Denoted, Resolver};
 use crate::graph::{EdgeKind, FileId, Graph, SymbolId};
-use crate::syntax::{Key, Kind, Language, Name, Purpose, Span, Term, TermId, Wiring};
+use crate::syntax::{FileFacts, Key, Kind, Language, Name, Purpose, Span, Term, TermId, Wiring};
 
 /// How many terms the search for one text may visit.
 const MOST_TERMS: u32 = 200;
@@ -54,6 +54,8 @@ pub(super) struct Text {
     pub route_name: Option<String>,
     /// The function whose caller knows more.
     pub asks: Option<SymbolId>,
+    /// Likewise, where the parameter is only handed on, and may be no part of the path.
+    pub may_ask: Option<SymbolId>,
     /// The most branches that a part of it has.
     pub branches: usize,
     /// The first class whose member it reads.
@@ -188,9 +190,14 @@ impl<'g> Follower<'g> {
                 .list(parts)
                 .iter()
                 .for_each(|&it| self.write(file, it, calls, out)),
-            Term::Named { value: inner, .. } | Term::Variable(inner) | Term::Unwrap(inner) => {
-                self.write(file, inner, calls, out)
-            }
+            // Go's `value, err := ...` takes the first.
+            Term::Named { value: inner, .. }
+            | Term::Variable(inner)
+            | Term::Unwrap(inner)
+            | Term::Nth {
+                tuple: inner,
+                position: 0,
+            } if !is_element(facts, term) => self.write(file, inner, calls, out),
             Term::Union(choices) => {
                 let choices = facts.list(choices);
                 out.branches = out.branches.max(choices.len());
@@ -200,13 +207,19 @@ impl<'g> Follower<'g> {
                 };
                 self.write_first(choices[first..].iter().map(|&it| (file, it, calls)), out)
             }
-            Term::Argument { scope, position } => {
+            Term::Argument { .. } | Term::Instance(_)
+                if let Some((scope, position)) = facts.parameter_of(term) =>
+            {
                 let function = scope.definition().map(|index| SymbolId { file, index });
                 let call = calls.first().filter(|it| Some(it.function) == function);
                 match call.and_then(|&it| Some((it.file, self.argument(it, position)?))) {
                     Some((file, argument)) => self.write(file, argument, &calls[1..], out),
                     None => {
-                        out.asks = out.asks.or(function.filter(|_| call.is_none()));
+                        let asks = match facts.term(term) {
+                            Term::Argument { .. } => &mut out.asks,
+                            _ => &mut out.may_ask,
+                        };
+                        *asks = asks.or(function.filter(|_| call.is_none()));
                         out.text.push(HOLE);
                     }
                 }
@@ -342,4 +355,9 @@ impl<'g> Follower<'g> {
         };
         lineage(base, direct).skip(1).take(MOST_STEPS).collect()
     }
+}
+
+/// Whether a term is `a[0]`, and not the first result of a call.
+fn is_element(facts: &FileFacts, term: TermId) -> bool {
+    matches!(facts.term(term), Term::Nth { tuple, .. } if facts.arguments(tuple).is_none())
 }

@@ -3,7 +3,7 @@
 use super::follow::{Follower, MOST_STEPS};
 use super::paths::join;
 use super::prefixes::{Prefixes, WiringId, extent};
-use super::table::Route;
+use super::table::{Route, test_around};
 use crate::graph::resolve::Denoted;
 use crate::graph::{FileId, Graph, SymbolId};
 use crate::syntax::{ImportKind, Methods, Modifiers, NameId, Purpose, Scope, Term, TermId};
@@ -23,7 +23,7 @@ pub(super) fn routes_of_wiring(prefixes: &mut Prefixes<'_>, id: WiringId) -> Vec
         Purpose::Resource => resource(prefixes, id),
         _ => None,
     };
-    let mut routes = Vec::new();
+    let (mut routes, test) = (Vec::new(), test_around(graph, id.0, wiring.span));
     for Declared {
         methods,
         path,
@@ -47,7 +47,7 @@ pub(super) fn routes_of_wiring(prefixes: &mut Prefixes<'_>, id: WiringId) -> Vec
             routes.extend(
                 methods
                     .each()
-                    .map(|it| Route::new(graph, it, &path, &name, handler, id.0)),
+                    .map(|it| Route::new(graph, it, &path, &name, handler, id.0).in_test(test)),
             );
         }
     }
@@ -182,7 +182,7 @@ fn handler(
     let (facts, steps) = (follower.graph.facts(file), steps.checked_sub(1)?);
     match facts.term(term) {
         Term::Text(_) | Term::Unknown => None,
-        Term::Sequence(inner) => handler(follower, file, inner, steps),
+        Term::Sequence(inner) | Term::Spread(inner) => handler(follower, file, inner, steps),
         Term::TypeOf(instance) => follower.resolver(file).class_of_term(file, instance),
         Term::Call { .. } | Term::New { .. } => {
             let arguments = facts.arguments(term)?.iter().rev().copied();

@@ -42,6 +42,8 @@ pub(super) struct Url {
     /// Something unknown comes first, such as a base URL.
     pub is_open: bool,
     pub has_final_slash: bool,
+    /// It starts with a host, so no base URL comes before it.
+    has_host: bool,
 }
 
 /// How well a request fits a route. Greater is better.
@@ -148,6 +150,7 @@ impl Url {
         });
         let text = PLACEHOLDER.replace_all(text, HOLE.to_string());
         let mut path = text.split(['?', '#']).next()?;
+        let has_host = path.contains("://");
         if let Some((_, rest)) = path.split_once("://") {
             let (host, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
             let name = host.split(':').next()?;
@@ -166,6 +169,7 @@ impl Url {
         is_known.then(|| Self {
             segments,
             is_open,
+            has_host,
             has_final_slash: path.ends_with('/'),
         })
     }
@@ -189,7 +193,7 @@ impl Url {
         };
         let bases = route.iter().take_while(|it| {
             it.literal()
-                .is_some_and(|it| self.is_open || (has_base && is_base(it)))
+                .is_some_and(|it| self.is_open || (has_base && !self.has_host && is_base(it)))
         });
         let of_route = (1..=bases.count()).filter_map(|at| fit(&self.segments, &route[at..]));
         let proxied = self

@@ -29,7 +29,8 @@ enum Router {
 
 pub(super) struct Prefixes<'g> {
     pub follower: Follower<'g>,
-    mounts: FxHashMap<Router, Vec<WiringId>>,
+    /// Each with the path from its row, if it mounts every row of a table.
+    mounts: FxHashMap<Router, Vec<(WiringId, Option<String>)>>,
     /// Empty while it is being worked out.
     known: FxHashMap<Router, Vec<String>>,
     global: Vec<WiringId>,
@@ -51,18 +52,37 @@ impl<'g> Prefixes<'g> {
             match facts.rule_of(wiring).role {
                 Purpose::GlobalPrefix => prefixes.global.push(id),
                 // The class of a resource may declare further routes.
-                Purpose::Mount | Purpose::Resource => {
+                Purpose::Mount | Purpose::Resource if !prefixes.mount_rows(id) => {
                     let file = prefixes.file_ending(facts.text(wiring.class));
                     if let Some(router) =
                         file.or_else(|| prefixes.router(id.0, wiring.target, MOST_STEPS))
                     {
-                        prefixes.mounts.entry(router).or_default().push(id);
+                        prefixes.mounts.entry(router).or_default().push((id, None));
                     }
                 }
                 _ => {}
             }
         }
         prefixes
+    }
+
+    /// Takes a mount in a loop over a table for one of each row, and says whether it is such.
+    fn mount_rows(&mut self, id: WiringId) -> bool {
+        let wiring = self.wiring(id).1;
+        let [paths, routers] =
+            [wiring.path, wiring.target].map(|it| self.follower.resolver(id.0).column(id.0, it));
+        for row in paths.iter().zip(&routers) {
+            if let (&Some(Denoted::Term(file, path)), &Some(Denoted::Term(home, router))) = row
+                && let Some(router) = self.router(home, router, MOST_STEPS)
+            {
+                let path = self.follower.text(file, path, &[]).text;
+                self.mounts
+                    .entry(router)
+                    .or_default()
+                    .push((id, Some(path)));
+            }
+        }
+        !paths.is_empty() && !routers.is_empty()
     }
 
     pub(super) fn wiring(&self, (file, at): WiringId) -> (&'g FileFacts, &'g Wiring) {
@@ -196,10 +216,13 @@ impl<'g> Prefixes<'g> {
             _ => String::new(),
         };
         let mut prefixes = Vec::new();
-        for mount in self.mounts.get(&router).cloned().unwrap_or_default() {
+        for (mount, row) in self.mounts.get(&router).cloned().unwrap_or_default() {
             let (facts, wiring) = self.wiring(mount);
             let replaces = facts.rule_of(wiring).replaces_prefix && wiring.path.is_known();
-            let outer = self.of(Router::Wiring(mount));
+            let outer = match row {
+                Some(path) => self.under(mount, &path),
+                None => self.of(Router::Wiring(mount)),
+            };
             prefixes.extend(
                 outer
                     .iter()

@@ -1,12 +1,13 @@
 //! Finds the route of each request.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::follow::{Call, Follower, Text, Variant};
 use super::paths::Url;
-use super::table::{Destination, Request, Route, Table};
+use super::table::{Destination, Request, Route, Table, test_around};
 use super::{Sending, Site};
-use crate::graph::{Confidence, FileId};
+use crate::files::paths;
+use crate::graph::{Confidence, FileId, Graph};
 use crate::syntax::{FileFacts, Key, Methods, Purpose, Term, TermId, Wiring};
 
 /// How many functions a URL may be handed through on its way to the call that sends it.
@@ -64,6 +65,15 @@ pub(super) fn all(
             }
         }
     }
+    let mut built_with = FxHashMap::default();
+    search.found.retain(|it| {
+        let folder = paths::parent(graph.path(it.file));
+        !serves_itself(graph, it.file)
+            || built_with
+                .entry(folder)
+                .or_insert_with(|| imported_from(graph, folder))
+                .contains(&*table.routes[it.route].path)
+    });
     // A call of a wrapper that is named like a client is found twice.
     let mut seen = FxHashSet::default();
     search.found.sort_by_key(|it| it.confidence);
@@ -81,7 +91,8 @@ impl Search<'_, '_> {
         let is_open =
             |it: &Found| matches!(&it.request.destination, Destination::Url(url) if url.is_open);
         let wants_more = found.as_ref().is_none_or(is_open) && calls.len() < MOST_WRAPPERS;
-        if let Some(function) = text.asks.filter(|_| wants_more) {
+        let asks = text.asks.or(text.may_ask.filter(|_| found.is_none()));
+        if let Some(function) = asks.filter(|_| wants_more) {
             for call in self.follower.calls_of(function) {
                 calls.push(call);
                 self.follow(file, at, wiring, calls);
@@ -131,6 +142,11 @@ impl Search<'_, '_> {
                 methods,
                 destination,
                 is_in_test: graph.is_test_file(sender),
+                test: test_around(
+                    graph,
+                    sender,
+                    calls.last().map_or(wiring.span, |it| it.span),
+                ),
             };
             let find =
                 |request: &Request| self.table.find(request, &|it| (self.is_near)(it, sender));
@@ -149,6 +165,25 @@ impl Search<'_, '_> {
         });
         (text, found)
     }
+}
+
+/// Whether a test file runs its server in its own process, and so has only the routes that it imports.
+fn serves_itself(graph: &Graph, file: FileId) -> bool {
+    let facts = graph.facts(file);
+    let library = &facts.language.frameworks().test_server;
+    let mut imports = facts.imports.iter();
+    !library.is_empty() && imports.any(|it| facts.written_path(it.target) == *library)
+}
+
+/// The paths of the files in a folder, and of all that they import at any depth.
+fn imported_from<'g>(graph: &'g Graph, folder: &str) -> FxHashSet<&'g str> {
+    let mut waiting: Vec<_> = graph.layout().files_in(folder).collect();
+    let mut paths: FxHashSet<_> = waiting.iter().map(|&it| graph.path(it)).collect();
+    while let Some(file) = waiting.pop() {
+        let imported = graph.dependencies(file).into_iter().flat_map(|it| it.files);
+        waiting.extend(imported.filter(|&it| paths.insert(graph.path(it))));
+    }
+    paths
 }
 
 /// The method that a call of a wrapper passes, by itself or among its options.

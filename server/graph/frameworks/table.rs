@@ -9,7 +9,7 @@ use super::handlers::{routes_of_file, routes_of_wiring};
 use super::paths::{self, Fit, HOLE, Segment, Url};
 use super::prefixes::Prefixes;
 use crate::graph::{Confidence, FileId, Graph, SymbolId};
-use crate::syntax::{Key, Methods};
+use crate::syntax::{Key, Methods, Name, Span};
 
 /// One method and path, with all its prefixes, and what handles it.
 pub(crate) struct Route {
@@ -18,11 +18,15 @@ pub(crate) struct Route {
     pub handler: SymbolId,
     /// Where it is declared.
     pub file: FileId,
+    /// That file's path, which means the same in another revision.
+    pub(super) path: Box<str>,
     segments: Vec<Segment>,
     has_final_slash: bool,
     /// A part of its prefix is not known.
     is_open: bool,
     is_for_tests: bool,
+    /// The test that declares it, for its own requests alone.
+    test: Option<Name>,
     name: String,
     /// Its file's and its handler's paths, which tell routes of one name apart.
     home: String,
@@ -42,6 +46,8 @@ pub(super) struct Request {
     pub methods: Methods,
     pub destination: Destination,
     pub is_in_test: bool,
+    /// The test that it is written in.
+    pub test: Option<Name>,
 }
 
 #[derive(Clone)]
@@ -67,9 +73,15 @@ impl Route {
             has_final_slash: path.ends_with('/'),
             is_open: path.contains(HOLE),
             is_for_tests: graph.is_test_file(file),
+            test: None,
             name: name.to_owned(),
+            path: graph.path(file).into(),
             home: format!("/{}/{}", graph.path(file), graph.path(handler.file)),
         }
+    }
+
+    pub(super) fn in_test(self, test: Option<Name>) -> Self {
+        Self { test, ..self }
     }
 
     pub(super) fn shape(&self) -> String {
@@ -186,7 +198,9 @@ impl Table {
         };
         let is_usable = |(at, _): &(usize, _)| {
             let route = &self.routes[*at];
-            route.methods.overlaps(request.methods) && (request.is_in_test || !route.is_for_tests)
+            route.methods.overlaps(request.methods)
+                && (request.is_in_test || !route.is_for_tests)
+                && (route.test.is_none() || route.test == request.test)
         };
         let candidates: Vec<_> = candidates.into_iter().filter(is_usable).collect();
         let best = candidates.iter().map(rank).max()?;
@@ -253,6 +267,14 @@ impl Table {
             .map(|&at| (at, None))
             .collect()
     }
+}
+
+/// Tells the test around a place from all others, in any revision.
+pub(super) fn test_around(graph: &Graph, file: FileId, span: Span) -> Option<Name> {
+    let inner = graph.symbol_at(file, span.start);
+    let around = std::iter::successors(inner, |&it| graph.symbol(it).parent());
+    let test = around.map(|it| graph.symbol(it)).find(|it| it.is_test())?;
+    Some(Name::of(test.path).join(Name::of(&test.qualified_name())))
 }
 
 fn sorted_words(name: &str) -> String {

@@ -41,7 +41,8 @@ impl Place {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Via {
     Call,
-    /// A call to a method that the symbol overrides or implements, which is the edge's target.
+    /// A call to a method that the symbol overrides or implements, or to a pointer that holds it,
+    /// which is the edge's target.
     Dispatch,
     /// A use as a value.
     Reference,
@@ -153,11 +154,39 @@ impl Reach<'_> {
                 .clone();
             let can_reach = |it: &Link| can_dispatch(graph, &it.edge, symbol);
             let dispatched = match uses.has_own_receiver {
+                _ if bases.is_empty() => {
+                    self.through_pointers(symbol, &direct).unwrap_or(uses.links)
+                }
                 true => uses.links.iter().copied().filter(can_reach).collect(),
                 false => uses.links,
             };
             self.links.insert(symbol, Links { direct, dispatched });
         }
+    }
+
+    /// The calls of the fields and arrays in which a C function's `uses` store it, if there are any.
+    fn through_pointers(&self, function: SymbolId, uses: &[Link]) -> Option<Arc<[Link]>> {
+        let (graph, symbol) = (self.graph, self.graph.symbol(function));
+        if !symbol.dialect().scoping.headers || !symbol.kind().is_function() {
+            return None;
+        }
+        let stores = uses.iter().filter(|it| it.via == Via::Reference);
+        let mut pointers: Vec<_> = stores
+            .filter_map(|it| graph.pointer_set_by(&it.edge))
+            .collect();
+        pointers.retain(|&it| !graph.symbol(it).kind().is_function());
+        pointers.sort_unstable();
+        pointers.dedup();
+        let uses: Vec<_> = pointers
+            .into_iter()
+            .map(|it| self.links(it).direct)
+            .collect();
+        let calls = uses
+            .iter()
+            .flat_map(|it| it.iter())
+            .filter(|it| graph.calls_through(&it.edge));
+        let via = Via::Dispatch;
+        Some(sorted(calls.map(|&it| Link { via, ..it }))).filter(|it| !it.is_empty())
     }
 }
 

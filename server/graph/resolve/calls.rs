@@ -78,6 +78,9 @@ impl<'g> Resolver<'g> {
                 made => made,
             };
         }
+        if let Some(member) = self.model_member(call) {
+            return member;
+        }
         let callee = self.callee(call);
         let is_ours =
             |it: &Value| !matches!(it, Value::Unknown | Value::Outside(..) | Value::Literal(_));
@@ -87,12 +90,13 @@ impl<'g> Resolver<'g> {
         {
             return result;
         }
-        Value::union(
+        let result = Value::union(
             callee
                 .choices()
                 .iter()
                 .map(|choice| self.apply(choice, call)),
-        )
+        );
+        self.or_narrowed(call, result)
     }
 
     fn apply(&mut self, callee: &Value, call: Call) -> Value {
@@ -218,7 +222,7 @@ impl<'g> Resolver<'g> {
         (!constructors.into_iter().any(|it| is_parameter(self, it))).then_some(field)
     }
 
-    fn constructors_of(&mut self, class: SymbolId) -> Option<Named> {
+    pub(super) fn constructors_of(&mut self, class: SymbolId) -> Option<Named> {
         let lineage = std::iter::once(class).chain(self.ancestors(class));
         let constructors = |class: SymbolId| {
             let (facts, scope) = (self.facts(class.file), Scope::of(class.index));

@@ -38,8 +38,11 @@ impl Resolver<'_> {
         let each = collection.choices().iter().map(|choice| {
             let own = self.returned_by_any(choice, &self.dialect.members.indexing);
             own.unwrap_or_else(|| {
-                let container = self.container(choice);
-                self.content(&container)
+                match self.container(choice) {
+                    // In C, an array or a pointer has the type of its elements.
+                    element @ Value::Instance(..) if self.dialect.scoping.headers => element,
+                    container => self.content(&container),
+                }
             })
         });
         Value::union(each)
@@ -142,7 +145,8 @@ impl Resolver<'_> {
                 Value::outside()
             }
             Value::Outside(name, inner) if self.is_map(*name) => {
-                inner.last().cloned().unwrap_or_default()
+                // A comparison or a hasher may follow.
+                inner.get(1).or(inner.last()).cloned().unwrap_or_default()
             }
             Value::Outside(_, inner) => inner.first().cloned().unwrap_or_default(),
             Value::Tuple(items) if self.dialect.members.overloads => {

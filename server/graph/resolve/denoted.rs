@@ -77,6 +77,24 @@ impl Resolver<'_> {
         }
     }
 
+    /// What each row gives a key, where `term` reads that key from the rows of a table.
+    pub(crate) fn column(&mut self, file: FileId, term: TermId) -> Vec<Option<Denoted>> {
+        self.cycles = 0;
+        let facts = self.facts(file);
+        let Term::Member { object, name } = facts.term(term) else {
+            return Vec::new();
+        };
+        let Value::Record(home, first) = self.value(file, object) else {
+            return Vec::new();
+        };
+        let rows = self.facts(home).rows_from(first).iter();
+        let cell = |&row: &TermId| {
+            let row = self.value(home, row);
+            self.given_to(&row, facts.name(name))
+        };
+        rows.map(cell).collect()
+    }
+
     fn given_to(&mut self, object: &Value, name: Name) -> Option<Denoted> {
         match *object {
             Value::Record(file, entries) => {

@@ -1,11 +1,12 @@
 //! Finds the members that extensions give a type, the project's own or not.
 
+use super::calls::Call;
 use super::members::Search;
-use super::value::{Bindings, SELF, Symbols, Value};
+use super::value::{Bindings, Named, SELF, Symbols, Value};
 use super::{Resolver, Want};
 use crate::graph::table::{Entry, Holder};
 use crate::graph::{FileId, SymbolId, prefer};
-use crate::syntax::{Import, Name, Scope};
+use crate::syntax::{Import, Name, Scope, Term};
 
 impl Resolver<'_> {
     pub(super) fn extension_members(
@@ -43,12 +44,66 @@ impl Resolver<'_> {
                 .imported_extensions
     }
 
-    /// Whether a method extends a type from outside that others can derive from.
-    pub(super) fn extends_outside_class(&mut self, method: SymbolId) -> bool {
-        self.definition(method).extension.is_some_and(|index| {
-            let target = self.extension_target(method.file, index);
-            matches!(target, Value::Outside(..)) && self.primitive(&target).is_none()
-        })
+    /// Whether a method extends a type that the receiver of a call, which is from outside, may have.
+    pub(super) fn may_extend_receiver(&mut self, method: SymbolId, call: Call) -> bool {
+        let receiver = self.facts(call.file).receiver(call.callee);
+        let Some((index, receiver)) = self.definition(method).extension.zip(receiver) else {
+            return false;
+        };
+        let is_named = matches!(self.value(call.file, receiver), Value::Outside(name, _) if name != Name::EMPTY);
+        match self.extension_target(method.file, index) {
+            // Nothing derives from a string or a number.
+            target @ Value::Outside(..) => !is_named || self.primitive(&target).is_none(),
+            target => matches!(target, Value::Parameter(..)),
+        }
+    }
+
+    /// The extensions that `Texts.Trim(text)` names through their class, and the call less its receiver.
+    pub(super) fn extensions_called_plainly<'c>(
+        &mut self,
+        call: Call<'c>,
+    ) -> Option<(Named, Call<'c>)> {
+        let facts = self.facts(call.file);
+        let (class, name) = match facts.term(facts.called(call.callee)) {
+            Term::Member { object, name } => match self.value(call.file, object) {
+                Value::Type(class, _) => (class, name),
+                _ => return None,
+            },
+            Term::Name { name, scope } => {
+                let index = facts
+                    .ancestry(scope)
+                    .find(|&it| facts.definition(it).kind.is_type())?;
+                (
+                    SymbolId {
+                        file: call.file,
+                        index,
+                    },
+                    name,
+                )
+            }
+            _ => return None,
+        };
+        let home = self.facts(class.file);
+        let namesakes = self
+            .table(class.file)
+            .anywhere(facts.name(name))
+            .filter_map(Entry::definition);
+        let is_meant = |&index: &u32| {
+            let definition = home.definition(index);
+            definition.parent == Scope::of(class.index) && definition.extension.is_some()
+        };
+        let symbols: Symbols = namesakes
+            .filter(is_meant)
+            .map(|index| SymbolId { index, ..class })
+            .collect();
+        let arguments = call.arguments.get(1..).filter(|_| !symbols.is_empty())?;
+        Some((
+            Named {
+                symbols,
+                ..Named::default()
+            },
+            Call { arguments, ..call },
+        ))
     }
 
     /// The names that the type of a value from outside may have.

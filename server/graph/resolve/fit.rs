@@ -20,7 +20,7 @@ impl Resolver<'_> {
         let parameters = self.parameters(function);
         let mut total = -Fit::from(parameters.iter().any(|it| it.is_variadic)) * 30;
         for (position, &argument) in call.arguments.iter().enumerate() {
-            if self.facts(call.file).term(argument) == Term::Spread {
+            if self.facts(call.file).is_spread(argument) {
                 continue;
             }
             let Some(parameter) = self.parameter_for(function, call, position) else {
@@ -57,11 +57,26 @@ impl Resolver<'_> {
                 _ if self.waits_for_callee(call.file, argument) => Value::Unknown,
                 _ => self.value(call.file, argument),
             };
+            if parameter.takes_temporary {
+                total += if self.is_temporary(call.file, argument) {
+                    1
+                } else {
+                    -1
+                };
+            }
             let as_list = (parameter.is_variadic && matches!(given, Value::Outside(SEQUENCE, _)))
                 .then(|| self.fit(&Value::holding(SEQUENCE, wanted.clone()), &given));
             total += self.fit(&wanted, &given).max(as_list.unwrap_or(MISMATCH));
         }
         total
+    }
+
+    /// Whether an argument is a result that no variable with a written type holds.
+    fn is_temporary(&mut self, file: FileId, argument: TermId) -> bool {
+        matches!(
+            self.facts(file).term(argument),
+            Term::Call { .. } | Term::New { .. } | Term::Sum(..) | Term::Joined { .. }
+        )
     }
 
     /// Swift's `.name`, which is a member of whatever type is expected.
@@ -88,6 +103,12 @@ impl Resolver<'_> {
                 ANYTHING
             };
         }
+        if let (Value::Outside(name, _), Value::Foreign(constant)) = (wanted, given)
+            && constant.parent == *name
+            && *name != Name::EMPTY
+        {
+            return EXACT;
+        }
         let given = &match given {
             // A constant such as `Double.NaN` usually has the type that holds it.
             Value::Foreign(constant)
@@ -99,6 +120,9 @@ impl Resolver<'_> {
             }
             other => self.concrete(other),
         };
+        if let Some(fit) = self.fit_in_c(wanted, given) {
+            return fit;
+        }
         match (wanted, given) {
             (Value::Unknown | Value::Outside(Self::ANY, _), Value::Outside(Self::ANY, _)) => EXACT,
             (Value::Unknown | Value::Outside(Self::ANY, _), _) => ANYTHING,
@@ -196,6 +220,50 @@ impl Resolver<'_> {
         }
     }
 
+    /// The conversions that only C and C++ have: of `char *`, and through a constructor.
+    fn fit_in_c(&mut self, wanted: &Value, given: &Value) -> Option<Fit> {
+        self.dialect.scoping.headers.then_some(())?;
+        let is_chars = |it: &Value| matches!(it, Value::Outside(SEQUENCE, inner) if inner.first().and_then(|it| self.primitive(it)) == Some(Literal::Character));
+        match (wanted, given) {
+            (Value::Outside(name, _), _) if self.dialect.library.unconvertible.has(*name) => {
+                Some(if wanted == given { EXACT } else { MISMATCH })
+            }
+            // Of the types that a value from outside may have, a string is the most common.
+            (_, Value::Unknown | Value::Outside(Name::EMPTY, _))
+                if self.primitive(wanted) == Some(Literal::String) =>
+            {
+                Some(UNSURE + 2)
+            }
+            (_, Value::Literal(Literal::String)) if is_chars(wanted) => Some(EXACT),
+            // A variable's `char *` is known only as `char`.
+            (_, Value::Outside(..)) if is_chars(wanted) && !is_chars(given) => {
+                match self.primitive(given)? {
+                    Literal::Character => Some(EXACT - 1),
+                    _ => Some(MISMATCH),
+                }
+            }
+            (Value::Outside(..), _)
+                if is_chars(given) && self.primitive(wanted) == Some(Literal::String) =>
+            {
+                Some(CONVERTIBLE)
+            }
+            (Value::Instance(class, _), Value::Outside(..) | Value::Literal(Literal::String))
+                if is_chars(given) || self.primitive(given) == Some(Literal::String) =>
+            {
+                let constructors = self.constructors_of(*class)?.symbols;
+                let takes_it = constructors.into_iter().any(|it| {
+                    let [only] = self.parameters(it) else {
+                        return false;
+                    };
+                    let taken = self.value(it.file, only.annotation);
+                    class_of(&taken).is_none() && self.fit(&taken, given) >= CONVERTIBLE
+                });
+                takes_it.then_some(ANYTHING)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether the project makes a type from outside conform to one of its own.
     fn is_extended_to(&mut self, outside: &Value, interface: SymbolId) -> bool {
         let extensions: Vec<_> = self
@@ -227,16 +295,27 @@ impl Resolver<'_> {
     }
 
     fn fit_of_function(&mut self, wanted: &Value, given: &Value) -> Fit {
-        let arity = match given {
-            Value::Lambda(file, term) => match self.facts(*file).term(*term) {
-                Term::Lambda { parameters, .. } => Some(self.facts(*file).list(parameters).len()),
+        // How many parameters a closure has, and whether it is `async`.
+        let shape = match *given {
+            Value::Lambda(file, term) => match self.facts(file).term(term) {
+                Term::Lambda { parameters, result } => {
+                    let facts = self.facts(file);
+                    Some((
+                        facts.list(parameters).len(),
+                        matches!(facts.term(result), Term::Yielded(_)),
+                    ))
+                }
                 _ => None,
             },
             _ => None,
         };
         match (self.signature(wanted), wanted) {
             (Some(parts), _) => {
-                CONVERTIBLE + Fit::from(arity.is_some_and(|arity| arity + 1 == parts.len()))
+                let is_awaited = matches!(parts.last(), Some(Value::Outside(name, _)) if self.dialect.calls.futures.has(*name));
+                let (arity, is_async) = shape.unzip();
+                CONVERTIBLE
+                    + 2 * Fit::from(arity.is_some_and(|it| it + 1 == parts.len()))
+                    + Fit::from(is_async == Some(is_awaited))
             }
             (None, Value::Outside(name, _))
                 if self.primitive(wanted).is_none() && *name != SEQUENCE =>

@@ -11,12 +11,18 @@ impl Resolver<'_> {
     /// A member that the project does not define, read without a call.
     pub(super) fn library_member(&mut self, object: &Value, name: Name) -> Value {
         let library = &self.dialect.library;
-        let is_readable = self.dialect.members.overloads || name == Name::known("current");
+        let is_readable = self.dialect.members.overloads;
         match () {
-            () if is_readable && library.element.has(name) => {
+            () if library.contents.has(name) || (is_readable && library.element.has(name)) => {
                 let container = self.container(object);
                 self.content(&container)
             }
+            () if library.firsts.has(name) => self
+                .container(object)
+                .inner()
+                .first()
+                .cloned()
+                .unwrap_or_default(),
             () if is_readable && library.values.has(name) => {
                 Value::holding(COLLECTION, self.indexed(object))
             }
@@ -124,6 +130,12 @@ impl Resolver<'_> {
             Value::Tuple(_) => true,
             _ => false,
         };
+        if library.iterators.has(method) && is_container {
+            return Some(match &container {
+                Value::Outside(name, _) if self.is_map(*name) => container,
+                _ => self.content(&container),
+            });
+        }
         if library.same_value.has(method) && (!is_container || !library.touches_elements(method)) {
             return Some(self.instantiate(receiver, &Values::default()));
         }
@@ -152,6 +164,12 @@ impl Resolver<'_> {
             }
             () if library.same_elements.has(method) && self.is_map(*name) => {
                 Value::holding(COLLECTION, Value::Tuple(inner.clone()))
+            }
+            () if library.same_elements.has(method)
+                && matches!(receiver, Value::All(_))
+                && outer == COLLECTION =>
+            {
+                receiver.clone()
             }
             () if library.same_elements.has(method) => Value::Outside(outer, inner.clone()),
             () if library.values.has(method) => {
@@ -276,6 +294,11 @@ impl Resolver<'_> {
                     same => same,
                 }
             }
+            () if library.mergers.has(name) => Value::all(
+                (0..call.arguments.len())
+                    .rev()
+                    .map(|at| self.argument(call, at)),
+            ),
             () if library.collectors.has(name) || library.collectors.has(parent) => {
                 Value::holding(COLLECTION, self.argument(call, 0))
             }
@@ -293,7 +316,12 @@ impl Resolver<'_> {
                 }
             }
             () if library.opaque.has(name) => Value::Unknown,
-            () if call.is_new => Value::Outside(name, Values::default()),
+            () if call.is_new
+                || library.literals.values().any(|it| it.has(name))
+                    && self.dialect.scoping.headers =>
+            {
+                Value::Outside(name, Values::default())
+            }
             () if library.maps.has(parent) || library.collections.has(parent) => {
                 Value::Outside(parent, Values::default())
             }

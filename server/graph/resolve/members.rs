@@ -5,7 +5,7 @@ use super::value::{Bindings, SELF, Symbols, Value, Values};
 use super::{Question, Resolver, Want};
 use crate::graph::table::{Entry, Holder, Table};
 use crate::graph::{FileId, SymbolId, prefer};
-use crate::syntax::{Key, Kind, List, Modifiers, Name, Scope, Term, TermId};
+use crate::syntax::{FileFacts, Key, Kind, List, Modifiers, Name, Scope, Term, TermId};
 
 /// How many wrappers, spreads and aliases one search passes through.
 const MOST_STEPS: u8 = 6;
@@ -43,7 +43,9 @@ impl Resolver<'_> {
                     false => outer.arguments[0].clone(),
                 }
             }
-            Value::Foreign(outer) => Value::foreign(name, outer.name),
+            Value::Foreign(outer) => self
+                .global_member(outer.name, name, want)
+                .unwrap_or_else(|| Value::foreign(name, outer.name)),
             Value::Module(_) if !self.is_dynamic() => Value::foreign(name, Name::EMPTY),
             _ if want == Want::Value && self.dialect.library.metatype_methods.has(name) => {
                 self.type_of(object)
@@ -52,6 +54,23 @@ impl Resolver<'_> {
             _ if want == Want::Value => self.library_member(object, name),
             _ => Value::outside(),
         }
+    }
+
+    /// A member that the project declares for a global object, as `interface Window` does.
+    fn global_member(&mut self, object: Name, name: Name, want: Want) -> Option<Value> {
+        let mut globals = self.dialect.library.global_objects.iter();
+        let interface = Name::of(globals.find(|it| Name::of(it.0) == object)?.1);
+        let files = self.files_defining(Key::name(interface));
+        files.into_iter().find_map(|file| {
+            let facts = self.facts(file);
+            let mut namesakes = (0..)
+                .zip(&facts.definitions)
+                .filter(|(_, it)| it.kind == Kind::Interface && facts.name(it.name) == interface);
+            namesakes.find_map(|(index, _)| {
+                let global = Value::Instance(SymbolId { file, index }, Values::default());
+                self.find_member(&global, name, want)
+            })
+        })
     }
 
     /// Whether a member that was not found on a value cannot be one of the project's.
@@ -330,6 +349,7 @@ impl Resolver<'_> {
         if want == Want::Callable && self.dialect.members.separate_fields {
             symbols.retain(|it| self.definition(*it).kind != Kind::Field);
         }
+        symbols.retain(|it| !self.definition(*it).modifiers.has(Modifiers::EXPLICIT));
         self.keep_wanted(symbols, want);
     }
 
@@ -391,7 +411,11 @@ impl Resolver<'_> {
                 if facts.last_name(value) == Some(search.name)
                     && !matches!(facts.term(value), Term::Instance(_))
                 {
-                    place
+                    if is_key_its_name(facts, value) {
+                        place
+                    } else {
+                        place.by_key()
+                    }
                 } else {
                     self.load(place).indirect()
                 },
@@ -405,4 +429,14 @@ impl Resolver<'_> {
                 self.search(&spread, next)
             })
     }
+}
+
+/// Whether the key of an object's entry is the name of what it holds, and no mere copy of that name:
+/// the entry defines it, or is one of a CommonJS module's exports.
+fn is_key_its_name(facts: &FileFacts, value: TermId) -> bool {
+    let is_defined_here = matches!(facts.term(value), Term::Definition(index) if {
+        let definition = facts.definition(index);
+        definition.kind != Kind::Function && !definition.modifiers.has(Modifiers::HANDED_OUT)
+    });
+    is_defined_here || facts.is_exported_as_is(value)
 }

@@ -21,6 +21,7 @@ mod names;
 mod namespaces;
 mod open_classes;
 mod overloads;
+mod pointers;
 mod rust;
 mod sites;
 mod terms;

@@ -81,8 +81,11 @@ impl<'g> Resolver<'g> {
         }
         let best = self.choose(named, call);
         let (first, is_certain) = (best[0], best.len() == 1);
-        if self.dialect.scoping.calls_skip_variables && !self.takes_count(first, call) {
-            // The overload that is meant is inherited from outside.
+        let is_added =
+            self.dialect.members.extensions_by_name && self.definition(first).extension.is_some();
+        if (self.dialect.scoping.calls_skip_variables || is_added) && !self.takes_count(first, call)
+        {
+            // The overload that is meant is from outside.
             return (Symbols::new(), true);
         }
         // One function can have a prototype, and a body for each platform.
@@ -131,10 +134,7 @@ impl<'g> Resolver<'g> {
     pub(super) fn takes_count(&mut self, function: SymbolId, call: Call) -> bool {
         let (facts, parameters) = (self.facts(call.file), self.parameters(function));
         let required = (self.facts(function.file)).required_count(self.definition(function));
-        let is_open = call
-            .arguments
-            .iter()
-            .any(|&it| facts.term(it) == Term::Spread);
+        let is_open = call.arguments.iter().any(|&it| facts.is_spread(it));
         let given = call.arguments.len() - usize::from(is_open);
         (is_open || given >= required)
             && (given <= parameters.len() || parameters.iter().any(|it| it.is_variadic))
@@ -186,7 +186,7 @@ impl<'g> Resolver<'g> {
                 self.value(a.file, x.annotation),
                 self.value(b.file, y.annotation),
             );
-            x.is_variadic == y.is_variadic
+            (x.is_variadic, x.takes_temporary) == (y.is_variadic, y.takes_temporary)
                 && !has_other_label
                 && is_same_type(&types.0, &types.1, may_specialise)
         })

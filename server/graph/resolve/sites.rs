@@ -21,6 +21,8 @@ pub(crate) struct Outcome {
     pub targets: SmallVec<[Referent; 1]>,
     /// Nothing tells where it leads, not even that it leaves the project.
     pub is_undetermined: bool,
+    /// The site names a key or a variable that only repeats the target's name.
+    pub is_by_copy: bool,
 }
 
 impl Outcome {
@@ -61,6 +63,7 @@ impl Resolver<'_> {
             _ => self.place(file, reference.term, Want::Value),
         };
         for named in place.choices().iter().filter_map(directly_named) {
+            outcome.is_by_copy |= named.is_by_key;
             let mut symbols = named.symbols.clone();
             prefer(&mut symbols, |it| {
                 !self.definition(it).modifiers.has(Modifiers::DECLARATION)
@@ -117,6 +120,7 @@ impl Resolver<'_> {
         if !is_keyword && facts.last_name_id(call.callee) != Some(reference.name) {
             return outcome;
         }
+        outcome.is_by_copy = reference.is_destructured;
         let callee = self.callee(call);
         let is_constructing =
             is_keyword || self.dialect.members.factory.has(facts.name(reference.name));
@@ -137,10 +141,16 @@ impl Resolver<'_> {
             outcome.add(field.symbols[0], EdgeKind::References, true);
             return outcome;
         }
-        if matches!(callee, Value::Outside(..)) && self.dialect.members.extensions_by_name {
+        if outcome.targets.is_empty() && self.dialect.members.extensions_by_name {
+            if let Some((extensions, call)) = self.extensions_called_plainly(call) {
+                self.add_called(&extensions, call, &mut outcome);
+                return outcome;
+            }
             // The receiver may derive from the extended type, though both lie outside the project.
-            let only = self.guess(facts.name(reference.name), call);
-            if let Some(only) = only.filter(|&it| self.extends_outside_class(it)) {
+            if matches!(callee, Value::Outside(..) | Value::Foreign(_))
+                && let Some(only) = self.guess(facts.name(reference.name), call)
+                && self.may_extend_receiver(only, call)
+            {
                 outcome.add(only, EdgeKind::Calls, false);
             }
         }
@@ -155,8 +165,13 @@ impl Resolver<'_> {
     }
 
     fn add_called(&mut self, named: &Named, call: Call, outcome: &mut Outcome) {
+        outcome.is_by_copy |= named.is_by_key;
         if self.is_code(named.symbols[0]) {
-            let (symbols, is_certain) = self.called(named, call);
+            let (mut symbols, is_certain) = self.called(named, call);
+            if self.dialect.markup.is_some() && self.dialect.scoping.bare_calls {
+                // A word that gives a helper too few arguments is a variable which the template was given.
+                symbols.retain(|it| !call.arguments.is_empty() || self.takes_count(*it, call));
+            }
             return symbols
                 .into_iter()
                 .for_each(|it| outcome.add(it, EdgeKind::Calls, is_certain));
@@ -166,7 +181,15 @@ impl Resolver<'_> {
             _ => 0,
         };
         for symbol in self.of_arity(named, type_arguments) {
+            // `List<T>` is not the project's own `List`.
+            if type_arguments > 0
+                && self.dialect.members.extensions_by_name
+                && self.parameter_names(symbol).is_empty()
+            {
+                continue;
+            }
             if let Some(function) = self.destructured(symbol) {
+                outcome.is_by_copy = true;
                 self.add_called(&function, call, outcome);
                 continue;
             }
@@ -259,20 +282,36 @@ impl Resolver<'_> {
             return None;
         }
         let Value::Named(only) = self.answer(Question::Guess(name), |this| {
-            this.only_method(name).map_or(Value::Unknown, Value::symbol)
+            let only = this.only_method(name);
+            only.and_then(|it| Value::named(it, Default::default()))
+                .unwrap_or_default()
         }) else {
             return None;
         };
-        let only = only.symbols[0];
+        let [only] = self.choose(&only, call)[..] else {
+            return None;
+        };
         let is_visible =
             only.file == call.file || !self.definition(only).modifiers.has(Modifiers::PRIVATE);
         let is_shipped = !self.graph.is_test_file(only.file) || self.graph.is_test_file(call.file);
-        (is_visible && is_shipped && self.can_be_member(only) && self.takes_count(only, call))
-            .then_some(only)
+        // `helpers.money(1)` names the folder, and `row.tag` does not.
+        let path = self.graph.path(only.file);
+        let receiver = facts
+            .receiver(call.callee)
+            .and_then(|it| facts.last_name_id(facts.called(it)));
+        let is_out_of_reach = only.file != call.file
+            && self.language.frameworks().receiverless_paths.matches(path)
+            && receiver.is_none_or(|it| !path.contains(&format!("/{}/", facts.text(it))));
+        (is_visible
+            && is_shipped
+            && !is_out_of_reach
+            && self.can_be_member(only)
+            && self.takes_count(only, call))
+        .then_some(only)
     }
 
-    /// The one member of this name, or the one that all others override.
-    fn only_method(&mut self, name: Name) -> Option<SymbolId> {
+    /// The one member of this name, the one that all others override, or the overloads of one extension.
+    fn only_method(&mut self, name: Name) -> Option<Symbols> {
         /// A name in more files than this is not distinctive.
         const MOST_FILES: usize = 12;
         let files = Some(self.files_defining(Key::method(name)))
@@ -308,7 +347,11 @@ impl Resolver<'_> {
                 !self.definition(it).modifiers.has(Modifiers::DECLARATION)
             });
         }
-        (methods.len() == 1).then(|| methods[0])
+        let are_overloads = self.dialect.members.extensions_by_name
+            && methods
+                .iter()
+                .all(|&it| it.file == methods[0].file && self.definition(it).extension.is_some());
+        (methods.len() == 1 || are_overloads).then_some(methods)
     }
 }
 

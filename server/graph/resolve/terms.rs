@@ -17,7 +17,7 @@ impl Resolver<'_> {
     /// What a term denotes: for a name or a member, the definitions themselves.
     pub(super) fn place(&mut self, file: FileId, term: TermId, want: Want) -> Value {
         match self.facts(file).term(term) {
-            Term::Unknown | Term::Spread | Term::Argument { .. } => Value::Unknown,
+            Term::Unknown | Term::Spread(_) | Term::Argument { .. } => Value::Unknown,
             Term::Text(_) => Value::Literal(Literal::String),
             Term::Literal(literal) => Value::Literal(literal),
             Term::Definition(index) => Value::symbol(SymbolId { file, index }),
@@ -126,7 +126,8 @@ impl Resolver<'_> {
                     .unwrap_or_default()
             }
             Term::Unknown
-            | Term::Spread
+            | Term::Spread(_)
+            | Term::Stored { .. }
             | Term::Literal(_)
             | Term::Text(_)
             | Term::Argument { .. }
@@ -233,9 +234,12 @@ impl Resolver<'_> {
     /// What a variable holds or a function returns, as seen through its receiver.
     pub(super) fn held(&mut self, symbol: SymbolId, named: &Named) -> Value {
         let term = self.definition(symbol).value;
-        self.answer(Question::Held(symbol), |this| this.value(symbol.file, term))
-            .substitute(&named.bindings)
-            .bounded()
+        self.answer(Question::Held(symbol), |this| {
+            let held = this.value(symbol.file, term);
+            this.or_manager(symbol, held)
+        })
+        .substitute(&named.bindings)
+        .bounded()
     }
 
     fn with_type_arguments(&mut self, base: Value, arguments: super::Values) -> Value {

@@ -135,6 +135,7 @@ impl Resolver<'_> {
         match () {
             () if library.transparent.has(name) => first(),
             () if library.any.has(name) => Value::Outside(Self::ANY, Values::default()),
+            () if library.results_of.has(name) => self.result_of(&first()),
             () if library.unions.has(name) => Value::union(arguments.iter().cloned()),
             () if library.tuples.has(name) && arguments.iter().all(Value::is_known) => {
                 Value::Tuple(arguments.clone())

@@ -45,6 +45,8 @@ pub(crate) struct Named {
     pub bindings: Bindings,
     /// Reached through a variable or field, so that the site does not name it.
     pub is_indirect: bool,
+    /// Reached through an object's key that only repeats its name, as in `{ save }`.
+    pub is_by_key: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -119,7 +121,7 @@ impl Value {
             Self::Named(Rc::new(Named {
                 symbols,
                 bindings,
-                is_indirect: false,
+                ..Named::default()
             }))
         })
     }
@@ -203,6 +205,19 @@ impl Value {
             })),
             Self::Union(choices) => {
                 Self::Union(choices.iter().cloned().map(Value::indirect).collect())
+            }
+            other => other,
+        }
+    }
+
+    pub(crate) fn by_key(self) -> Value {
+        match self {
+            Self::Named(named) => Self::Named(Rc::new(Named {
+                is_by_key: true,
+                ..(*named).clone()
+            })),
+            Self::Union(choices) => {
+                Self::Union(choices.iter().cloned().map(Value::by_key).collect())
             }
             other => other,
         }

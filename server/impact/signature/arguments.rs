@@ -34,7 +34,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub(super) fn has_spread(self) -> bool {
-        (self.terms.iter()).any(|&it| self.facts.term(it) == Term::Spread)
+        (self.terms.iter()).any(|&it| self.facts.is_spread(it))
     }
 
     pub(super) fn name(self, position: usize) -> Option<&'a str> {
@@ -79,7 +79,7 @@ impl<'a> Arguments<'a> {
         let (mut next, mut is_in_hash, mut is_after_spread) = (0, false, false);
         for position in pending {
             let name = self.name(position);
-            is_after_spread |= self.facts.term(self.terms[position]) == Term::Spread;
+            is_after_spread |= self.facts.is_spread(self.terms[position]);
             let taken = match name {
                 _ if dialect.members.labels => Some(by_label(function, name, &mut next)?),
                 Some(_) if dialect.calls.hashes_and_blocks && !takes_names => {

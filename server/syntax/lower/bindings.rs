@@ -331,6 +331,7 @@ impl Lowering<'_> {
     /// `self.name = value` also declares the field, where the language says so.
     fn assign_member(&mut self, target: &Match, value: TermId, how: How) {
         let member = self.visit_match(target);
+        self.store(member, value);
         if let Term::Member { object, name } = self.facts.term(member)
             && let Term::This(scope) = self.facts.term(object)
             && self.dialect.members.assignment_adds_fields

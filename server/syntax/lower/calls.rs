@@ -27,6 +27,9 @@ impl Lowering<'_> {
             self.facts.references[site].term = call;
         }
         self.refer_to_keywords(found, callee, call);
+        if let Some(initializer) = found.get(Slot::Value).filter(|_| found.role == Role::New) {
+            self.visit_expecting(initializer, call);
+        }
         match found.get(Slot::Body) {
             Some(body) => self.anonymous_class(body, callee),
             None if found.has(Slot::Entered) => self.push(Term::Unwrap(call)),
@@ -137,7 +140,7 @@ impl Lowering<'_> {
         }
         let name = self.name_of(word);
         self.refer_as(Usage::Call, name, self.tree.span(word), callee);
-        self.facts.references.last_mut()?.is_destructured = !is_named;
+        self.facts.references.last_mut()?.is_destructured = is_member;
         Some(self.facts.references.len() - 1)
     }
 
@@ -153,7 +156,10 @@ impl Lowering<'_> {
             |this| {
                 for (index, item) in this.items(found).into_iter().enumerate() {
                     let item = this.matched(item);
-                    if matches!(item.role, Role::Lambda | Role::Argument | Role::Through) {
+                    if matches!(
+                        item.role,
+                        Role::Lambda | Role::Argument | Role::Through | Role::Record
+                    ) {
                         this.expected = this.push(Term::Expected {
                             call,
                             argument: index as u32,

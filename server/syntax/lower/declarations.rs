@@ -3,9 +3,9 @@
 use super::bindings::How;
 use super::definitions::Outline;
 use super::tags::{Match, Role, Slot};
-use super::{Context, Lowering};
+use super::{Context, Lowering, Terms};
 use crate::syntax::tree::NodeId;
-use crate::syntax::{Kind, Scope, Span, Term, TermId, Usage};
+use crate::syntax::{Kind, List, Scope, Span, Term, TermId, Usage};
 
 impl Lowering<'_> {
     pub(super) fn declaration(&mut self, found: &Match) {
@@ -79,11 +79,63 @@ impl Lowering<'_> {
         };
         let site = self.reuse_reference(since, class, Usage::Call);
         let call = self.push(Term::Unknown);
-        let arguments = self.arguments(declarator, call);
+        let arguments = match declarator.get(Slot::Parameters) {
+            Some(list) => self.parameters_as_arguments(list),
+            None => self.arguments(declarator, call),
+        };
         self.facts.terms[call.0 as usize] = Term::New { class, arguments };
         if let Some(site) = site {
             self.facts.references[site].term = call;
         }
+    }
+
+    /// `ASSIGN(auto a, b());`, which the grammar can read only as a stray prototype.
+    pub(super) fn assigning_macro(&mut self, found: &Match) -> Option<TermId> {
+        let is_stray =
+            self.dialect.scoping.headers && !self.scopes.holds_members() && !found.has(Slot::Body);
+        let list = found.get(Slot::Parameters).filter(|_| is_stray)?;
+        let since = self.facts.references.len();
+        let callee = self.visit_slot(found, Slot::Name);
+        let arguments = self.parameters_as_arguments(list);
+        let variable = self
+            .tree
+            .named_children(list)
+            .next()
+            .map(|it| self.matched(it));
+        if let (Some(variable), &[_, value]) = (variable, self.facts.list(arguments)) {
+            self.bind(variable.node, value, How::Declare);
+        }
+        Some(self.mark_call(since, callee, Term::Call { callee, arguments }))
+    }
+
+    /// The arguments of `A a(b, c());`, which the grammar reads as the types of parameters.
+    fn parameters_as_arguments(&mut self, list: NodeId) -> List {
+        let (tree, mut arguments) = (self.tree, Terms::new());
+        for node in tree.named_children(list) {
+            let (parameter, since) = (self.matched(node), self.facts.references.len());
+            let named = self.visit_slot(&parameter, Slot::Type);
+            arguments.push(match parameter.get(Slot::Pattern).map(|it| tree.text(it)) {
+                None => named,
+                Some(rest) if rest.starts_with('(') => {
+                    let unknown = self.push(Term::Spread(TermId::UNKNOWN));
+                    let arguments = if rest == "()" {
+                        List::EMPTY
+                    } else {
+                        self.list(&[unknown])
+                    };
+                    self.mark_call(
+                        since,
+                        named,
+                        Term::Call {
+                            callee: named,
+                            arguments,
+                        },
+                    )
+                }
+                Some(_) => TermId::UNKNOWN,
+            });
+        }
+        self.list(&arguments)
     }
 
     /// `typedef T name;`, unless it only repeats the tag of a struct.

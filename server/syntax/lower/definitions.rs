@@ -44,6 +44,11 @@ impl Lowering<'_> {
         if self.is_in_skipped_branch(found.node) {
             return self.lambda(found, TermId::UNKNOWN);
         }
+        if kind == Kind::Function
+            && let Some(call) = self.assigning_macro(found)
+        {
+            return call;
+        }
         if found.has(Slot::TopLevel) && !self.scopes.holds_members() {
             self.visit_slot(found, Slot::Owner);
             return self.lambda(found, TermId::UNKNOWN);
@@ -134,6 +139,7 @@ impl Lowering<'_> {
             (Slot::Static, Modifiers::STATIC),
             (Slot::Singleton, Modifiers::SINGLETON),
             (Slot::ReadOnly, Modifiers::READ_ONLY),
+            (Slot::Explicit, Modifiers::EXPLICIT),
         ] {
             if content.has(slot) {
                 definition.modifiers.set(modifier);

@@ -33,16 +33,16 @@ impl Lowering<'_> {
             Role::Tokens => self.scan_tokens(found.node),
             Role::Argument => self.named_argument(found, expected),
             Role::Spread => {
-                self.visit_slot(found, Slot::Value);
-                self.push(Term::Spread)
+                let value = self.visit_slot(found, Slot::Value);
+                self.push(Term::Spread(value))
             }
             Role::This => self.this(),
             Role::Super => self.push(Term::Super(scope)),
             Role::SelfType => self.push(Term::SelfType(scope)),
             Role::Lambda => self.lambda_or_handler(found, expected),
             Role::FunctionType => self.function_type(found),
-            Role::Record => self.record(found),
-            Role::Entry => self.entry(found),
+            Role::Record => self.record(found, expected),
+            Role::Entry => self.entry(found, expected),
             Role::Narrow => self.narrow(found),
             Role::Cast => self.cast(found, expected),
             Role::Initializer => self.initializer(found),
@@ -74,7 +74,7 @@ impl Lowering<'_> {
                 let sides = self.visit_items(found);
                 self.concatenation(found, &sides, TermId::UNKNOWN)
             }
-            Role::List | Role::Map => self.collection(found),
+            Role::List | Role::Map => self.collection(found, expected),
             Role::Tuple => self.tuple(found),
             Role::Literal(literal) => self.literal(found, literal),
             _ => TermId::UNKNOWN,
@@ -147,16 +147,6 @@ impl Lowering<'_> {
             return value;
         };
         self.push(Term::Named { name, value })
-    }
-
-    /// `name: value` in a struct literal.
-    fn initializer(&mut self, found: &Match) -> TermId {
-        let field = found.get(Slot::Name).map_or(self.context.subject, |name| {
-            self.member_of(self.context.subject, name)
-        });
-        found
-            .get(Slot::Value)
-            .map_or(TermId::UNKNOWN, |value| self.visit_expecting(value, field))
     }
 
     /// A value of a written type. A struct literal has its fields in `@body`, and may leave its type to
@@ -251,17 +241,28 @@ impl Lowering<'_> {
     }
 
     /// A list or map, whose first element stands for all.
-    fn collection(&mut self, found: &Match) -> TermId {
-        let items = self.visit_items(found);
+    fn collection(&mut self, found: &Match, expected: TermId) -> TermId {
+        let expected = self.wrap(expected, Term::Element);
+        let items = self.items(found).into_iter();
+        let items: Terms = items.map(|it| self.visit_expecting(it, expected)).collect();
         let element = match found.role {
             Role::Map if items.len() == 2 => {
                 let (base, arguments) = (TermId::UNKNOWN, self.list(&items));
                 return self.push(Term::Generic { base, arguments });
             }
             _ if found.has(Slot::Type) => self.annotation(found),
+            // The rows of a table may each mount a router.
+            _ if items.len() > 1
+                && items
+                    .iter()
+                    .all(|&it| matches!(self.facts.term(it), Term::Record(_))) =>
+            {
+                let (parts, value) = (self.list(&items), items[0]);
+                self.push(Term::Joined { parts, value })
+            }
             _ => items
                 .into_iter()
-                .find(|&it| self.facts.term(it) != Term::Spread)
+                .find(|&it| !self.facts.is_spread(it))
                 .unwrap_or_default(),
         };
         self.push(Term::Sequence(element))

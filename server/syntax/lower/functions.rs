@@ -89,6 +89,10 @@ impl Lowering<'_> {
         });
         self.close_frame();
         let parameters = self.annotations(&parameters);
+        let result = match found.has(Slot::Promised) {
+            true => self.push(Term::Yielded(result)),
+            false => result,
+        };
         self.push(Term::Lambda { parameters, result })
     }
 

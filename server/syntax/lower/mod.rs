@@ -1,5 +1,6 @@
 //! Lowers a syntax tree of any language to [`FileFacts`], led by the roles that its query gives.
 
+mod aggregates;
 mod alterations;
 mod bindings;
 mod bodies;
@@ -226,6 +227,8 @@ impl<'a> Lowering<'a> {
             Role::Declaration => self.declaration(found),
             Role::Accessor => self.accessors(found),
             Role::Callbacks => self.callbacks(found),
+            Role::Locals => self.template_locals(found),
+            Role::Aggregate => return self.aggregate(found, expected),
             Role::Conditions => self.conditions(found),
             Role::Text => self.scan_text(found.node),
             Role::Iteration => self.iteration(found),

@@ -38,6 +38,7 @@ impl Lowering<'_> {
                 type_span: field.type_span,
                 name: field.name,
                 annotation: field.value,
+                takes_temporary: false,
                 is_optional: parameter.has(Slot::Value) || parameter.has(Slot::Optional),
                 is_variadic: parameter.has(Slot::Variadic),
             }));
@@ -210,6 +211,9 @@ impl Lowering<'_> {
             is_optional,
             is_variadic,
             passing: passing(found),
+            takes_temporary: found
+                .get(Slot::Pattern)
+                .is_some_and(|it| self.tree.text(it).starts_with("&&")),
             type_span: self.parameter_type_span(found),
         };
         let value = self.read_only_if(found, value);

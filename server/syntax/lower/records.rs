@@ -9,11 +9,11 @@ use crate::syntax::{Kind, Modifiers, NameId, Term, TermId};
 const MOST_ENTRIES: usize = 64;
 
 impl Lowering<'_> {
-    pub(super) fn record(&mut self, found: &Match) -> TermId {
+    pub(super) fn record(&mut self, found: &Match, expected: TermId) -> TermId {
         let mut entries = Terms::new();
         for item in self.items(found) {
             let item = self.matched(item);
-            let (name, value) = self.record_item(&item);
+            let (name, value) = self.record_item(&item, expected);
             let is_function = matches!(self.facts.term(value), Term::Definition(_));
             if is_function || entries.len() < MOST_ENTRIES {
                 entries.push(self.push(Term::Named { name, value }));
@@ -24,11 +24,16 @@ impl Lowering<'_> {
     }
 
     /// A spread or a call signature has no name.
-    fn record_item(&mut self, item: &Match) -> (NameId, TermId) {
+    fn record_item(&mut self, item: &Match, record: TermId) -> (NameId, TermId) {
         let name = item
             .get(Slot::Name)
             .or(item.get(Slot::Pattern))
             .map_or(NameId::EMPTY, |it| self.name_of(it));
+        let expected = match self.takes_a_type(item) {
+            true => self.wrap(record, |object| Term::Member { object, name }),
+            false => TermId::UNKNOWN,
+        };
+        self.expected = expected;
         match item.role {
             Role::Identifier => {
                 let value = self.visit_match(item);
@@ -50,7 +55,8 @@ impl Lowering<'_> {
             }
             Role::Binding => (name, self.bound_value(item).0),
             Role::Definition(_) if self.context.is_argument => {
-                (name, self.lambda(item, TermId::UNKNOWN))
+                self.expected = TermId::UNKNOWN;
+                (name, self.lambda(item, expected))
             }
             Role::Definition(kind) => (
                 name,
@@ -58,6 +64,15 @@ impl Lowering<'_> {
             ),
             _ => (name, self.visit_match(item)),
         }
+    }
+
+    /// Whether an entry is or may hold a function, whose parameters have the types that its place expects.
+    fn takes_a_type(&self, item: &Match) -> bool {
+        let value = item.get(Slot::Value).filter(|_| item.role == Role::Entry);
+        matches!(
+            value.map_or(item.role, |it| self.role(it)),
+            Role::Lambda | Role::Record | Role::List | Role::Definition(Kind::Method)
+        )
     }
 
     fn is_in_type_alias(&self) -> bool {
@@ -70,7 +85,7 @@ impl Lowering<'_> {
     }
 
     /// The value of `key: value`.
-    pub(super) fn entry(&mut self, found: &Match) -> TermId {
+    pub(super) fn entry(&mut self, found: &Match, expected: TermId) -> TermId {
         let Some(written) = found.get(Slot::Value) else {
             return TermId::UNKNOWN;
         };
@@ -85,7 +100,7 @@ impl Lowering<'_> {
                     Outline::of(found),
                     &value,
                     kind,
-                    TermId::UNKNOWN,
+                    expected,
                     self.is_in_options(),
                 )
             }
@@ -96,7 +111,7 @@ impl Lowering<'_> {
                 };
                 self.within(context, |this| this.visit(written))
             }
-            None => self.visit(written),
+            None => self.visit_expecting(written, expected),
         }
     }
 }

@@ -68,7 +68,8 @@ impl Lowering<'_> {
             return value;
         };
         let is_named = |it| matches!(self.facts.term(it), Term::Name { .. } | Term::Member { .. });
-        if !(self.is_text(left) || self.is_text(right) || (is_named(left) && is_named(right))) {
+        let is_path = is_named(right) || self.is_string_type(right);
+        if !(self.is_text(left) || self.is_text(right) || (is_named(left) && is_path)) {
             return value;
         }
         let nodes = self.items(found);
@@ -85,7 +86,7 @@ impl Lowering<'_> {
         let last = self.facts.wirings.last().filter(|it| it.call == value);
         let is_router = last.is_some_and(|it| self.facts.rule_of(it).role == Purpose::Router);
         let is_string = || match self.facts.last_name_id(declared) {
-            Some(name) => matches!(self.facts.text(name), "str" | "string" | "String"),
+            Some(_) => self.is_string_type(declared),
             // Some languages' own types have no name.
             None => {
                 matches!(self.facts.term(declared), Term::Instance(it) if matches!(self.facts.term(it), Term::Literal(_)))
@@ -99,6 +100,11 @@ impl Lowering<'_> {
             parts,
             value: declared,
         })
+    }
+
+    fn is_string_type(&self, term: TermId) -> bool {
+        let name = self.facts.last_name_id(term).map(|it| self.facts.text(it));
+        matches!(name, Some("str" | "string" | "String"))
     }
 
     pub(super) fn text_term(&mut self, text: &str) -> Option<TermId> {

@@ -63,8 +63,12 @@ pub(crate) enum Role {
     Text,
     Accessor,
     Callbacks,
+    /// A template's list of its variables.
+    Locals,
     Counted,
     Initializer,
+    /// C's `{ a, .b = c }`, whose type is the one that its place expects.
+    Aggregate,
     Conditions,
     Call,
     New,
@@ -173,10 +177,12 @@ pub(crate) enum Slot {
     TypeOnly,
     /// A call of a member of the value around it, or a cascade of those, which gives that value.
     OnSubject,
-    /// A module that must be awaited.
+    /// A module, or the result of a closure, that must be awaited.
     Promised,
     /// A method, parameter or variable that is `const`.
     ReadOnly,
+    /// A member that can be named only through the interface which it implements.
+    Explicit,
     /// Only there for a predicate to test.
     Test,
 }
@@ -236,6 +242,8 @@ fn role(name: &str) -> Option<Role> {
         "constant" => Role::Constant,
         "label" => Role::Label,
         "callbacks" => Role::Callbacks,
+        "locals" => Role::Locals,
+        "aggregate" => Role::Aggregate,
         "counted" => Role::Counted,
         "initializer" => Role::Initializer,
         "member.subject" => Role::SubjectMember,
@@ -334,6 +342,7 @@ fn slot(name: &str) -> Option<Slot> {
         "on_subject" => Slot::OnSubject,
         "promised" => Slot::Promised,
         "read_only" => Slot::ReadOnly,
+        "explicit" => Slot::Explicit,
         "type_only" => Slot::TypeOnly,
         "_" => Slot::Test,
         _ => return None,

@@ -2,7 +2,8 @@
 
 use super::Lowering;
 use super::definitions::Outline;
-use super::scopes::FrameKind;
+use super::scopes::{FrameKind, LocalKind};
+use super::tags::{Match, Slot};
 use crate::syntax::tree::{NodeId, Tree};
 use crate::syntax::{Kind, Scope, TEMPLATE, Term};
 
@@ -25,6 +26,16 @@ impl Lowering<'_> {
             self.export_as("default", template, self.facts.definition(index).name_span);
         }
         self.inside(index, FrameKind::Function, |this| this.children(block));
+    }
+
+    pub(super) fn template_locals(&mut self, found: &Match) {
+        for item in self.items(found) {
+            let item = self.matched(item);
+            let default = self.visit_slot(&item, Slot::Value);
+            if let Some(name) = item.get(Slot::Name).map(|it| self.name_of(it)) {
+                self.declare(name, default, LocalKind::Inferred);
+            }
+        }
     }
 
     /// Whether this is directly in the options of a component, which are read as a class.

@@ -102,7 +102,7 @@ impl Lowering<'_> {
     }
 
     fn call_with_unknown_arguments(&mut self, since: usize, callee: TermId) -> TermId {
-        let unknown = self.push(Term::Spread);
+        let unknown = self.push(Term::Spread(TermId::UNKNOWN));
         let arguments = self.list(&[unknown]);
         self.mark_call(since, callee, Term::Call { callee, arguments })
     }

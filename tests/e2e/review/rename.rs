@@ -109,6 +109,68 @@ fn a_shorthand_property_keeps_its_key() {
 }
 
 #[test]
+fn a_key_or_variable_that_repeats_the_name_stays_with_all_its_uses() {
+    // `OLD` is renamed, `old` stays, and the text in brackets is added.
+    let cases = [
+        (
+            "a.ts",
+            "function OLD() {}\nconst use = () => ({ old[: NEW] });\nexport default { old[: NEW] };\n\
+             function f() { const { old } = use(); old(); use().old(); }\n\
+             //- /b.ts\nimport a from './a';\na.old();\nconst { old } = a;\nold();",
+        ),
+        (
+            "a.ts",
+            "export const store = { OLD() {} };\n\
+             function f() { const { [NEW: ]old } = store; old(); store.OLD(); return { old }; }\n\
+             //- /b.ts\nimport { store } from './a';\nconst { [NEW: ]old } = store;\nold();",
+        ),
+        (
+            "a.js",
+            "function OLD() {}\nmodule.exports = { OLD };\n\
+             //- /b.js\nconst { OLD } = require('./a');\nOLD();\n\
+             //- /c.js\nfunction f() { const { [NEW: ]old } = require('./a'); old(); g(old); }\n\
+             //- /d.mjs\nimport a from './a.js';\na.OLD();",
+        ),
+        (
+            "a.py",
+            "class A:\n    def OLD(self): ...\ndef f(a: A):\n    old = a.OLD\n    old()",
+        ),
+    ];
+    let added = regex::Regex::new(r"\[.*?\]").unwrap();
+    for (path, text) in cases {
+        let text = format!("//- /{path}\n{text}\n");
+        let project = Project::committed(&added.replace_all(&text, "").replace("OLD", "old"));
+        let line = text.lines().position(|it| it.contains("OLD")).unwrap();
+        let symbol = project.json(&format!("sql \"select qualified_name from symbols where path = '{path}' and line = {line} and name = 'old'\""));
+        apply(
+            &project,
+            &format!("{path}#{} fresh", symbol["rows"][0][0].as_str().unwrap()),
+        );
+        let renamed = text
+            .replace(['[', ']'], "")
+            .replace("OLD", "fresh")
+            .replace("NEW", "fresh");
+        for file in renamed.split("//- /").skip(1) {
+            let (path, text) = file.split_once('\n').unwrap();
+            assert_eq!(project.read(path), text);
+        }
+    }
+}
+
+#[test]
+fn a_field_in_a_pattern_keeps_its_variable() {
+    let code =
+        "struct Cart { total: u8 }\nfn f(c: Cart) -> u8 { let Cart { mut total } = c; total }\n";
+    let project = Project::committed(&format!("//- /a.rs\n{code}"));
+    apply(&project, "Cart.total sum");
+    assert_eq!(
+        project.read("a.rs"),
+        code.replace("total:", "sum:")
+            .replace("mut total", "sum: mut total")
+    );
+}
+
+#[test]
 fn a_module_named_after_the_symbol_is_no_doubtful_site() {
     let project = Project::new(
         "//- /total.ts\nexport function total() {}\n//- /a.ts\nimport { total } from './total';\n",
