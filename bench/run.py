@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import report
-from harness.bench import REPOSITORY, Bench, build, histories
+from harness.bench import REPOSITORY, Bench, build, repositories
 from harness.process import Failure, measure
 from harness.report import Row
 from sections import accuracy, agents, commands, drift, editor, history, index, interfaces, queries, rules, scale
@@ -31,6 +31,8 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], Iterator[Row]]]] = {
     "agents": ("For agents", agents.agent_waits),
     "rules": ("Checking rules", rules.rule_checks),
     "accuracy": ("Accuracy", accuracy.accuracy),
+    "applications": ("Call edges in applications", accuracy.applications),
+    "mealie": ("Indexing an application", index.application),
     "drift": ("Drift", drift.drift),
     "history": ("Real histories", history.real_histories),
     "interfaces": ("Many types that fit many interfaces", interfaces.growth),
@@ -52,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--runs", type=int, default=3, metavar="N", help="runs of each slow step; quick ones get five times as many")
     add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="another peer, and how it indexes")
     add("--large", action="append", type=absolute, default=[], metavar="DIR", help="another project for `large`")
-    add("--clone", action="append", default=[], metavar="NAME=DIR", help="a local clone of an entry of history.toml")
+    add("--clone", action="append", default=[], metavar="NAME=DIR", help="a local clone of a pinned repository")
     add("--smoke", action="store_true", help="use small corpora, to test the benchmark itself")
     args = parser.parse_args()
     if unknown := set(args.sections) - {*GROUPS, *SECTIONS}:
@@ -61,8 +63,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--runs must be at least 1")
     if not all("=" in peer for peer in args.peer):
         parser.error("--peer takes NAME=COMMAND")
-    if not all("=" in clone and clone.partition("=")[0] in histories() for clone in args.clone):
-        parser.error(f"--clone takes NAME=DIR, where NAME is one of {', '.join(histories())}")
+    if not all("=" in clone and clone.partition("=")[0] in repositories() for clone in args.clone):
+        parser.error(f"--clone takes NAME=DIR, where NAME is one of {', '.join(repositories())}")
     return args
 
 

@@ -36,16 +36,20 @@ class Floor(NamedTuple):
 
 
 class History(NamedTuple):
-    """An entry of manifests/history.toml."""
+    """An entry of manifests/history.toml or applications.toml."""
 
     github: str
     revision: str
-    records: str
+    records: str = ""
 
 
-def histories() -> dict[str, History]:
-    entries = tomllib.loads((BENCH / "manifests" / "history.toml").read_text())
+def histories(manifest: str = "history") -> dict[str, History]:
+    entries = tomllib.loads((BENCH / "manifests" / f"{manifest}.toml").read_text())
     return {name: History(**entry) for name, entry in entries.items()}
+
+
+def repositories() -> dict[str, History]:
+    return histories() | histories("applications")
 
 
 def manifest(name: str) -> dict[str, Corpus]:
@@ -70,7 +74,7 @@ class Bench:
     is_smoke: bool
     other_peers: dict[str, list[str]]
     other_projects: dict[str, Path]
-    clones: dict[str, Path]  # of the repositories in history.toml, used in place of a download
+    clones: dict[str, Path]  # of the repositories that the manifests pin, used in place of a download
     floors: dict[str, Floor] = field(default_factory=dict)
     latencies: dict[tuple[str, str], dict[str, float]] = field(default_factory=dict)
 
@@ -147,21 +151,21 @@ class Bench:
         return root
 
     def history_clone(self, name: str) -> Path:
-        """A repository with the commits of an entry of history.toml. Do not change it: it may be the user's."""
+        """A repository with the commits that a manifest pins. Do not change it: it may be the user's."""
         if name in self.clones:
             return self.clones[name]
         clone = self.corpora / f"{name}.git"
         if not clone.exists():
             print(f"fetching {name}", file=sys.stderr)
-            git(self.scratch, "clone", "-q", "--bare", f"https://github.com/{histories()[name].github}", str(clone))
+            git(self.scratch, "clone", "-q", "--bare", f"https://github.com/{repositories()[name].github}", str(clone))
         return clone
 
     def history_checkout(self, name: str) -> Path:
-        """A work tree of an entry of history.toml, at its pinned revision."""
+        """A work tree of a repository, at its pinned revision."""
         root = self.scratch / f"{name}.history"
         if not root.exists():
             git(self.scratch, "clone", "-q", "--shared", "--no-checkout", str(self.history_clone(name)), str(root))
-            git(root, "checkout", "-qf", "--detach", histories()[name].revision)
+            git(root, "checkout", "-qf", "--detach", repositories()[name].revision)
             # A local clone may lack its largest blobs, and their absence is no uncommitted change.
             git(root, "update-index", "--skip-worktree", "--", *git(root, "ls-files", "--deleted").splitlines())
         return root
@@ -186,6 +190,8 @@ class Bench:
             return REPOSITORY / "examples" / name
         if name in self.other_projects:
             return self.other_projects[name]
+        if name in repositories():
+            return self.history_checkout(name)
         if not (self.corpora / name).exists():
             print(f"fetching {name}", file=sys.stderr)
             self.corpora.mkdir(parents=True, exist_ok=True)

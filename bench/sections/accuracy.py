@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
-from harness.bench import BENCH, Bench, manifest
+from harness.bench import BENCH, Bench, histories, manifest
 from harness.process import git, measure
 from harness.projects import plain
 from harness.report import Bound, Row, bounded
@@ -24,13 +25,7 @@ def accuracy(bench: Bench) -> Iterator[Row]:
     sample = SMOKE_SAMPLE if bench.is_smoke else []
     for name, corpus in manifest("dev").items():
         precedent = bench.precedent(plain(name), "accuracy")
-        edges = bench.scratch / f"{name}.tsv"
-        with edges.open("w") as out:
-            env = {**os.environ, **precedent.env}
-            subprocess.run([bench.binary, "export", "calls"], cwd=precedent.root, env=env, stdout=out, check=True)
-        score = bench.script("accuracy/score.py", TRUTH / name, edges)
-        yield bounded(f"{name} ({corpus.language}): precision of calls", score["precision"], "", "at least", 0.98)
-        yield bounded(f"{name} ({corpus.language}): recall of calls", score["recall"], "", "at least", 0.93)
+        yield from calls(bench, TRUTH / name, f"{name} ({corpus.language})", recall=0.93)
         score = bench.script("accuracy/score_usages.py", TRUTH / name, precedent.root, "--tool", bench.binary, *sample)
         yield bounded(f"{name}: call sites that `usages` gives", score["sites-found"], "", "at least", 0.93)
         yield bounded(f"{name}: tokens of grep's files over `usages`", score["saving"], "", "at least", 20)
@@ -43,6 +38,24 @@ def accuracy(bench: Bench) -> Iterator[Row]:
         for figure, bound, limit in targets:
             yield bounded(f"{name}: {figure} of `tests`", score[figure], "", bound, limit)
         yield bounded(f"{name}: failed queries", score["failed-queries"], "", "at most", 0)
+
+
+def applications(bench: Bench) -> Iterator[Row]:
+    folder = BENCH / "accuracy/truth/applications"
+    for name in ["ninja"] if bench.is_smoke else histories("applications"):
+        if (folder / f"{name}.edges.tsv.gz").exists():
+            yield from calls(bench, folder / name, name, recall=0.95)
+
+
+def calls(bench: Bench, truth: Path, title: str, recall: float) -> Iterator[Row]:
+    precedent = bench.precedent(plain(truth.name), "accuracy")
+    edges = bench.scratch / f"{truth.name}.tsv"
+    with edges.open("w") as out:
+        env = {**os.environ, **precedent.env}
+        subprocess.run([bench.binary, "export", "calls"], cwd=precedent.root, env=env, stdout=out, check=True)
+    score = bench.script("accuracy/score.py", truth, edges)
+    yield bounded(f"{title}: precision of calls", score["precision"], "", "at least", 0.98)
+    yield bounded(f"{title}: recall of calls", score["recall"], "", "at least", recall)
 
 
 def definitions(bench: Bench) -> Row:

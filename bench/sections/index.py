@@ -29,6 +29,17 @@ def large_corpora(bench: Bench) -> Iterator[Row]:
         yield from compare(bench, plain(name))
 
 
+def application(bench: Bench) -> Iterator[Row]:
+    """Python, TypeScript and Vue together, beside CodeGraph alone."""
+    project = plain("mealie")
+    costs, failures = race({"Precedent": bench.precedent(project), "CodeGraph": bench.codegraph(project)}, bench.runs)
+    for tool, error in failures.items():
+        yield failed(f"mealie: {tool}", error)
+    if not failures:
+        ours, theirs = costs["Precedent"].seconds, costs["CodeGraph"].seconds
+        yield beats("mealie: `export calls` from an empty cache", ours, "s", "CodeGraph", theirs, 10)
+
+
 def compare(bench: Bench, project: Project) -> Iterator[Row]:
     name, floor = project.name, bench.floor(project)
     precedent, codegraph, others = bench.precedent(project), bench.codegraph(project), bench.peers(project)
