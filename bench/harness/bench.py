@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import shutil
 import statistics
+import subprocess
 import sys
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -165,8 +167,11 @@ class Bench:
         root = self.scratch / f"{name}.history"
         if not root.exists():
             git(self.scratch, "clone", "-q", "--shared", "--no-checkout", str(self.history_clone(name)), str(root))
-            git(root, "checkout", "-qf", "--detach", repositories()[name].revision)
+            git(root, "update-ref", "--no-deref", "HEAD", repositories()[name].revision)
+            git(root, "read-tree", "HEAD")
             # A local clone may lack its largest blobs, and their absence is no uncommitted change.
+            with suppress(subprocess.CalledProcessError):
+                git(root, "checkout-index", "--all", "--index")
             git(root, "update-index", "--skip-worktree", "--", *git(root, "ls-files", "--deleted").splitlines())
         return root
 
