@@ -295,6 +295,12 @@ fn each_rule_is_quiet_on_good_code_and_fires_at_every_door() {
 /// The keys of an invariant, a file's extension, and code that keeps it and breaks it.
 const SPELLINGS: &[(&str, &str, &str, &str)] = &[
     (
+        "forbid_pattern: load($$$)",
+        "java",
+        "class A { B b = other.load(); }",
+        "class A { B b = this.load(); }",
+    ),
+    (
         "forbid_pattern: '$A.get($B, None)'",
         "py",
         "a.get(None)",
