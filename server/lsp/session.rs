@@ -150,7 +150,8 @@ impl Session {
                     .chain([&*file]);
                 let edits =
                     files.map(|it| it.workspace.edit(&it.path, uri, new_version, &new_changes));
-                return edits.fold(Ok(()), |outcome, next| next.and(outcome));
+                // Each workspace gets the edit, even if one before it fails.
+                return Vec::from_iter(edits).into_iter().collect();
             }
             Some(OpenFile::Outside { version, changes }) => {
                 *version = new_version;

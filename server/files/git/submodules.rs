@@ -18,8 +18,10 @@ pub(crate) type Gitlinks = BTreeMap<Arc<str>, CommitId>;
 pub(super) struct Checkouts {
     opened: Mutex<FxHashMap<String, Arc<Git>>>,
     /// By the folders that were asked about, with the stamp of the index.
-    gitlinks: Mutex<FxHashMap<Vec<String>, (Stamp, Arc<Gitlinks>)>>,
+    gitlinks: Mutex<FxHashMap<Vec<String>, StampedGitlinks>>,
 }
+
+type StampedGitlinks = (Stamp, Arc<Gitlinks>);
 
 /// Another repository's work tree.
 #[derive(Clone)]

@@ -82,7 +82,7 @@ impl DiffCheck<'_> {
             .lost()
             .iter()
             .map(|&id| &base.catalog.entries[id]);
-        let was_here = |entry: &&Entry| {
+        let was_here = |entry: &&Arc<Entry>| {
             let address = Address::parse(&entry.key);
             let here = Address {
                 path: Some(file),
