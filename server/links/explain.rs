@@ -1,17 +1,18 @@
 //! Says why a note is linked to some code, and finds the sentence of the note that bears on it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::words::{Lexicon, Query};
+use super::words::{Lexicon, PassageTerms, Query, texts_of};
 use super::{Clue, Link};
 use crate::govern::{AnchorKind, Governing};
 use crate::graph::Graph;
 use crate::notes::{Form, Note, Passage, Role, sentence_ends, shorten};
 use crate::search::code::Term;
-use crate::search::phrases::{for_each_term, terms};
+use crate::search::phrases::terms;
 use crate::text::one_line;
 
 const SHARED_WORDS: usize = 4;
@@ -53,8 +54,10 @@ impl Link {
         // A dozen notes may cover one folder, and each says all that there is to say in its summary.
         let is_plain_scope = self.is_scope();
         let comparison = self.comparison.as_deref().filter(|_| !is_plain_scope);
+        let passages = comparison.map(|it| it.lexicon.terms_of(&self.note));
+        let passages = passages.as_deref().unwrap_or_default();
         let shared = comparison
-            .map(|it| it.shared_with(&self.note))
+            .map(|it| it.shared_with(&self.note, passages))
             .unwrap_or_default();
         let mut reasons = Vec::from_iter(closest.map(|it| reason_of_anchor(it, graph)));
         reasons.extend(self.clues.iter().take(2).map(Clue::reason));
@@ -70,7 +73,7 @@ impl Link {
             .or(self.clues.iter().find_map(Clue::name));
         Explanation {
             reason: reasons.join("; "),
-            sentence: best_sentence(&self.note, named, &shared),
+            sentence: best_sentence(&self.note, named, &shared, passages),
             on: self.comparison.as_ref().and_then(|it| match self.clue_in {
                 Some(at) if !self.clues.is_empty() => Some(it.parts[at].0.clone()),
                 _ => it.most_alike(&shared),
@@ -134,20 +137,17 @@ struct Shared<'n> {
 type SharedTerms<'n> = FxHashMap<Term, Shared<'n>>;
 
 impl Comparison {
-    fn shared_with<'n>(&self, note: &'n Note) -> SharedTerms<'n> {
+    fn shared_with<'n>(&self, note: &'n Note, passages: &[PassageTerms]) -> SharedTerms<'n> {
         let mut shared = SharedTerms::default();
-        let passages = note.passages.iter().map(|it| note.slice(it.span));
-        for text in passages.chain([note.title.value.as_str()]) {
-            for_each_term(text, |term, written| {
-                if self.query.has(term) {
-                    let new = || Shared {
-                        gain: self.lexicon.gain(&self.query, term),
-                        count: 0.0,
-                        written: whole_words(text, written),
-                    };
-                    shared.entry(term).or_insert_with(new).count += 1.0;
-                }
-            });
+        for (text, passage) in texts_of(note).zip(passages) {
+            for (term, written) in passage.all.iter().filter(|it| self.query.has(it.0)) {
+                let new = || Shared {
+                    gain: self.lexicon.gain(&self.query, *term),
+                    count: 0.0,
+                    written: whole_words(text, written),
+                };
+                shared.entry(*term).or_insert_with(new).count += 1.0;
+            }
         }
         shared
     }
@@ -173,11 +173,10 @@ impl Shared<'_> {
 }
 
 /// A part of `text`, widened to the words that it lies in: `OCRmyPDF` for its `PDF`.
-fn whole_words<'t>(text: &'t str, part: &str) -> &'t str {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
+fn whole_words<'t>(text: &'t str, part: &Range<usize>) -> &'t str {
     let is_in_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
-    let after = text[start + part.len()..].trim_start_matches(is_in_word);
-    &text[text[..start].trim_end_matches(is_in_word).len()..text.len() - after.len()]
+    let after = text[part.end..].trim_start_matches(is_in_word);
+    &text[text[..part.start].trim_end_matches(is_in_word).len()..text.len() - after.len()]
 }
 
 /// The few shared words that count most, none of them part of another.
@@ -209,25 +208,25 @@ fn best_words(shared: &SharedTerms) -> String {
 
 /// The sentence of a note that has a name, unless its summary says as much.
 pub(crate) fn sentence_naming(note: &Note, name: &str) -> Option<Sentence> {
-    best_sentence(note, Some(name), &SharedTerms::default())
+    best_sentence(note, Some(name), &SharedTerms::default(), &[])
 }
 
 /// The sentence that has the name, or else the most of the shared words. A decision goes before its
 /// context, and a rejected option is never quoted.
-fn best_sentence(note: &Note, name: Option<&str>, shared: &SharedTerms) -> Option<Sentence> {
+fn best_sentence(
+    note: &Note,
+    name: Option<&str>,
+    shared: &SharedTerms,
+    passage_terms: &[PassageTerms],
+) -> Option<Sentence> {
     if name.is_none() && shared.is_empty() {
         return None;
     }
     let name = name.map(|it| it.rsplit('#').next().unwrap_or(it).to_lowercase());
-    let score = |text: &str, role: Role| {
+    let score = |text: &str, own: &FxHashSet<Term>, role: Role| {
         let has_name = name
             .as_ref()
             .is_some_and(|it| text.to_lowercase().contains(it));
-        let own = if shared.is_empty() {
-            Default::default()
-        } else {
-            terms(text)
-        };
         let gain: f32 = own.iter().filter_map(|it| Some(shared.get(it)?.gain)).sum();
         let standing = match role {
             Role::Decision => 1.0,
@@ -236,11 +235,19 @@ fn best_sentence(note: &Note, name: Option<&str>, shared: &SharedTerms) -> Optio
         };
         standing * (f32::from(has_name) * 100.0 + gain / (8.0 + own.len() as f32).sqrt())
     };
+    let no_terms = FxHashSet::default();
     let is_quotable =
-        |it: &&Passage| it.form == Form::Prose && !matches!(it.role, Role::Rejected | Role::Title);
-    let passages = note.passages.iter().filter(is_quotable);
+        |it: &Passage| it.form == Form::Prose && !matches!(it.role, Role::Rejected | Role::Title);
+    let passages = note
+        .passages
+        .iter()
+        .enumerate()
+        .filter(|it| is_quotable(it.1));
     let mut passages: Vec<_> = passages
-        .map(|it| (score(note.slice(it.span), it.role), it))
+        .map(|(at, it)| {
+            let own = passage_terms.get(at).map_or(&no_terms, |it| &it.distinct);
+            (score(note.slice(it.span), own, it.role), it)
+        })
         .collect();
     passages.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut best: Option<(f32, String, &Passage)> = None;
@@ -248,7 +255,7 @@ fn best_sentence(note: &Note, name: Option<&str>, shared: &SharedTerms) -> Optio
         let (words, mut start) = (note.words(passage), 0);
         for end in sentence_ends(&words) {
             let sentence = words[std::mem::replace(&mut start, end)..end].trim();
-            let score = score(sentence, passage.role);
+            let score = score(sentence, &terms(sentence), passage.role);
             if sentence.len() >= SHORTEST_SENTENCE && score > best.as_ref().map_or(0.0, |it| it.0) {
                 best = Some((score, sentence.to_owned(), passage));
             }

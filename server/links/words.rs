@@ -3,10 +3,11 @@
 //! A term is worth more the fewer notes and the fewer files have it. The likeness is a cosine, so it
 //! means the same for any size of code or note, and one threshold can tell when nothing is alike.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::rarity::CodeSample;
@@ -15,6 +16,8 @@ use crate::graph::Graph;
 use crate::notes::{Note, Role};
 use crate::search::code::Term;
 use crate::search::phrases::for_each_term;
+use crate::store::MemoryCache;
+use crate::syntax::Name;
 
 /// How many times a word counts in a title, and in an option that was rejected.
 const IN_TITLE: f32 = 6.0;
@@ -53,6 +56,15 @@ pub(super) struct Lexicon {
     pub sample: Arc<CodeSample>,
     /// For each note, the length of its vector and the worth of its title.
     sizes: Vec<(f32, f32)>,
+    /// One note explains many links, and to stem its words is most of the cost.
+    by_passage: MemoryCache<Name, Arc<[PassageTerms]>, 1024>,
+}
+
+/// The terms of one passage of a note.
+pub(super) struct PassageTerms {
+    /// In order, each with the bytes of the passage that it was read from.
+    pub all: Vec<(Term, Range<usize>)>,
+    pub distinct: FxHashSet<Term>,
 }
 
 /// How alike some code and one note are. Each is from 0 to 1.
@@ -123,6 +135,12 @@ impl WordIndex {
     }
 }
 
+/// A note's passages, then its title.
+pub(super) fn texts_of(note: &Note) -> impl Iterator<Item = &str> {
+    let passages = note.passages.iter().map(|it| note.slice(it.span));
+    passages.chain([note.title.value.as_str()])
+}
+
 /// How often a note has each term, and whether its title does.
 fn counts_of(note: &Note) -> FxHashMap<Term, (f32, bool)> {
     let mut counts: FxHashMap<Term, (f32, bool)> = FxHashMap::default();
@@ -160,7 +178,22 @@ impl Lexicon {
             index,
             sample,
             sizes,
+            by_passage: MemoryCache::default(),
         }
+    }
+
+    /// One for each of the note's passages, then one for its title.
+    pub(super) fn terms_of(&self, note: &Note) -> Arc<[PassageTerms]> {
+        let read = |text: &str| {
+            let mut all = Vec::new();
+            for_each_term(text, |term, written| {
+                let start = written.as_ptr().addr() - text.as_ptr().addr();
+                all.push((term, start..start + written.len()));
+            });
+            let distinct = all.iter().map(|it| it.0).collect();
+            PassageTerms { all, distinct }
+        };
+        (self.by_passage).get_or(note.handle(), || texts_of(note).map(read).collect())
     }
 
     pub(super) fn notes_having(&self, term: Term) -> usize {
