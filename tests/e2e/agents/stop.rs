@@ -235,7 +235,10 @@ fn stop_sees_what_was_hidden_from_git_or_from_the_index() {
     assert_objects(&project, &["lowers"]);
     project.replace(NOTE, "advisory", "blocking");
     project.write("src/pyvenv.cfg", "");
-    assert_objects(&project, &["src/a.py: this file"]);
+    assert_objects(
+        &project,
+        &["src/a.py: this file", "no longer covers src/a.py"],
+    );
 }
 
 #[test]

@@ -240,11 +240,9 @@ fn marking_a_governed_folder_as_someone_elses_is_listed_once() {
         project.write("src/fresh/pyvenv.cfg", "");
         assert_eq!(relaxations(&project), [""; 0]);
         project.write(path, "");
-        let listed = relaxations(&project);
-        assert!(
-            matches!(&listed[..], [only] if only.ends_with(&format!("which {marker} now leaves out"))),
-            "{listed:?}"
-        );
+        let loss =
+            |note| format!("{note} no longer covers src/api.py, which {marker} now leaves out");
+        assert_eq!(relaxations(&project), ["ADR-0007", "rotten"].map(loss));
         assert!(project.text("review").contains(marker));
         project.commit("Mark");
         project.write("src/more/CACHEDIR.TAG", "");
