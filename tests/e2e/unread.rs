@@ -32,7 +32,7 @@ const GAPS: [(&str, &str, &str); 4] = [
     ),
     (
         "src/ui/trip.ts",
-        "class A { x = 1 toMiles import ) }\n",
+        "class A { x = 1 toMiles( import }\n",
         "syntax_error",
     ),
 ];

@@ -124,8 +124,8 @@ async function click() {
     let menu = project.read("Menu.vue");
     for line in [
         "const { honk } =",
-        "const { toPdf } =",
-        "  toPdf();",
+        "const { toPdf: printPdf } =",
+        "  printPdf();",
         "@click=\"press(); honk()\"",
     ] {
         assert!(menu.contains(line), "{line} in {menu}");
