@@ -173,6 +173,8 @@ class Bench:
             with suppress(subprocess.CalledProcessError):
                 git(root, "checkout-index", "--all", "--index")
             git(root, "update-index", "--skip-worktree", "--", *git(root, "ls-files", "--deleted").splitlines())
+            # A checkout that failed in part leaves no times in the index, and git would hash every file.
+            git(root, "update-index", "-q", "--refresh")
         return root
 
     def committed(self, project: Project) -> Path:
