@@ -21,11 +21,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 MEASURES = ("words", "title", "history", "citations", "activity", "named")
+ACTIVITY, NAMED = MEASURES.index("activity"), MEASURES.index("named")
 STEPS = 300
 RATE = 0.5
 # No repository counts for more than this many cases.
 MOST_CASES = 40
 MOST_INFERRED = 3
+MOST_LIFT = 0.5
 # The thresholds are those that come nearest to all three of these, or exceed them most.
 RECALL, PRECISION, ELSEWHERE = 0.65, 0.5, 1.5
 
@@ -34,6 +36,7 @@ class Listed(NamedTuple):
     is_true: bool
     is_strong: bool
     is_declared: bool
+    has_anchor: bool
     evidence: list[float]
 
 
@@ -70,7 +73,13 @@ def read(path: Path) -> list[Case]:
     cases = []
     for row in map(json.loads, path.read_text().splitlines()):
         notes = [
-            Listed(it["path"] in row["true"], it["strong"], it["declared"], [it["evidence"][name] for name in MEASURES])
+            Listed(
+                it["path"] in row["true"],
+                it["strong"],
+                it["declared"],
+                it["anchor"] != "inferred",
+                [it["evidence"][name] for name in MEASURES],
+            )
             for it in row["notes"]
         ]
         cases.append(Case(bool(row["true"]), notes, [it in row["true"] for it in row["bm25"]], row["flagged"]))
@@ -107,8 +116,11 @@ def judged(case: Case, model: Model) -> Case:
     scored = sorted(((score(model.weights, it), it) for it in case.notes), key=lambda it: -it[0])
     notes, inferred = [], 0
     for own, note in scored:
-        bars = (model.alike, model.named) if note.evidence[MEASURES.index("named")] == 1 else (model.alike,)
-        is_inferred = not note.is_declared and inferred < MOST_INFERRED
+        is_named = note.evidence[NAMED] == 1
+        bars = (model.alike, model.named) if is_named else (model.alike,)
+        lift = model.weights[ACTIVITY] * note.evidence[ACTIVITY]
+        is_only_active = not (note.has_anchor or is_named) and own - lift + MOST_LIFT < model.alike.threshold
+        is_inferred = not (note.is_declared or is_only_active) and inferred < MOST_INFERRED
         is_inferred = is_inferred and any(it.passes(own, scored[0][0]) for it in bars)
         inferred += is_inferred
         notes.append(note._replace(is_strong=note.is_declared or is_inferred))

@@ -24,6 +24,9 @@ const FEW_CITATIONS: usize = 2;
 /// score too, and may lie only so far below the best.
 const NAMED_THRESHOLD: f32 = 7.0;
 const NAMED_MARGIN: f32 = 2.0;
+/// How far its activity can lift a note that has only words in common with the code. Without a limit,
+/// the note of the week would show on every change.
+const MOST_LIFT: f32 = 0.5;
 
 struct Model {
     weights: Evidence,
@@ -337,9 +340,15 @@ fn mark_strong(links: &mut [Link], model: &Model, is_one_place: bool, is_one_sym
         let is_near_best = is_one_place || link.score >= best - NAMED_MARGIN;
         let is_likely = is_one_place || link.score >= NAMED_THRESHOLD;
         let may_be_alike = is_cited || !link.note.declares_anchors();
+        let lift = model.weights.activity * link.evidence.activity;
+        let is_only_active = link.anchors.is_empty()
+            && link.clues.is_empty()
+            && link.score - lift + MOST_LIFT < model.threshold;
         link.is_strong = link.is_declared
             || (is_near_best && (is_called || (is_named && is_likely)))
-            || (may_be_alike && link.score >= model.threshold.max(best - model.margin));
+            || (may_be_alike
+                && !is_only_active
+                && link.score >= model.threshold.max(best - model.margin));
     }
 }
 
