@@ -92,8 +92,10 @@ def fill(value: Any, project: Project) -> Any:
 
 def untimed(precedent: Precedent) -> list[str]:
     """What the binary offers and the plan forgot."""
-    listing = precedent.run("--help").head.partition("Commands:")[2].partition("Options:")[0]
+    listing = precedent.run("--help").head.partition("Options:")[0]
     commands = set(re.findall(r"^  ([a-z]+)\b", listing, re.MULTILINE))
+    if not commands:
+        raise Failure("`--help` lists no commands")
     commands -= {command.split()[0] for command in PLAN["commands"]} | set(PLAN["timed_elsewhere"])
     with precedent.mcp() as session:
         tools = {tool["name"] for tool in session.tools()} - set(PLAN["tools"])
