@@ -24,6 +24,8 @@ export class Example {
   /** The editor keeps its settings and state in the scratch folder, and looks there for programs. */
   env = {
     ...process.env,
+    // With this, a `node --test` that an editor starts would take itself for part of ours, and run nothing.
+    NODE_TEST_CONTEXT: undefined,
     HOME: this.scratch,
     XDG_CONFIG_HOME: path.join(this.scratch, "config"),
     XDG_DATA_HOME: path.join(this.scratch, "data"),
