@@ -48,7 +48,7 @@ impl Rules {
             let expressions = modifiers.unless_text.iter();
             flaws.extend(expressions.filter_map(|it| self.regex_flaw(it, &it.value)));
             let ignored = modifiers.ignore_imports.iter();
-            flaws.extend(ignored.filter_map(|it| self.ignored_import_flaw(it)));
+            flaws.extend(ignored.filter_map(|it| self.ignored_import_flaw(it, note.may_be_idle())));
             if flaws.is_empty() {
                 flaws = self.example_flaws(invariant);
             }

@@ -47,10 +47,15 @@ impl Rules {
         })
     }
 
-    pub(super) fn ignored_import_flaw<'a>(&self, written: &'a Located) -> Option<Flaw<'a>> {
+    /// A note that `may_be_idle` is shared, and can exempt a file of another repository.
+    pub(super) fn ignored_import_flaw<'a>(
+        &self,
+        written: &'a Located,
+        may_be_idle: bool,
+    ) -> Option<Flaw<'a>> {
         let files = self.current.source.list();
         let message = match IgnoredImport::parse(written) {
-            Some(it) if it.importer.select(&files).next().is_some() => return None,
+            Some(it) if may_be_idle || it.importer.select(&files).next().is_some() => return None,
             Some(it) => format!("`{}` matches no file", it.importer.text()),
             None => format!("`{}` is not `importer -> imported`", written.value),
         };

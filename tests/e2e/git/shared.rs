@@ -435,3 +435,15 @@ fn every_door_gives_the_same_answer_and_follows_an_update() {
     );
     wait_for(&[]);
 }
+
+#[test]
+fn a_shared_rule_may_exempt_a_file_of_another_repository() {
+    let project = Project::committed(
+        "//- /.precedent/config.toml\nshared = 'vendor/co'\n//- /src/a.py\nimport os\n\
+         //- /vendor/co/0001-a.md\n---\napplies_to: [src]\ninvariants:\n  - rule: No drivers.\n    \
+         forbid_import: sqldriver\n    ignore_imports: ['src/legacy.py -> sqldriver']\n---\n# A\n",
+    );
+    assert_eq!(project.run("check").code, 0);
+    project.write("src/a.py", "import sqldriver\n");
+    assert!(project.run("check").stdout.contains("violation"));
+}
