@@ -144,6 +144,12 @@ impl Finding {
         self
     }
 
+    /// Whether two findings on one revision are the same, though each was found against another base.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        (self.code, &self.note_key, &self.path, self.span)
+            == (other.code, &other.note_key, &other.path, other.span)
+    }
+
     /// The fix that changes no meaning, and so needs nobody's judgement.
     pub(crate) fn repair(&self) -> Option<&Fix> {
         self.fixes

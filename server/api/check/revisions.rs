@@ -80,11 +80,7 @@ impl Revisions {
         for base in others {
             let (new_findings, new_relaxations) = since(base)?;
             findings.retain_mut(|finding| {
-                let is_same = |it: &&Finding| {
-                    (it.code, &it.note_key, &it.path, it.span)
-                        == (finding.code, &finding.note_key, &finding.path, finding.span)
-                };
-                let same = new_findings.iter().find(is_same);
+                let same = new_findings.iter().find(|it| it.is_same(finding));
                 // Drift is milder on the side that reworded the note.
                 same.map(|it| finding.severity = finding.severity.min(it.severity))
                     .is_some()

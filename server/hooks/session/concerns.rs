@@ -121,7 +121,7 @@ pub(super) fn since(
         added.retain(|it| {
             findings
                 .as_ref()
-                .is_none_or(|others| others.iter().any(|other| is_same(it, other)))
+                .is_none_or(|others| others.iter().any(|other| it.is_same(other)))
         });
         findings = Some(added);
 
@@ -137,11 +137,6 @@ pub(super) fn since(
     let findings = findings.iter().flatten();
     let findings = findings.filter_map(|it| Concern::of_finding(it, new));
     Ok(findings.chain(relaxations).collect())
-}
-
-fn is_same(one: &Finding, other: &Finding) -> bool {
-    (one.code, &one.note_key, &one.path, one.span)
-        == (other.code, &other.note_key, &other.path, other.span)
 }
 
 fn relaxed(comparison: &Comparison) -> Result<Vec<Concern>> {
