@@ -1,6 +1,6 @@
 //! Each kind of rule and each modifier, in `check`, with a base, in the editor and before an edit.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -659,9 +659,14 @@ fn a_rule_holds_in_a_nested_workspace_at_every_door() {
     assert_eq!(findings(&project, "check --base HEAD"), expected);
     let mut editor = project.editor();
     editor.open(path);
-    editor.diagnostics_when(path, |shown| shown.len() == 2);
+    // Each workspace sends its part when it is ready, so only the whole of both is waited for.
+    let broken_lines = |shown: &[Value]| {
+        let violations = shown.iter().filter(|it| it["code"] == "violation");
+        Vec::from_iter(violations.map(|it| it["range"]["start"]["line"].clone()))
+    };
+    editor.diagnostics_when(path, |shown| broken_lines(shown) == [0, 1]);
     editor.replace(path, "eval(x)", "pass");
-    editor.diagnostics_when(path, |shown| shown.len() == 1);
+    editor.diagnostics_when(path, |shown| broken_lines(shown) == [1]);
 
     project.replace(NOTE, "[src]", "[src, '!src/own']");
     check(&project, &[]);
