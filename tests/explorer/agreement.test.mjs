@@ -138,11 +138,14 @@ test("the notes on a symbol or file, and their reasons, are those of why", async
   assert.ok(links > 0);
 });
 
-test("the blast radius is that of review, to three steps", async (context) => {
+test("the blast radius of each symbol and file is that of review", async (context) => {
   const page = await open(context, site);
   let dependents = 0;
-  for (const { at, address } of sample(await symbolsOf(page), 20)) {
-    const near = project.json("review", "--all", address).impacted.filter((it) => it.distance <= 3);
+  const symbols = sample(await symbolsOf(page), 20);
+  const paths = new Set(symbols.map(({ path }) => path));
+  const files = [...paths].map((path) => ({ at: `file:${path}`, address: path }));
+  for (const { at, address } of [...symbols, ...files]) {
+    const { impacted } = project.json("review", address);
     await go(page, { at, view: "blast", rows: 100_000, show: "functions,types,values,examples" });
     const keys = await page
       .locator(".mark:not(.focus)")
@@ -151,12 +154,8 @@ test("the blast radius is that of review, to three steps", async (context) => {
       );
     const keyOf = ({ path, symbol }) =>
       symbol === "(top level)" ? `file:${path}` : `symbol:${path}#${symbol}`;
-    assert.deepEqual(
-      keys.sort(),
-      [...new Set(near.map(keyOf))].filter((it) => it !== at).sort(),
-      address,
-    );
-    dependents += near.length;
+    assert.deepEqual(keys.sort(), [...new Set(impacted.map(keyOf))].sort(), address);
+    dependents += impacted.length;
   }
   assert.ok(dependents > 0);
 });

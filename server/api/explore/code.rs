@@ -11,9 +11,8 @@ use super::links::Links;
 use super::sources::Sources;
 use crate::api::lookup::{self, Candidate};
 use crate::explore::parts::{Circle, Map};
-use crate::graph::reach::{is_protocol, outermost};
 use crate::graph::topology::{Topology, units};
-use crate::graph::{Address, FileId, Graph, Symbol, SymbolId};
+use crate::graph::{Address, Edge, FileId, Graph, Symbol, SymbolId};
 use crate::syntax::Kind;
 use crate::workspace::Snapshot;
 
@@ -67,11 +66,8 @@ pub(super) struct Symbols {
     above: Vec<u32>,
     below: Vec<u32>,
     rank: Vec<u32>,
-    /// From the lowest bit: test code; a field or local; run by the language, not by name.
+    /// From the lowest bit: test code; a field or local.
     flags: Vec<u8>,
-    /// How far back its type is in this list, and the function that a local one runs for; else 0.
-    owner: Vec<isize>,
-    outermost: Vec<isize>,
 }
 
 impl<'s> Code<'s> {
@@ -124,6 +120,12 @@ impl<'s> Code<'s> {
         Some(self.ranges[file].start + self.by_definition[file][id.index as usize]?)
     }
 
+    /// Where an edge is written: a file's number or, after those, a symbol's.
+    pub(super) fn user_number(&self, edge: &Edge) -> usize {
+        let symbol = edge.from.and_then(|it| self.symbol_index(it));
+        symbol.map_or(edge.file.0 as usize, |it| self.paths.len() + it)
+    }
+
     /// The source files, the project's own first and of those the most central.
     pub(super) fn central_first(&self) -> Vec<usize> {
         let (topology, mut files) = (self.topology, Vec::from_iter(self.graph.files()));
@@ -171,10 +173,6 @@ impl<'s> Code<'s> {
                     .fold((line, line), |all, it| (all.0.min(it.0), all.1.max(it.1)));
                 let is_part = units[id.index as usize] != Some(id.index);
                 let rank = self.topology.rank(self.topology.network.node(id));
-                let back_to = |other: Option<SymbolId>| {
-                    let other = other.and_then(|it| self.symbol_index(it));
-                    other.map_or(0, |other| index as isize - other as isize)
-                };
                 all.name.push(symbol.qualified_name());
                 all.kind.push(kind);
                 all.group.push(match kind {
@@ -186,15 +184,8 @@ impl<'s> Code<'s> {
                 all.above.push(line - first);
                 all.below.push(last - line);
                 all.rank.push(if is_part { 0 } else { rounded(rank) });
-                let flags = [symbol.is_test_code(), is_part, is_protocol(symbol)];
-                all.flags.push(
-                    flags
-                        .iter()
-                        .rev()
-                        .fold(0, |all, &it| all << 1 | u8::from(it)),
-                );
-                all.owner.push(back_to(graph.owner(id)));
-                all.outermost.push(back_to(Some(outermost(graph, id))));
+                all.flags
+                    .push(u8::from(symbol.is_test_code()) | u8::from(is_part) << 1);
             }
         }
         all

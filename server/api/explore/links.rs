@@ -52,7 +52,9 @@ struct Reason {
 
 #[derive(Serialize)]
 pub(super) struct Place {
-    file: usize,
+    pub file: usize,
+    #[serde(skip)]
+    pub symbol_index: Option<usize>,
     /// Its name and line.
     symbol: Option<(String, u32)>,
     reason: String,
@@ -176,10 +178,11 @@ impl Answers {
 
 impl Place {
     fn new(code: &Code, file: usize, symbol: Option<SymbolId>, link: &Link) -> Self {
-        let symbol = symbol.and_then(|it| code.symbol_index(it));
-        let symbol = symbol.map(|it| code.graph.symbol(code.symbols[it][0]));
+        let symbol_index = symbol.and_then(|it| code.symbol_index(it));
+        let symbol = symbol_index.map(|it| code.graph.symbol(code.symbols[it][0]));
         Self {
             file,
+            symbol_index,
             symbol: symbol.map(|it| (it.qualified_name(), it.line())),
             reason: link.explain(code.graph).reason,
             declared: link.is_declared,

@@ -1,9 +1,10 @@
-//! `explore`: the answers of `check`, `why` and `callers` for the whole project, as one page.
+//! `explore`: the answers of `check`, `why`, `callers` and `review` for the whole project, as one page.
 //!
 //! The page draws these answers and works out none of its own. Each block below is unpacked only when
 //! a view needs it, so the log opens at once however large the code is. `explore/page/data.js` has
 //! their types.
 
+mod blast;
 mod code;
 mod coverage;
 mod findings;
@@ -26,6 +27,7 @@ use self::sources::Sources;
 use self::texts::Texts;
 use super::caveats;
 use crate::explore::{Bundle, parts, shape};
+use crate::graph::reach::Reach;
 use crate::workspace::Snapshot;
 
 pub(crate) fn page(snapshot: &Snapshot, disclosure: Disclosure) -> Result<String> {
@@ -64,7 +66,12 @@ pub(crate) fn page(snapshot: &Snapshot, disclosure: Disclosure) -> Result<String
     bundle.add("map", &map.links)?;
     bundle.add("symbols", &code.symbols())?;
     bundle.add("reasons", &links.reasons)?;
-    bundle.add("users", &users::Users::new(&code))?;
+    let reach = Reach::new(code.graph);
+    reach.learn(&code.symbols.concat());
+    bundle.add("users", &users::Users::new(&code, &reach))?;
+    for (number, block) in blast::blocks(&code, &links, &reach).iter().enumerate() {
+        bundle.add(&format!("blast-{number}"), block)?;
+    }
     for (file, address) in &texts.pictures {
         bundle.add(&format!("picture-{file}"), address)?;
     }

@@ -24,12 +24,10 @@ pub(super) struct Users {
 }
 
 impl Users {
-    pub(super) fn new(code: &Code) -> Self {
-        let reach = Reach::new(code.graph);
-        reach.learn(&code.symbols.concat());
+    pub(super) fn new(code: &Code, reach: &Reach) -> Self {
         let lists = |overloads: &Vec<_>| {
             let of = |vias: &[Via]| {
-                let edges = user_edges(code.graph, &reach, overloads, vias).into_iter();
+                let edges = user_edges(code.graph, reach, overloads, vias).into_iter();
                 edges.map(|edge| (edge, Via::of(edge.kind).unwrap_or(Via::Reference)))
             };
             let direct = (of(&[Via::Call]))
@@ -51,18 +49,14 @@ impl Users {
 
 /// Each use as its user, its line, how it uses, and for a dispatch the base method that it names.
 ///
-/// A user is a file's number or, after those, a symbol's. To pack well, it is given as the step from
-/// the user before, and the line as counted from the user's own.
+/// To pack well, a user is given as the step from the one before, and the line as counted from the
+/// user's own.
 fn encoded(code: &Code, uses: impl Iterator<Item = (Edge, Via)>) -> Vec<i32> {
     let (mut numbers, mut previous) = (Vec::new(), 0);
     for (edge, via) in uses {
-        let (user, line) = match edge.from.and_then(|it| code.symbol_index(it)) {
-            Some(index) => (
-                code.paths.len() + index,
-                code.graph.symbol(code.symbols[index][0]).line(),
-            ),
-            None => (edge.file.0 as usize, 0),
-        };
+        let user = code.user_number(&edge);
+        let symbol = user.checked_sub(code.paths.len());
+        let line = symbol.map_or(0, |it| code.graph.symbol(code.symbols[it][0]).line());
         let base = code.symbol_index(edge.to).filter(|_| via == Via::Dispatch);
         numbers.extend([
             user as i32 - previous,

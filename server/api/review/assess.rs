@@ -145,7 +145,7 @@ impl Assessment<'_> {
             .filter(|(_, user)| is_outside(user))
             .collect();
         let broken: Vec<_> = untied.iter().filter_map(|(_, user)| user.from).collect();
-        let seeds = [product.clone(), self.reshaped_types()].concat();
+        let seeds = [self.symbols.clone(), self.reshaped_types()].concat();
         let impact = self
             .reach
             .impact(&self.without_new_members(&seeds), &broken, self.extent);

@@ -20,6 +20,7 @@ use self::comment::Comment;
 use self::file_links::FileLinks;
 pub(crate) use self::risk::Risk;
 use self::subject::Subject;
+pub(crate) use self::targets::Targets;
 use super::Question;
 use super::brief::NoteBrief;
 use super::site::{Site, TestSite};

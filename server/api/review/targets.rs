@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::api::{lookup, some_of};
 use crate::files::{ReadError, paths};
-use crate::graph::SymbolId;
+use crate::graph::{Graph, SymbolId};
 use crate::revision::FileChange;
 use crate::syntax::{Language, Modifiers};
 use crate::workspace::Snapshot;
@@ -16,7 +16,7 @@ use crate::workspace::Snapshot;
 const CANDIDATES: usize = 5;
 
 #[derive(Default)]
-pub(super) struct Targets {
+pub(crate) struct Targets {
     pub files: Vec<Arc<str>>,
     pub symbols: Vec<SymbolId>,
 }
@@ -60,22 +60,25 @@ impl Targets {
             }
             targets.files.extend(inside);
         }
-        targets.files.sort();
-        targets.files.dedup();
-        let graph = snapshot.graph();
-        let types = targets
-            .symbols
+        Ok(Self::new(snapshot.graph(), targets.files, targets.symbols))
+    }
+
+    /// A file stands for its symbols too, and a type for its members.
+    pub(crate) fn new(graph: &Graph, mut files: Vec<Arc<str>>, mut symbols: Vec<SymbolId>) -> Self {
+        files.sort();
+        files.dedup();
+        let types = symbols
             .iter()
             .filter(|&&it| graph.symbol(it).kind().is_type());
         let members: Vec<_> = types.flat_map(|&it| graph.members(it)).collect();
-        let in_files = (targets.files.iter().filter_map(|path| graph.file(path)))
+        let in_files = (files.iter().filter_map(|path| graph.file(path)))
             .flat_map(|file| graph.symbols(file))
             .filter(|it| !it.definition.modifiers.has(Modifiers::LOCAL))
             .map(|it| it.id);
-        targets.symbols.extend(in_files.chain(members));
-        targets.symbols.sort_unstable();
-        targets.symbols.dedup();
-        Ok(targets)
+        symbols.extend(in_files.chain(members));
+        symbols.sort_unstable();
+        symbols.dedup();
+        Self { files, symbols }
     }
 
     /// The named files and those of the named symbols, sorted.

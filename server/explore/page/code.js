@@ -1,4 +1,4 @@
-// The symbols, with the answers of `callers` and `why` for each. The log needs none of this.
+// The symbols, with the answers of `callers`, `why` and `review` for each. The log needs none of this.
 
 import { block, once } from "./data.js";
 import { files, isWithin, items } from "./model.js";
@@ -7,9 +7,11 @@ import { files, isWithin, items } from "./model.js";
 /** @import { Item } from "./model.js" */
 
 /** In the order of `Via` in `graph/reach/links.rs`. */
-export const VIAS = /** @type {const} */ (["call", "dispatch", "reference", "inheritance", "type"]);
-const FLAGS = { test: 1, isPart: 2, isProtocol: 4 };
+const VIAS = /** @type {const} */ (["call", "dispatch", "reference", "inheritance", "type"]);
+const FLAGS = { test: 1, isPart: 2 };
 const NUMBERS_PER_USE = 4;
+/** As `PER_BLOCK` in `api/explore/blast.rs`. */
+const BLASTS_PER_BLOCK = 4096;
 
 /** @typedef {{from: Item, to: Item, line: number, via: typeof VIAS[number], likely: boolean, through?: Item}} Use */
 
@@ -57,11 +59,6 @@ export class CodeSymbol {
   has(flag) {
     return (this.columns.flags[this.index] & FLAGS[flag]) !== 0;
   }
-
-  /** Its type, or the function that a local one runs for. Failing that, itself. @param {"owner" | "outermost"} column */
-  relative(column) {
-    return symbols[this.index - this.columns[column][this.index]];
-  }
 }
 
 /** Empty until they are loaded. @type {CodeSymbol[]} */
@@ -100,18 +97,26 @@ export async function itemAt(key) {
   return found.at(0);
 }
 
+/** The blocks number the files, then the symbols, then the notes. @param {Item} item */
+const numberOf = (item) =>
+  item.index +
+  (item.type === "file" ? 0 : files.length) +
+  (item.type === "note" ? symbols.length : 0);
+
+/** @type {(number: number) => Item} */
+const numbered = (number) => files[number] ?? symbols[number - files.length];
+
 /** Undoes `encoded` in `api/explore/users.rs`. @type {(numbers: number[], to: Item) => Use[]} */
 function decodeUses(numbers, to) {
   const uses = [];
   let user = 0;
   for (let at = 0; at < numbers.length; at += NUMBERS_PER_USE) {
     user += numbers[at];
-    const symbol = user < files.length ? undefined : symbols[user - files.length];
-    const via = VIAS[numbers[at + 2] >> 1];
+    const [from, via] = [numbered(user), VIAS[numbers[at + 2] >> 1]];
     uses.push({
-      from: symbol ?? files[user],
+      from,
       to,
-      line: numbers[at + 1] + (symbol?.line ?? 0),
+      line: numbers[at + 1] + (from instanceof CodeSymbol ? from.line : 0),
       via,
       likely: numbers[at + 2] % 2 === 1,
       through: via === "dispatch" ? symbols[numbers[at + 3]] : undefined,
@@ -144,10 +149,24 @@ const usedBy = once(() => {
 });
 
 /** The symbols that a symbol, or a file's top level, names. @type {(item: Item) => Item[]} */
-export const usesOf = (item) =>
-  (usedBy()[item.index + (item.type === "symbol" ? files.length : 0)] ?? []).map(
-    (to) => symbols[to],
-  );
+export const usesOf = (item) => (usedBy()[numberOf(item)] ?? []).map((to) => symbols[to]);
+
+/**
+ * What `review` lists as depending on an item: by distance, each with what it depends on.
+ * @type {(item: Item) => Promise<{levels: {from: Item, to: Item}[][], completeTo: number | null}>}
+ */
+export async function dependentsOf(item) {
+  const number = numberOf(item);
+  const held = await block(`blast-${Math.floor(number / BLASTS_PER_BLOCK)}`);
+  const answer = held.answers[held.items[number % BLASTS_PER_BLOCK]];
+  let last = 0;
+  const all = [item, ...answer.dependents.map((step) => numbered((last += step)))];
+  const pairs = answer.on.map((on, at) => ({ from: all[at + 1], to: all[on] }));
+  return {
+    levels: answer.counts.map((count) => pairs.splice(0, count)),
+    completeTo: answer.complete_to,
+  };
+}
 
 /** What `why` gives for a file or a symbol. @type {(item: Item) => Reason[]} */
 export function reasonsFor(item) {

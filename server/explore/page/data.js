@@ -60,6 +60,7 @@ import { byId } from "./dom.js";
  * @typedef {{pieces: Piece[], fields: [string, unknown][], written: string | null}} NoteText
  * @typedef {{file: number, symbol: [string, number] | null, reason: string, declared: boolean}} Place
  * @typedef {{note: number, reason: string, sentence: string | null, indirect: boolean, invariants: number[]}} Reason
+ * @typedef {{dependents: number[], on: number[], counts: number[], complete_to: number | null}} Blast
  * @typedef {{text: string, left_out: number}} Diff
  *
  * @typedef {object} Coverage
@@ -81,7 +82,7 @@ import { byId } from "./dom.js";
  * @property {FileRecord[]} files
  * @property {Coverage} coverage
  *
- * @typedef {Record<"name" | "kind" | "group", string[]> & Record<"line" | "above" | "below" | "rank" | "flags" | "owner" | "outermost", number[]>} SymbolColumns
+ * @typedef {Record<"name" | "kind" | "group", string[]> & Record<"line" | "above" | "below" | "rank" | "flags", number[]>} SymbolColumns
  *
  * @typedef {{
  *   site: Project,
@@ -92,6 +93,7 @@ import { byId } from "./dom.js";
  *   symbols: SymbolColumns,
  *   reasons: {files: number[], symbols: number[], lists: number[][], reasons: Reason[]},
  *   users: {direct: number[][], dispatched: number[], shared: number[][]},
+ *   [blast: `blast-${number}`]: {items: number[], answers: Blast[]},
  *   [picture: `picture-${string}`]: string,
  *   [source: `source-${number}`]: Record<number, string>,
  * }} Blocks

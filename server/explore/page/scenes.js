@@ -2,13 +2,12 @@
 //
 // Headings and captions count everything, whatever the filters hide.
 
-import { CodeSymbol, VIAS, contents, governedBy, symbols, usersOf, usesOf } from "./code.js";
+import { contents, dependentsOf, governedBy, symbols, usersOf, usesOf } from "./code.js";
 import { block } from "./data.js";
 import { counted, tally } from "./dom.js";
 import { centralFirst, fileOf, files, notes, root } from "./model.js";
 import { chosen, mapFilter } from "./state.js";
 
-/** @import { Use } from "./code.js" */
 /** @import { Circle } from "./data.js" */
 /** @import { Item } from "./model.js" */
 
@@ -27,7 +26,8 @@ export const CARD = { width: 244, height: 44 };
 export const ROWS = 11;
 const COLUMN_STEP = CARD.width + 72;
 const ROW_STEP = CARD.height + 10;
-const BLAST_DEPTH = 3;
+/** What is farther away than this shares one column. */
+const BLAST_COLUMNS = 3;
 const LINKS_PER_BUBBLE = 2;
 const FOLDER_HUES = [0, 24, -24, 48, -48];
 
@@ -232,59 +232,27 @@ async function oneHop(item) {
   return columns(list, pairsAround(left, item, right), item, `${users} · uses ${right.length}`);
 }
 
-/** The symbols that `review` takes an item to stand for. @type {(item: Item) => Item[]} */
-function reviewed(item) {
-  if (item.type === "note") return governedBy(item).flatMap(reviewed);
-  if (!(item instanceof CodeSymbol)) return item.children;
-  return item.group === "types"
-    ? symbols.filter((it) => it === item || it.relative("owner") === item)
-    : [item];
-}
-
-/** @type {(item: Item) => Item} */
-const outermost = (item) => (item instanceof CodeSymbol ? item.relative("outermost") : item);
-
-/** Chains the lists of users as `review` does: not through tests, nor on from a type annotation. @type {View} */
-function blast(item) {
-  const seeds = new Set(reviewed(item).map(outermost));
-  const seen = new Set(seeds);
-  /** @type {Pair[]} */
-  const pairs = [];
-  /** @type {Column[]} */
-  const list = [{ title: "", members: [item] }];
-  let level = [...seeds].map((symbol) => ({ symbol, likely: false }));
-  for (let distance = 1; distance <= BLAST_DEPTH; distance += 1) {
-    const steps = level.flatMap(({ symbol, likely }) =>
-      usersOf(symbol)
-        .filter(
-          ({ via }) =>
-            distance === 1 || via !== "reference" || !symbols[symbol.index].has("isProtocol"),
-        )
-        .map((use) => ({ ...use, from: outermost(use.from), likely: likely || use.likely })),
-    );
-    const fresh = steps.filter(({ from }) => !seen.has(from));
-    fresh.sort(
-      (a, b) => Number(a.likely) - Number(b.likely) || VIAS.indexOf(a.via) - VIAS.indexOf(b.via),
-    );
-    for (const { from, to } of fresh) pairs.push({ from, to: seeds.has(to) ? item : to });
-    /** @type {Use[]} */
-    const surest = fresh.filter(({ from }) => !seen.has(from) && seen.add(from));
-    const members = surest.map(({ from }) => from);
-    list.unshift({
-      title: `${counted(distance, "step")} away`,
-      members: distance === 1 ? members.sort(centralFirst) : members,
-    });
-    level = surest
-      .filter(({ from, via }) => !from.test && via !== "type")
-      .map(({ from, likely }) => ({ symbol: from, likely }));
-  }
-  const tests = [...seen].filter((part) => part.test && !seeds.has(part)).length;
-  return columns(
-    list,
-    pairs,
-    item,
-    `${seen.size - seeds.size} within ${BLAST_DEPTH} steps, ${tests} of them in tests`,
-  );
+/** What depends on an item, the farthest on the left. @type {(item: Item) => Promise<Scene>} */
+async function blast(item) {
+  const { levels, completeTo } = await dependentsOf(item);
+  const near = levels.slice(0, BLAST_COLUMNS).map((pairs, index) => ({
+    title: `${counted(index + 1, "step")} away`,
+    members: pairs.map(({ from }) => from),
+  }));
+  near[0]?.members.sort(centralFirst);
+  const far = levels.slice(BLAST_COLUMNS).flatMap((pairs) => pairs.map(({ from }) => from));
+  const list = [
+    { title: "Farther", members: far },
+    ...near.reverse(),
+    { title: "", members: [item] },
+  ];
+  const pairs = levels.flat();
+  const found = `${counted(pairs.length, "dependent")} outside tests`;
+  const caption =
+    completeTo === null
+      ? found
+      : `${found}; beyond ${counted(completeTo, "step")} there may be more, which review --all lists`;
+  return columns(list, pairs, item, pairs.length ? caption : "no dependents found outside tests");
 }
 
 /** A note between related notes and the code that it governs. @type {View} */

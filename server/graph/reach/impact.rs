@@ -38,7 +38,7 @@ pub(crate) struct Impacted {
     /// Of the weakest edge on the way.
     pub confidence: Confidence,
     /// The index in [`Impact::impacted`] of the step before.
-    previous: Option<usize>,
+    pub previous: Option<usize>,
 }
 
 /// A symbol to go on from, and its index in [`Impact::impacted`] unless the walk starts there.
@@ -82,7 +82,10 @@ impl Reach<'_> {
     ) -> Impact {
         let graph = self.graph;
         let start = |symbols: &[SymbolId]| -> Vec<Lead> {
-            let mut symbols: Vec<_> = symbols.iter().map(|&it| outermost(graph, it)).collect();
+            let product = symbols
+                .iter()
+                .filter(|&&it| !graph.symbol(it).is_test_code());
+            let mut symbols: Vec<_> = product.map(|&it| outermost(graph, it)).collect();
             symbols.dedup();
             symbols.into_iter().map(|it| (it, None)).collect()
         };
@@ -168,7 +171,7 @@ impl Reach<'_> {
 }
 
 /// A local function runs on behalf of the one around it, unless it is an entry point of its own.
-pub(crate) fn outermost(graph: &Graph, id: SymbolId) -> SymbolId {
+fn outermost(graph: &Graph, id: SymbolId) -> SymbolId {
     let symbol = graph.symbol(id);
     let is_part = symbol.definition.modifiers.has(Modifiers::LOCAL) && !symbol.is_entry_point();
     symbol

@@ -17,7 +17,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-pub(crate) use impact::outermost;
 pub(crate) use links::{Link, Links, Place, Via, address, lineage, receiver};
 pub(crate) use tests::ReachingTest;
 pub(crate) use unwritten::is_protocol;
