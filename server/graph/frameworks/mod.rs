@@ -2,7 +2,7 @@
 //! to its listeners.
 //!
 //! What each framework means is data, in `queries/<language>/frameworks.toml`. All routes and all
-//! senders are linked at once, but only when a symbol that may handle something is asked about.
+//! senders are linked at once, but only when a symbol that may handle or send something is asked about.
 //! That work runs on one thread, since other threads wait for it.
 
 mod follow;
@@ -123,6 +123,9 @@ impl Graph {
 
     /// Those that start in a symbol.
     pub(crate) fn sent_from(&self, symbol: SymbolId) -> Vec<Edge> {
+        if !self.has_senders(symbol.file) && !self.callees(symbol).any(|it| self.may_wrap(it)) {
+            return Vec::new();
+        }
         let (mut edges, span) = (
             self.sent_in(symbol.file),
             self.symbol(symbol).definition.span,
@@ -199,6 +202,23 @@ impl Graph {
             || is_conventional()
             || is_named(id)
             || self.owner(id).is_some_and(is_named)
+    }
+
+    /// A quick test that a function must pass for its calls to count as requests.
+    fn may_wrap(&self, function: SymbolId) -> bool {
+        self.has_senders(function.file)
+            || self.callees(function).any(|it| self.has_senders(it.file))
+    }
+
+    fn has_senders(&self, file: FileId) -> bool {
+        (self.source_file(file).summary.as_ref()).is_some_and(|it| it.uses.has(Key::SENDS))
+    }
+
+    fn callees(&self, symbol: SymbolId) -> impl Iterator<Item = SymbolId> {
+        let edges = self.edges_from(symbol).into_iter();
+        edges
+            .filter(|it| it.kind == EdgeKind::Calls)
+            .map(|it| it.to)
     }
 
     /// Whether a file declares a route, a prefix or a listener, by its code or by its path.

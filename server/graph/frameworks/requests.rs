@@ -92,7 +92,7 @@ impl Search<'_, '_> {
             |it: &Found| matches!(&it.request.destination, Destination::Url(url) if url.is_open);
         let wants_more = found.as_ref().is_none_or(is_open) && calls.len() < MOST_WRAPPERS;
         let asks = text.asks.or(text.may_ask.filter(|_| found.is_none()));
-        if let Some(function) = asks.filter(|_| wants_more) {
+        if let Some(function) = asks.filter(|&it| wants_more && self.follower.graph.may_wrap(it)) {
             for call in self.follower.calls_of(function) {
                 calls.push(call);
                 self.follow(file, at, wiring, calls);
