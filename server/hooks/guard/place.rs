@@ -8,7 +8,9 @@ use crate::files::Git;
 use crate::workspace::find_root;
 
 const HOME: &[&str] = &["~", "$HOME", "${HOME}", "$env:USERPROFILE", "%USERPROFILE%"];
-const HERE: &[&str] = &["$PWD", "${PWD}", "$(pwd)", "`pwd`", "$(ls)", "$(ls -A)"];
+const HERE: &[&str] = &[
+    "$PWD", "${PWD}", "$(pwd)", "`pwd`", "~+", "$(ls)", "$(ls -A)",
+];
 const TOP: &[&str] = &[
     "$(git rev-parse --show-toplevel)",
     "`git rev-parse --show-toplevel`",
@@ -78,7 +80,11 @@ impl Place {
             rests.find(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         let has_drive = word.get(1..2) == Some(":");
-        let (base, rest) = if let Some(rest) = after(HOME) {
+        // Another user's home is as much to be kept as one's own.
+        let in_home_of_user = (word.strip_prefix('~'))
+            .filter(|it| it.starts_with(char::is_alphabetic))
+            .map(|it| it.find('/').map_or("", |at| &it[at..]));
+        let (base, rest) = if let Some(rest) = after(HOME).or(in_home_of_user) {
             (self.home.as_str(), rest)
         } else if let Some(rest) = after(TOP) {
             (self.project.as_deref()?, rest)

@@ -182,6 +182,9 @@ cd / && rm -rf etc
 pushd build; popd; rm -rf *
 cd "$DIR" && rm -rf .git
 rm -rf ~/.ssh
+rm -rf ~root
+rm -rf ~deploy/.ssh
+rm -rf ~+
 rm -rf "${HOME}/"
 rm -rf /home/alice
 rm -rf //usr/local/
@@ -266,6 +269,7 @@ rm -rf vendor/lib/.git
 rm -rf "$TMPDIR"/* "$(mktemp -d)"
 rm -rf /var/lib/apt/lists/*
 rm -rf ~/.cache/pip
+rm -rf ~deploy/build
 cd build && rm -rf *
 cd /tmp/copy && rm -rf .git
 cd "$(mktemp -d)" && rm -rf *
