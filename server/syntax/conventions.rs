@@ -118,6 +118,17 @@ pub(crate) struct Patterns {
     pub type_arguments: String,
     /// The node kinds of an argument list and of a generator, if one can stand for the other.
     pub generators: Option<[String; 2]>,
+    /// Where the grammar leaves code as bare tokens.
+    pub macros: Option<Macros>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Macros {
+    /// The node kinds of a macro's use or definition.
+    pub kinds: Vec<String>,
+    /// The node kind of the code in them.
+    pub input: String,
 }
 
 /// A regular expression that is compiled on first use. The empty one matches nothing.

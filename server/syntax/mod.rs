@@ -42,6 +42,7 @@ pub(crate) use fingerprint::{FINGERPRINT_SCHEME, Fingerprint};
 pub(crate) use frameworks::{Generated, Methods, Purpose, Rule, Wiring};
 pub use language::Language;
 pub(crate) use lower::may_have_remarks;
+pub(crate) use macros::MAX_NESTING as MAX_MACRO_NESTING;
 pub(crate) use markup::{TEMPLATE, TemplateContext};
 pub(crate) use names::{Key, Name, NameId, Names, words};
 pub(crate) use parse::{MAX_DEPTH, SyntaxError, extract};

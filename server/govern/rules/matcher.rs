@@ -11,6 +11,7 @@ use regex::{Captures, Regex};
 
 use super::cues::Cue;
 use super::generators::with_generators;
+use super::macros;
 use super::objects::TimedObject;
 use super::unify::{Bindings, is_token};
 use crate::syntax::{Language, Span};
@@ -99,8 +100,14 @@ impl Matcher {
         text.contains(&self.word) && self.names.iter().all(|it| text.contains(it))
     }
 
-    /// The matches that `object` accepts too. Visits only the nodes that hold the pattern's word.
+    /// The matches that `object` accepts too.
     pub(super) fn find(&self, document: &Document, object: Option<&TimedObject<'_>>) -> Vec<Span> {
+        let find = |it: &Document| self.find_in_tree(it, object);
+        macros::search(document, &|it| self.may_match(it), &find)
+    }
+
+    /// Visits only the nodes that hold the pattern's word.
+    fn find_in_tree(&self, document: &Document, object: Option<&TimedObject<'_>>) -> Vec<Span> {
         let places: Vec<usize> =
             memchr::memmem::find_iter(document.source().as_bytes(), &self.word).collect();
         let holds_word = |node: &Node<_>| {

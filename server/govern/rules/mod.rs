@@ -22,6 +22,7 @@ mod ignored_imports;
 mod imports;
 mod layers;
 mod loaded;
+mod macros;
 mod manifests;
 mod matcher;
 mod must_call;

@@ -11,6 +11,7 @@ use ast_grep_core::meta_var::MetaVarEnv;
 use ast_grep_core::tree_sitter::StrDoc;
 use serde_json::{Map, Value, json};
 
+use super::macros;
 use super::matcher::{Document, Grammar, Matcher, Refusal, WHOLE_PATTERN};
 use super::patterns::Match;
 use super::spellings::plain_spellings;
@@ -103,12 +104,18 @@ impl TimedObject<'_> {
 
     /// The matches of an object that has no outermost pattern.
     pub(super) fn find(&self, document: &Document) -> Vec<Match> {
-        let root = document.root();
-        let nodes = root.dfs().filter(Code::is_named);
-        let found = nodes.filter(|it| self.accepts(it, MetaVarEnv::new()));
-        let matches = found.map(|it| Match {
-            span: it.range().into(),
-            text: it.text().into_owned(),
+        let find = |document: &Document| {
+            let root = document.root();
+            let nodes = root.dfs().filter(Code::is_named);
+            let found = nodes.filter(|it| self.accepts(it, MetaVarEnv::new()));
+            found.map(|it| it.range().into()).collect()
+        };
+        let mut spans = macros::search(document, &|_| true, &find);
+        spans.sort_unstable();
+        spans.dedup();
+        let matches = spans.into_iter().map(|span| Match {
+            span,
+            text: span.slice(document.source()).to_owned(),
             other_meaning: None,
         });
         matches.collect()

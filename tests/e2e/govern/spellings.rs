@@ -89,6 +89,60 @@ fn a_pattern_matches_full_names_type_arguments_and_bare_calls_but_no_local_names
 }
 
 #[test]
+fn a_pattern_matches_in_the_arguments_and_bodies_of_macros() {
+    let rust = r#"//- /a.rs
+macro_rules! first {
+    ($x:expr) => { $x.get(0).unwrap() }; // BAD
+}
+fn f() {
+    assert!(a.unwrap()); // BAD
+    let v = vec![1, format!("é{}", b.unwrap())]; // BAD
+    matches!(c.unwrap(), Some(n) if n > 1); // BAD
+    json!({ "key": d.unwrap() }); // BAD
+    info!(%e, key = ?g.unwrap(), "text"); // BAD
+    println!("h.unwrap() {}", unwrap);
+}
+#[test]
+fn test_f() { assert!(i.unwrap()); }"#;
+    let outside_tests =
+        "not: {inside: {kind: function_item, has: {field: name, regex: ^test_}, stopBy: end}}";
+    check_marked(
+        rust,
+        &format!("applies_to: [a.rs], forbid_pattern: {{pattern: $A.unwrap(), {outside_tests}}}"),
+    );
+    let cases = [
+        (
+            "a.rs",
+            "'panic!($$$)'",
+            "fn f() {\n  let v = vec![g(panic!())]; // BAD\n}",
+        ),
+        ("a.rs", "'write($$$)'", "fn f() { write!(a, write); }"),
+        ("a.rs", "'g([$$$])'", "fn f() { g(vec![g]); }"),
+        (
+            "a.rs",
+            "'std::thread::sleep($A)'",
+            "use std::thread::sleep as nap;\nfn f() { dbg!(nap(1)); } // BAD",
+        ),
+        (
+            "a.rs",
+            "{kind: unsafe_block}",
+            "cfg_net! {\n  fn f() { unsafe { g() } } // BAD\n}",
+        ),
+        (
+            "a.c",
+            "'gets($A)'",
+            "#define READ(b) gets(b) // BAD\n#define TWICE(b) do { \\\n  gets(b); } while (0) // BAD\n#define NAME \"gets(b)\"\nint a;",
+        ),
+    ];
+    for (path, pattern, code) in cases {
+        check_marked(
+            &format!("//- /{path}\n{code}"),
+            &format!("applies_to: [{path}], forbid_pattern: {pattern}"),
+        );
+    }
+}
+
+#[test]
 fn a_forbidden_file_is_caught_however_it_is_reached() {
     let cases = [
         "//- /db/s.json\n{}\n//- /app/a.ts\nimport s from '../db/s.json' // BAD",
