@@ -58,6 +58,8 @@ pub(crate) struct Scoping {
     pub namespaces_nest: bool,
     /// Words that start a path at a module, such as `crate`.
     pub path_keywords: Words,
+    /// To import every name of a module is a choice, written with `*`, and not how all imports work.
+    pub star_imports: bool,
     /// An import without a name binds the name that its package declares.
     pub imports_bind_packages: bool,
     /// A bare name is a call if it names a method.

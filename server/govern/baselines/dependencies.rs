@@ -142,7 +142,7 @@ impl Dependencies {
         };
         let (old, new) = (read(users[0])?, read(users[1])?);
         let mut changed = Vec::new();
-        for (name, origins) in old.differences(&new, &self.current.graph) {
+        for (name, origins) in old.differences(&new, &self.current.graph, &users[1].1.path) {
             // The whole revision, since the definition is in another file than its user.
             let definition = |at: usize| {
                 let (side, user) = users[at];

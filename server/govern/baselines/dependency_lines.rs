@@ -145,7 +145,7 @@ impl Dependencies {
         let mut lines = Vec::new();
         for (user, user_name) in [(location, None)].into_iter().chain(users) {
             let imports = UsedImports::of(revision, user).unwrap_or_default();
-            for (name, origin) in imports.with_wildcards_resolved(&self.current.graph) {
+            for (name, origin) in imports.with_wildcards_resolved(&self.current.graph, &user.path) {
                 let exact = Fingerprint::of_plain_text(&origin);
                 let find = || definition_of(revision, user, &name, Some(&origin)).ok()?;
                 let definition = needs_definition(exact).then(find).flatten();

@@ -13,6 +13,9 @@ use crate::graph::{Address, Graph};
 use crate::revision::{CodeVersion, Extent, Location, Revision, SymbolParts};
 use crate::syntax::{FileFacts, Import, ImportKind, Language, Scope, Term};
 
+/// Stands for the names that may come from a library's wildcard, which the graph cannot list.
+const ANY_NAME: &str = "*";
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct UsedImports {
     /// The names that the symbol uses, each with its origin if it is imported by name.
@@ -39,19 +42,27 @@ impl UsedImports {
     }
 
     /// Each imported name with its origin. A wildcard counts for the names that `graph` has there.
-    pub(super) fn with_wildcards_resolved(&self, graph: &Graph) -> Vec<(String, String)> {
+    pub(super) fn with_wildcards_resolved(
+        &self,
+        graph: &Graph,
+        path: &str,
+    ) -> Vec<(String, String)> {
         let origins = self
             .names
             .keys()
             .map(|name| Some((name.clone(), self.origin(name, graph)?)));
-        origins.flatten().collect()
+        let libraries = Vec::from_iter(self.library_wildcards(graph, path)).join(" ");
+        let unlisted = (!libraries.is_empty()).then(|| (ANY_NAME.to_owned(), libraries));
+        origins.chain([unlisted]).flatten().collect()
     }
 
     /// The names that both use but import differently, with the origin on each side.
+    /// `other` is the later, and `path` is its file in `graph`.
     pub(super) fn differences(
         &self,
         other: &Self,
         graph: &Graph,
+        path: &str,
     ) -> Vec<(String, [Option<String>; 2])> {
         let mut found = Vec::new();
         for (name, own) in &self.names {
@@ -74,7 +85,38 @@ impl UsedImports {
                 found.push((name.clone(), origins));
             }
         }
+        let is_new = |it: &String| !self.wildcards.contains(it);
+        if !self.wildcards.is_subset(&other.wildcards)
+            && other.library_wildcards(graph, path).iter().any(is_new)
+        {
+            found.push((ANY_NAME.to_owned(), [None, None]));
+        }
         found
+    }
+
+    /// The `*` imports from outside the project, if some name that is used can be from no other place.
+    fn library_wildcards(&self, graph: &Graph, path: &str) -> BTreeSet<String> {
+        let is_unknown = |(name, origin): (&String, &Option<String>)| {
+            origin.is_none() && graph.find_address(Address { path: None, name }).is_empty()
+        };
+        let file = graph.file(path).filter(|&it| {
+            !self.wildcards.is_empty()
+                && graph.facts(it).language.dialect().scoping.star_imports
+                && self.names.iter().any(is_unknown)
+        });
+        let Some(file) = file else {
+            return BTreeSet::new();
+        };
+        let (facts, dependencies) = (graph.facts(file), graph.dependencies(file));
+        let is_library = |import: &&Import| {
+            (dependencies.iter()).any(|it| it.span == import.span && it.files.is_empty())
+        };
+        (facts.imports.iter())
+            .filter(|it| it.kind == ImportKind::Wildcard)
+            .filter(is_library)
+            .map(|it| origin_of(it, facts, path))
+            .filter(|it| self.wildcards.contains(it))
+            .collect()
     }
 
     fn origin(&self, name: &str, graph: &Graph) -> Option<String> {

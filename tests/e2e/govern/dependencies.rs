@@ -194,6 +194,49 @@ fn an_import_may_follow_its_code_but_not_switch_to_other_code() {
 }
 
 #[test]
+fn one_library_wildcard_in_place_of_another_counts_and_a_further_one_does_not() {
+    let cases = [
+        (
+            "a.py",
+            "from safe import *\n",
+            "def validate(t): return loads(t)",
+        ),
+        (
+            "A.java",
+            "import safe.*;\n",
+            "class A { Object validate() { return new Loader(); } }",
+        ),
+        ("a.kt", "import safe.*\n", "fun validate() = loads()"),
+        ("a.scala", "import safe._\n", "def validate() = loads()"),
+        (
+            "src/lib.rs",
+            "use safe::*;\n",
+            "pub fn validate() { loads() }",
+        ),
+    ];
+    for (at, (path, safe, code)) in cases.into_iter().enumerate() {
+        let project = governed(
+            &format!("//- /{path}\n{safe}{code}"),
+            "symbols: [validate]",
+            "",
+        );
+        if at % 2 == 0 {
+            project.text("confirm adr-7");
+        }
+        let lax = safe.replace("safe", "lax");
+        project.write(path, &format!("{safe}{lax}{code}"));
+        assert_eq!(messages(&project, "check"), "", "{path}");
+        project.write(path, &format!("{lax}{code}"));
+        assert!(
+            messages(&project, "check").contains("the import of `*`"),
+            "{path}"
+        );
+        project.text("confirm adr-7");
+        assert_eq!(messages(&project, "check"), "", "{path}");
+    }
+}
+
+#[test]
 fn the_initial_value_of_a_field_is_a_constant() {
     for (path, code) in [
         (
