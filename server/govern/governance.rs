@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::anchors::{AnchorCache, Anchors};
 use super::catalog::{Catalog, CatalogCache, Entry, Form, NoteRule};
 use super::drift::{DriftCheck, HeldConfirmations};
-use super::rules::{PatternCache, Rules};
+use super::rules::{RuleCache, Rules};
 use super::{
     AnchorKind, Code, Finding, Fix, Governing, Place, RECORDS_FOLDER, Resolution, Severity, Target,
     record_path,
@@ -38,7 +38,7 @@ pub(crate) struct Governance {
 pub(crate) struct GovernanceCache {
     catalogs: CatalogCache,
     anchors: Arc<AnchorCache>,
-    patterns: Arc<PatternCache>,
+    rules: Arc<RuleCache>,
     held: Arc<HeldConfirmations>,
 }
 
@@ -56,7 +56,7 @@ impl Governance {
         ));
         Self {
             drift: DriftCheck::new(anchors.clone(), cache.held.clone()),
-            rules: Rules::new(anchors.clone(), uncommitted.clone(), cache.patterns.clone()),
+            rules: Rules::new(anchors.clone(), uncommitted.clone(), cache.rules.clone()),
             findings: OnceLock::new(),
             anchors,
             uncommitted,

@@ -1,5 +1,7 @@
 //! Which files import which.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -9,16 +11,23 @@ use super::{Dependency, FileId, Graph};
 use crate::files::paths;
 use crate::syntax::{FileFacts, ImportKind, Key, Name, Scope, Span, Term, TermId, Usage};
 
+/// Where an import is taken to lead.
+#[derive(Clone, Copy)]
+enum Following {
+    ToDefinition,
+    ToModule,
+}
+
 impl Graph {
     /// Every import, and in Rust every path such as `std::fs::read` that needs none, and each name
     /// that a framework imports by itself.
-    pub(crate) fn dependencies(&self, file: FileId) -> Vec<Dependency> {
-        self.dependencies_by(file, Resolver::files_imported)
+    pub(crate) fn dependencies(&self, file: FileId) -> Arc<[Dependency]> {
+        self.dependencies_by(file, Following::ToDefinition)
     }
 
     /// The same, but an import is of the module that it names, whatever that hands on.
-    pub(crate) fn direct_dependencies(&self, file: FileId) -> Vec<Dependency> {
-        self.dependencies_by(file, Resolver::files_named)
+    pub(crate) fn direct_dependencies(&self, file: FileId) -> Arc<[Dependency]> {
+        self.dependencies_by(file, Following::ToModule)
     }
 
     /// The file that is the module of this name, as `from` would import it.
@@ -29,15 +38,19 @@ impl Graph {
         }
     }
 
-    fn dependencies_by<'g>(
-        &'g self,
-        file: FileId,
-        files_of: fn(&mut Resolver<'g>, TermId) -> Vec<FileId>,
-    ) -> Vec<Dependency> {
+    /// It is the very same list for as long as nothing changes that it rests on.
+    fn dependencies_by(&self, file: FileId, following: Following) -> Arc<[Dependency]> {
+        let known = self.links(file).lock().clone();
+        if let Some(known) = known.and_then(|it| it.dependencies[following as usize].clone()) {
+            return known;
+        }
         let facts = self.facts(file);
         let mut resolver = Resolver::new(self, file);
         let mut dependency = |target: TermId, span: Span, is_type_only: bool| {
-            let mut files = files_of(&mut resolver, target);
+            let mut files = match following {
+                Following::ToDefinition => resolver.files_imported(target),
+                Following::ToModule => resolver.files_named(target),
+            };
             let is_itself = files == [file];
             files.retain(|&other| other != file);
             (!is_itself).then(|| Dependency {
@@ -83,6 +96,10 @@ impl Graph {
         }
         found.sort_by_key(|it| it.span);
         found.dedup();
+        let found: Arc<[Dependency]> = found.into();
+        self.remember(file, resolver.into_reads(), |it| {
+            it.dependencies[following as usize] = Some(found.clone());
+        });
         found
     }
 
@@ -113,8 +130,9 @@ impl Graph {
         candidates.dedup();
         candidates.retain(|&it| is_wanted(it));
         let imports_one = |&other: &FileId| {
-            let mut imported = self.dependencies(other).into_iter().flat_map(|it| it.files);
-            imported.any(|it| files.binary_search(&it).is_ok())
+            let dependencies = self.dependencies(other);
+            let mut imported = dependencies.iter().flat_map(|it| &it.files);
+            imported.any(|it| files.binary_search(it).is_ok())
         };
         candidates
             .into_par_iter()

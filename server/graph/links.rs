@@ -1,18 +1,21 @@
-//! The memo of one file's resolved references, with a record of what resolving them read.
+//! The memo of one file's resolved references and imports, with a record of what resolving them read.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::resolve::{Outcome, Referent, Resolver};
-use super::{Edge, FileId, Graph, SymbolId};
-use crate::syntax::{FileFacts, Key, Reference};
+use super::{Confidence, Dependency, Edge, EdgeKind, FileId, Graph, Symbol, SymbolId};
+use crate::syntax::{FileFacts, Key, Kind, Modifiers, Reference};
 
 #[derive(Clone)]
 pub(crate) struct Links {
     /// One for each of the file's references.
     slots: Vec<Slot>,
     targets: Vec<Referent>,
+    /// One for each way of following an import.
+    pub(super) dependencies: [Option<Arc<[Dependency]>>; 2],
+    named_outright: Option<Arc<[Edge]>>,
     read_files: Vec<FileId>,
     /// Includes the keys that no file had.
     read_keys: Vec<Key>,
@@ -41,6 +44,8 @@ impl Links {
         Self {
             slots: vec![Slot::default(); references],
             targets: Vec::new(),
+            dependencies: Default::default(),
+            named_outright: None,
             read_files: Vec::new(),
             read_keys: Vec::new(),
         }
@@ -100,6 +105,31 @@ impl Graph {
         edges
     }
 
+    /// A file's sure uses of the types, functions and static members of other files. It is the very
+    /// same list for as long as nothing changes that it rests on.
+    pub(crate) fn uses_named_outright(&self, file: FileId) -> Arc<[Edge]> {
+        let known = self.links(file).lock().clone();
+        if let Some(uses) = known.and_then(|it| it.named_outright.clone()) {
+            return uses;
+        }
+        let is_named_outright = |used: Symbol<'_>| match used.kind() {
+            Kind::Module => false,
+            Kind::Constructor | Kind::Function => true,
+            kind => kind.is_type() || used.definition.modifiers.has(Modifiers::STATIC),
+        };
+        let all = self.resolve(file, &Vec::from_iter(0..self.facts(file).references.len()));
+        let uses = self.edges_in(file).into_iter().filter(|edge| {
+            edge.confidence == Confidence::Exact
+                && edge.kind != EdgeKind::Imports
+                && edge.to.file != edge.file
+                && is_named_outright(self.symbol(edge.to))
+        });
+        let uses: Arc<[Edge]> = uses.collect();
+        let read = (all.read_files.clone(), all.read_keys.clone());
+        self.remember(file, read, |it| it.named_outright = Some(uses.clone()));
+        uses
+    }
+
     /// Frees what is remembered of a file's edges, for a caller that will not ask again.
     pub(crate) fn forget_edges(&self, file: FileId) {
         *self.links(file).lock() = None;
@@ -124,17 +154,29 @@ impl Graph {
             .iter()
             .map(|&index| resolver.site(&facts.references[index]))
             .collect();
-        let (files, keys) = resolver.into_reads();
+        self.remember(file, resolver.into_reads(), |links| {
+            let outcomes = missing.into_iter().zip(outcomes);
+            outcomes.for_each(|(index, outcome)| links.record(index, outcome));
+        })
+    }
 
+    /// Writes to a file's memo, which then lasts until one of the files or keys that were `read` changes.
+    pub(super) fn remember(
+        &self,
+        file: FileId,
+        read: (
+            impl IntoIterator<Item = FileId>,
+            impl IntoIterator<Item = Key>,
+        ),
+        write: impl FnOnce(&mut Links),
+    ) -> Arc<Links> {
+        let references = self.facts(file).references.len();
         let mut guard = self.links(file).lock();
-        let shared = guard.get_or_insert_with(|| Arc::new(Links::new(facts.references.len())));
+        let shared = guard.get_or_insert_with(|| Arc::new(Links::new(references)));
         let links = Arc::make_mut(shared);
-        missing
-            .into_iter()
-            .zip(outcomes)
-            .for_each(|(index, outcome)| links.record(index, outcome));
-        merge(&mut links.read_files, files);
-        merge(&mut links.read_keys, keys);
+        write(links);
+        merge(&mut links.read_files, read.0);
+        merge(&mut links.read_keys, read.1);
         shared.clone()
     }
 }

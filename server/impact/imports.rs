@@ -166,7 +166,7 @@ impl Search<'_> {
     /// What becomes of the names that `source` exports in a file that imports it.
     fn importer(&self, file: FileId, source: &Visit) -> Option<Visit> {
         let facts = self.graph.facts(file);
-        let mut dependencies = self.graph.dependencies(file);
+        let mut dependencies = self.graph.dependencies(file).to_vec();
         dependencies.retain(|it| it.files.contains(&source.file));
         let mut visit = Visit {
             names: source.exported.clone(),
@@ -312,12 +312,9 @@ fn names_from(graph: &Graph, file: FileId, import: &Import) -> Vec<String> {
             names.push(graph.facts(file).text(import.alias).to_owned());
             continue;
         }
-        let dependencies = graph
-            .dependencies(file)
-            .into_iter()
-            .filter(|it| it.span == import.span);
-        for source in dependencies
-            .flat_map(|it| it.files)
+        let dependencies = graph.dependencies(file);
+        for source in (dependencies.iter().filter(|it| it.span == import.span))
+            .flat_map(|it| it.files.iter().copied())
             .filter(|&it| seen.insert(it))
         {
             let outermost = graph

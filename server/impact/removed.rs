@@ -245,8 +245,7 @@ fn origin(graph: &Graph, file: FileId, name: &str) -> Option<String> {
         .imports
         .iter()
         .find(|it| facts.text(it.alias) == name)?;
-    let mut dependencies = graph.dependencies(file).into_iter();
-    dependencies
+    (graph.dependencies(file).iter())
         .find(|it| it.span == import.span)
-        .map(|it| it.specifier)
+        .map(|it| it.specifier.clone())
 }

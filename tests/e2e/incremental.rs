@@ -31,6 +31,9 @@ applies_to: ['FOLDER/**']
      invariants:
   - rule: Kept apart
     forbid_import: ['two/**']
+    indirect: true
+  - rule: In no circle
+    no_cycles: true
 ---
 \
      # About DEFINED

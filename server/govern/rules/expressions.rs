@@ -20,7 +20,7 @@ pub(super) fn split_expression(written: &str) -> Option<(&str, &str)> {
 
 impl Rules {
     pub(super) fn regex(&self, written: &str) -> Result<Arc<Regex>, String> {
-        self.patterns.expressions.get_or(written.to_owned(), || {
+        self.cache.expressions.get_or(written.to_owned(), || {
             let built = RegexBuilder::new(written).multi_line(true).build();
             built.map(Arc::new).map_err(|error| {
                 let message = error.to_string();

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Rules;
+use super::cache::TreeSlot;
 use super::matcher::{Document, document};
-use super::patterns::{KnownSearches, TreeSlot};
+use super::patterns::KnownSearches;
 use crate::files::ReadError;
 use crate::govern::catalog::{EntryId, NoteRule};
 use crate::graph::{Dependency, FileId, Gap};
@@ -32,7 +33,11 @@ pub(super) struct CheckedFile<'a> {
 
 impl<'a> CheckedFile<'a> {
     pub(super) fn new(rules: &'a Rules, path: Arc<str>) -> Self {
-        let (id, language) = rules.code_at(&path).unzip();
+        Self::with_code(rules, rules.code_at(&path), path)
+    }
+
+    fn with_code(rules: &'a Rules, code: Option<(FileId, Language)>, path: Arc<str>) -> Self {
+        let (id, language) = code.unzip();
         Self {
             rules,
             path,
@@ -50,7 +55,8 @@ impl<'a> CheckedFile<'a> {
     }
 
     pub(super) fn of(rules: &'a Rules, id: FileId) -> Self {
-        Self::new(rules, rules.current.graph.source_file(id).path.clone())
+        let path = rules.current.graph.source_file(id).path.clone();
+        Self::with_code(rules, rules.code_of(id), path)
     }
 
     /// Code that is in no file.

@@ -10,11 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::annotations::{is_exempt, is_import_exempt};
 use super::loaded::loaded_modules;
 use super::{CheckedFile, Rules, Violation};
-use crate::govern::catalog::NoteRule;
-use crate::graph::{Confidence, Dependency, Edge, EdgeKind, FileId, Symbol};
+use crate::govern::catalog::{Catalog, NoteRule};
+use crate::graph::reach::address;
+use crate::graph::{Dependency, Edge, FileId};
 use crate::notes::ImportStyle;
 use crate::store::MemoryCache;
-use crate::syntax::{Kind, Language, Modifiers, ModuleSystem, Scope, Span};
+use crate::syntax::{Language, ModuleSystem, Scope, Span};
 
 /// One of these is in every statement that imports.
 pub(super) const IMPORT_WORDS: [&str; 6] =
@@ -37,18 +38,27 @@ pub(super) enum Step {
     Imports(String),
 }
 
+/// A file's links under one rule. They hold for as long as the graph gives the very lists that they were made from.
+#[derive(Clone)]
+pub(super) struct KnownLinks {
+    /// Kept so that the rule's address, by which this is found, is not reused.
+    _catalog: Arc<Catalog>,
+    imports: Arc<[Dependency]>,
+    uses: Option<Arc<[Edge]>>,
+    links: Arc<[Link]>,
+}
+
 /// What has been worked out about one revision, by rule.
 #[derive(Default)]
 pub(super) struct ImportCache {
     dependencies: MemoryCache<FileId, Arc<[Dependency]>>,
-    links: MemoryCache<(usize, FileId), Arc<[Link]>>,
     routes: MemoryCache<(usize, usize), Arc<Routes>>,
 }
 
 impl Rules {
     pub(super) fn dependencies(&self, id: FileId, file: &CheckedFile<'_>) -> Arc<[Dependency]> {
         self.imports.dependencies.get_or(id, || {
-            let mut all = self.current.graph.direct_dependencies(id);
+            let mut all = self.current.graph.direct_dependencies(id).to_vec();
             all.extend(loaded_modules(&self.current.graph, id, file));
             all.into()
         })
@@ -71,47 +81,56 @@ impl Rules {
     /// The uses of types and functions of other files, in the languages where a namespace or a full
     /// name reaches a file with no import of it.
     pub(super) fn unimported_uses(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Edge> {
+        let uses = self.named_uses(rule, file).unwrap_or_default();
+        let counts = |edge: &Edge| {
+            !is_exempt(rule, file, edge.span.start)
+                && !self.is_ignored(rule, file, "", &[edge.to.file])
+        };
+        uses.iter().copied().filter(counts).collect()
+    }
+
+    fn named_uses(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Option<Arc<[Edge]>> {
         let graph = &self.current.graph;
         let is_wanted = file.language.is_some_and(imports_namespaces)
             && graph.is_complete()
             && rule.invariant.modifiers.counts(ImportStyle::Static);
-        let is_named_outright = |used: Symbol<'_>| match used.kind() {
-            Kind::Module => false,
-            Kind::Constructor | Kind::Function => true,
-            kind => kind.is_type() || used.definition.modifiers.has(Modifiers::STATIC),
-        };
-        let id = file.id.filter(|_| is_wanted);
-        let mut edges = id.map(|id| graph.edges_in(id)).unwrap_or_default();
-        edges.retain(|edge| {
-            edge.confidence == Confidence::Exact
-                && edge.kind != EdgeKind::Imports
-                && edge.to.file != edge.file
-                && is_named_outright(graph.symbol(edge.to))
-                && !is_exempt(rule, file, edge.span.start)
-                && !self.is_ignored(rule, file, "", &[edge.to.file])
-        });
-        edges
+        Some(graph.uses_named_outright(file.id.filter(|_| is_wanted)?))
     }
 
     pub(super) fn links(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Arc<[Link]> {
         let (Some(id), Some(language)) = (file.id, file.language) else {
             return Arc::default();
         };
-        self.imports.links.get_or((rule.identity(), id), || {
-            let is_sure =
-                |it: &&Dependency| !language.dialect().imports.are_lazy || it.files.len() == 1;
-            let imported = (self.counted_imports(rule, file).filter(is_sure))
-                .flat_map(|it| it.files.iter().map(|&to| Link { span: it.span, to }));
-            let used = self.unimported_uses(rule, file).into_iter().map(|it| Link {
-                span: it.span,
-                to: it.to.file,
-            });
-            let mut seen = FxHashSet::default();
-            imported
-                .chain(used)
-                .filter(|it| seen.insert(it.to))
-                .collect()
-        })
+        let (key, cache) = ((rule.identity(), id), &self.cache.links);
+        let imports = self.current.graph.direct_dependencies(id);
+        let uses = self.named_uses(rule, file);
+        if let Some(known) = cache.get(&key)
+            && Arc::ptr_eq(&known.imports, &imports)
+            && known.uses.as_ref().map(address) == uses.as_ref().map(address)
+        {
+            return known.links;
+        }
+        let is_sure =
+            |it: &&Dependency| !language.dialect().imports.are_lazy || it.files.len() == 1;
+        let imported = (self.counted_imports(rule, file).filter(is_sure))
+            .flat_map(|it| it.files.iter().map(|&to| Link { span: it.span, to }));
+        let used = self.unimported_uses(rule, file).into_iter().map(|it| Link {
+            span: it.span,
+            to: it.to.file,
+        });
+        let mut seen = FxHashSet::default();
+        let links: Arc<[Link]> = imported
+            .chain(used)
+            .filter(|it| seen.insert(it.to))
+            .collect();
+        let known = KnownLinks {
+            _catalog: self.catalog.clone(),
+            imports,
+            uses,
+            links: links.clone(),
+        };
+        cache.insert(key, known);
+        links
     }
 
     /// The shortest ways to something forbidden, through the files that `is_between`. `part` tells

@@ -6,6 +6,7 @@
 //! Each kind of rule is the file named after its key, and is wired in by `checker`.
 
 mod annotations;
+mod cache;
 mod changes_with;
 mod checker;
 mod companions;
@@ -52,9 +53,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+pub(super) use self::cache::RuleCache;
 pub(super) use self::checker::Reads;
 pub(crate) use self::nested::workspaces_under_rules;
-pub(super) use self::patterns::PatternCache;
 pub(super) use self::waivers::{Waiver, split_by_age, waive};
 
 use self::checker::Checker;
@@ -90,7 +91,7 @@ pub(crate) struct Rules {
     uncommitted: Arc<Diff>,
     /// Every file is indexed or skimmed, so imports are followed even if that means parsing.
     follows_imports: bool,
-    patterns: Arc<PatternCache>,
+    cache: Arc<RuleCache>,
     imports: imports::ImportCache,
     ignored_imports: MemoryCache<usize, Arc<[ignored_imports::IgnoredImport]>>,
     imported_names: MemoryCache<String, bool>,
@@ -102,7 +103,7 @@ impl Rules {
     pub(super) fn new(
         anchors: Arc<Anchors>,
         uncommitted: Arc<Diff>,
-        patterns: Arc<PatternCache>,
+        cache: Arc<RuleCache>,
     ) -> Self {
         let graph = &anchors.current.graph;
         Self {
@@ -112,7 +113,7 @@ impl Rules {
             catalog: anchors.catalog.clone(),
             anchors,
             uncommitted,
-            patterns,
+            cache,
             imports: imports::ImportCache::default(),
             ignored_imports: MemoryCache::default(),
             imported_names: MemoryCache::default(),

@@ -6,12 +6,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::imports::one_for_each_statement;
 use super::{CheckedFile, Checker, Reads, Rules, Violation};
 use crate::files::paths;
 use crate::govern::catalog::NoteRule;
+use crate::graph::FileId;
 
 pub(super) const CHECKER: Checker = Checker {
     reads: Reads::Imports,
@@ -20,8 +21,12 @@ pub(super) const CHECKER: Checker = Checker {
     flaws: |_, _| Vec::new(),
 };
 
-/// Who imports each file or folder, without those from which no circle can be reached.
-pub(super) type Importers = FxHashMap<String, Vec<String>>;
+/// A node is a file, or the first file of a folder.
+pub(super) struct Importers {
+    node_of: FxHashMap<FileId, FileId>,
+    /// Without the nodes from which no circle can be reached.
+    of_node: FxHashMap<FileId, Vec<FileId>>,
+}
 
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
     if !rules.governs_whole(rule, &file.path) {
@@ -31,30 +36,34 @@ fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Vio
     let importers = rules
         .importers
         .get_or(rule.identity(), || Arc::new(importers(rules, rule)));
-    let own = node(rule, &file.path);
+    let Some(&own) = file.id.and_then(|it| importers.node_of.get(&it)) else {
+        return Vec::new();
+    };
     let (mut next_step, mut pending) = (FxHashMap::default(), VecDeque::from([own]));
     while let Some(next) = pending.pop_front() {
-        for importer in importers.get(next).into_iter().flatten() {
-            if importer != own && !next_step.contains_key(&**importer) {
-                next_step.insert(&**importer, next);
+        for &importer in importers.of_node.get(&next).into_iter().flatten() {
+            if importer != own && !next_step.contains_key(&importer) {
+                next_step.insert(importer, next);
                 pending.push_back(importer);
             }
         }
     }
-    let links = rules.links(rule, file);
+    let (links, name) = (rules.links(rule, file), |node| {
+        name_of_node(rule, graph.path(node))
+    });
     let closing = links.iter().filter_map(|link| {
-        let path = graph.path(link.to);
-        let first = Some(node(rule, path))
-            .filter(|it| next_step.contains_key(it) && rules.governs_whole(rule, path))?;
-        let circle: Vec<_> =
-            std::iter::successors(Some(first), |it| next_step.get(it).copied()).collect();
-        let what = format!("imports in a circle ({own} -> {})", circle.join(" -> "));
-        Some(rules.import_violation(rule, file, link.span, &what, first))
+        let first = *importers.node_of.get(&link.to).filter(|it| {
+            next_step.contains_key(it) && rules.governs_whole(rule, graph.path(link.to))
+        })?;
+        let circle = std::iter::successors(Some(first), |it| next_step.get(it).copied());
+        let circle = Vec::from_iter(circle.map(name)).join(" -> ");
+        let what = format!("imports in a circle ({} -> {circle})", name(own));
+        Some(rules.import_violation(rule, file, link.span, &what, name(first)))
     });
     one_for_each_statement(closing.collect())
 }
 
-fn node<'a>(rule: &NoteRule, path: &'a str) -> &'a str {
+fn name_of_node<'a>(rule: &NoteRule, path: &'a str) -> &'a str {
     match rule.rule.values.iter().any(|it| it.value == "folders") {
         true => Some(paths::parent(path))
             .filter(|it| !it.is_empty())
@@ -64,41 +73,39 @@ fn node<'a>(rule: &NoteRule, path: &'a str) -> &'a str {
 }
 
 fn importers(rules: &Rules, rule: &NoteRule) -> Importers {
-    let (graph, files) = (&rules.current.graph, rules.governed_code(rule));
-    let governed: FxHashSet<&str> = files.iter().map(|it| &**it).collect();
-    let edges = files.par_iter().flat_map_iter(|path| {
-        let links = rules.links(rule, &CheckedFile::new(rules, path.clone()));
-        let imported = links
-            .iter()
-            .map(|it| graph.path(it.to))
-            .filter(|it| governed.contains(it));
-        imported
-            .map(|to| (node(rule, path), node(rule, to)))
-            .collect::<Vec<_>>()
+    let (graph, paths) = (&rules.current.graph, rules.governed_code(rule));
+    let mut files: Vec<_> = paths.iter().filter_map(|it| graph.file(it)).collect();
+    files.sort_unstable();
+    let mut by_name = FxHashMap::default();
+    let mut node = |file| {
+        *by_name
+            .entry(name_of_node(rule, graph.path(file)))
+            .or_insert(file)
+    };
+    let node_of: FxHashMap<_, _> = files.iter().map(|&it| (it, node(it))).collect();
+    let edges = files.par_iter().with_min_len(64).flat_map_iter(|file| {
+        let links = rules.links(rule, &CheckedFile::of(rules, *file));
+        let imported = links.iter().filter_map(|it| node_of.get(&it.to));
+        Vec::from_iter(imported.map(|&to| (node_of[file], to)))
     });
     let mut edges: Vec<_> = edges.filter(|(from, to)| from != to).collect();
     edges.sort_unstable();
     edges.dedup();
-    let (mut importers, mut imports) = (Importers::default(), FxHashMap::<&str, usize>::default());
+    let mut of_node = FxHashMap::<FileId, Vec<FileId>>::default();
+    let mut imports = FxHashMap::<FileId, usize>::default();
     for &(from, to) in &edges {
-        importers
-            .entry(to.to_owned())
-            .or_default()
-            .push(from.to_owned());
+        of_node.entry(to).or_default().push(from);
         *imports.entry(from).or_default() += 1;
     }
-    let mut ends: Vec<_> = importers
-        .keys()
-        .filter(|it| !imports.contains_key(it.as_str()))
-        .cloned()
-        .collect();
+    let mut ends = Vec::from_iter(of_node.keys().copied());
+    ends.retain(|it| !imports.contains_key(it));
     while let Some(end) = ends.pop() {
-        for importer in importers.remove(&end).unwrap_or_default() {
-            if let Some(left) = imports.get_mut(importer.as_str()) {
+        for importer in of_node.remove(&end).unwrap_or_default() {
+            if let Some(left) = imports.get_mut(&importer) {
                 *left -= 1;
                 ends.extend((*left == 0).then_some(importer));
             }
         }
     }
-    importers
+    Importers { node_of, of_node }
 }

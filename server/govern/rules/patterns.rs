@@ -5,12 +5,11 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::cache::TreeSlot;
 use super::matcher::{Document, Matcher, Refusal};
 use super::objects::{RuleObject, TimedObject};
 use super::required::{Alias, aliases};
@@ -20,8 +19,8 @@ use super::spellings::{
 use super::{CheckedFile, Flaw, Rules};
 use crate::govern::catalog::NoteRule;
 use crate::notes::Located;
-use crate::store::{Key, MemoryCache, content_hash};
-use crate::syntax::{FileFacts, Language, Parsed, Span};
+use crate::store::{Key, content_hash};
+use crate::syntax::{FileFacts, Language, Span};
 
 /// A pattern, or a rule object as JSON.
 #[derive(Clone, Copy)]
@@ -59,19 +58,6 @@ impl Search {
 pub(super) struct KnownSearches {
     by_query: FxHashMap<u64, Option<Search>>,
     has_grown: bool,
-}
-
-pub(super) type TreeSlot = Arc<Mutex<Option<Parsed>>>;
-
-type Compiled<T> = MemoryCache<(String, Language), Result<Arc<T>, Refusal>, 4096>;
-
-#[derive(Default)]
-pub(in crate::govern) struct PatternCache {
-    matchers: Compiled<Matcher>,
-    objects: Compiled<RuleObject>,
-    pub(super) expressions: MemoryCache<String, Result<Arc<Regex>, String>, 4096>,
-    /// The trees of files that are being edited, so that a key press costs no full parse.
-    trees: MemoryCache<Arc<str>, TreeSlot, 16>,
 }
 
 pub(super) fn queries(rule: &NoteRule) -> impl Iterator<Item = Query<'_>> {
@@ -177,14 +163,14 @@ impl Rules {
 
     fn matcher(&self, pattern: &str, language: Language) -> Result<Arc<Matcher>, Refusal> {
         let compile = || Matcher::compile(pattern, language).map(Arc::new);
-        self.patterns
+        self.cache
             .matchers
             .get_or((pattern.to_owned(), language), compile)
     }
 
     fn object(&self, json: &str, language: Language) -> Result<Arc<RuleObject>, Refusal> {
         let compile = || RuleObject::compile(json, language).map(Arc::new);
-        self.patterns
+        self.cache
             .objects
             .get_or((json.to_owned(), language), compile)
     }
@@ -284,7 +270,7 @@ impl Rules {
     /// Where a file's tree is kept: between key presses if the file is being edited.
     pub(super) fn tree_slot(&self, path: &Arc<str>) -> TreeSlot {
         match self.current.overlaid.contains(path) {
-            true => self.patterns.trees.get_or(path.clone(), Arc::default),
+            true => self.cache.trees.get_or(path.clone(), Arc::default),
             false => Arc::default(),
         }
     }

@@ -24,9 +24,11 @@ pub(super) struct Region {
 impl Rules {
     /// `None` unless the file is source code that the graph has.
     pub(super) fn code_at(&self, path: &str) -> Option<(FileId, Language)> {
-        let graph = &self.current.graph;
-        let id = graph.file(path)?;
-        Some((id, graph.source_file(id).language)).filter(|it| !it.1.is_data())
+        self.code_of(self.current.graph.file(path)?)
+    }
+
+    pub(super) fn code_of(&self, id: FileId) -> Option<(FileId, Language)> {
+        Some((id, self.current.graph.source_file(id).language)).filter(|it| !it.1.is_data())
     }
 
     /// Every governed file, of any kind.

@@ -180,7 +180,8 @@ fn imported_from<'g>(graph: &'g Graph, folder: &str) -> FxHashSet<&'g str> {
     let mut waiting: Vec<_> = graph.layout().files_in(folder).collect();
     let mut paths: FxHashSet<_> = waiting.iter().map(|&it| graph.path(it)).collect();
     while let Some(file) = waiting.pop() {
-        let imported = graph.dependencies(file).into_iter().flat_map(|it| it.files);
+        let dependencies = graph.dependencies(file);
+        let imported = dependencies.iter().flat_map(|it| it.files.iter().copied());
         waiting.extend(imported.filter(|&it| paths.insert(graph.path(it))));
     }
     paths

@@ -126,7 +126,7 @@ impl Resolver<'_> {
     fn files_in_namespace(&mut self, namespace: Name) -> Vec<FileId> {
         let mut files = self.files_defining(Key::namespace(namespace)).into_vec();
         files.retain(|&file| {
-            let facts = self.graph.facts(file);
+            let facts = self.facts(file);
             facts
                 .definitions
                 .iter()
