@@ -61,6 +61,7 @@ impl Key {
     pub(crate) const DECLARES_HANDLERS: Key = Key(2);
     /// A request or a message.
     pub(crate) const SENDS: Key = Key(3);
+    pub(crate) const SENDS_MESSAGES: Key = Key(4);
 
     /// A route whose handler is written with this name.
     pub(crate) fn handler(name: Name) -> Self {

@@ -12,6 +12,7 @@ pub(crate) struct Summary {
     pub definitions: u32,
     pub lines: u32,
     pub has_remarks: bool,
+    pub has_unparsed: bool,
     /// What the file defines.
     pub defines: Keys,
     /// What the file uses.
@@ -32,6 +33,7 @@ impl Summary {
                 .count() as u32,
             lines: facts.line_count(),
             has_remarks: !facts.remarks.is_empty(),
+            has_unparsed: !facts.unparsed.is_empty(),
             defines: Keys::new(defined_keys(facts)),
             uses: Keys::new(used_keys(facts)),
         }
@@ -159,6 +161,11 @@ fn used_keys(facts: &FileFacts) -> Vec<Key> {
             keys.push(Key::DECLARES_HANDLERS);
         } else {
             keys.push(Key::SENDS);
+            let is_message = matches!(
+                facts.rule_of(wiring).role,
+                Purpose::Publish | Purpose::Enqueue
+            );
+            keys.extend(is_message.then_some(Key::SENDS_MESSAGES));
         }
     }
     keys

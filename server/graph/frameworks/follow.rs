@@ -114,6 +114,24 @@ impl<'g> Follower<'g> {
         matches!(self.graph.symbol(id).kind(), Kind::Variable | Kind::Field)
     }
 
+    /// A class's own or inherited method of this name.
+    pub(super) fn method_named(&mut self, class: SymbolId, name: &str) -> Option<SymbolId> {
+        let graph = self.graph;
+        let is_it = |&it: &SymbolId| {
+            graph.symbol(it).name() == name && graph.symbol(it).kind().is_function()
+        };
+        let own = |class| graph.members(class).into_iter().find(is_it);
+        if graph.files_defining(Key::name(Name::of(name))).is_empty() {
+            return None;
+        }
+        own(class).or_else(|| {
+            self.resolver(class.file)
+                .ancestors(class)
+                .into_iter()
+                .find_map(own)
+        })
+    }
+
     /// Every call of a function. Unlike [`Graph::edges_to`], this stays on one thread.
     pub(super) fn calls_of(&mut self, function: SymbolId) -> Vec<Call> {
         let graph = self.graph;

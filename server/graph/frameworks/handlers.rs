@@ -135,7 +135,10 @@ fn single(prefixes: &mut Prefixes<'_>, id: WiringId) -> Option<Vec<Declared>> {
         .or(Some(&*rule.handler).filter(|it| !it.is_empty()))
         .or(from_path);
     if let Some(action) = action {
-        return Some(vec![declared(methods, graph.method_named(target, action)?)]);
+        return Some(vec![declared(
+            methods,
+            prefixes.follower.method_named(target, action)?,
+        )]);
     }
     // A class handles each method with its function of that name, and the others through its base.
     let own = graph.members(target).into_iter().filter_map(|member| {
@@ -154,7 +157,7 @@ fn resource(prefixes: &mut Prefixes<'_>, id: WiringId) -> Option<Vec<Declared>> 
         .filter(|it| !it.is_empty())
         .unwrap_or(&written);
     let declared = |[action, methods, path, name]: &[String; 4]| {
-        let method = graph.method_named(class, action);
+        let method = prefixes.follower.method_named(class, action);
         // Where classes are named by convention, only the actions that they have count.
         let handler = match rule.class_ending.is_empty() {
             true => method

@@ -10,7 +10,7 @@ use crate::syntax::{Key, Purpose, TermId};
 pub(super) fn all(follower: &mut Follower<'_>) -> Vec<Sending> {
     let graph = follower.graph;
     let (mut sendings, mut known) = (Vec::new(), FxHashMap::default());
-    for file in graph.files_using(Key::SENDS) {
+    for file in graph.files_using(Key::SENDS_MESSAGES) {
         let facts = graph.facts(file);
         for (at, wiring) in facts.wirings.iter().enumerate() {
             let rule = facts.rule_of(wiring);
@@ -77,8 +77,8 @@ fn listeners_of(follower: &mut Follower<'_>, message: SymbolId, handler: &str) -
 
 /// The method of the class that starts a chain such as `Job.set(wait: 5)`.
 fn job(follower: &mut Follower<'_>, file: FileId, term: TermId, handler: &str) -> Option<SymbolId> {
-    let (graph, facts) = (follower.graph, follower.graph.facts(file));
+    let facts = follower.graph.facts(file);
     let mut chain = std::iter::successors(Some(term), |&it| facts.receiver(it)).take(MOST_STEPS);
     let class = chain.find_map(|it| follower.resolver(file).class_of_term(file, it))?;
-    graph.method_named(class, handler)
+    follower.method_named(class, handler)
 }

@@ -21,16 +21,17 @@ use self::follow::Follower;
 pub(crate) use self::table::Route;
 use self::table::Table;
 use super::{Confidence, Edge, EdgeKind, FileId, Graph, SourceFile, SymbolId};
-use crate::syntax::{Key, Methods, Name, Span};
+use crate::syntax::{Key, Methods, Span};
 
 /// What is known of a graph's routes and senders. It outlives the edits that cannot change it.
 #[derive(Default)]
 pub(super) struct Linked {
     table: OnceLock<Arc<Table>>,
-    sent: OnceLock<Arc<Sent>>,
+    requests: OnceLock<Arc<Sent>>,
+    messages: OnceLock<Arc<Sent>>,
 }
 
-/// Every request and message that has a handler.
+/// Every request, or every message, that has a handler.
 #[derive(Default)]
 struct Sent {
     by_handler: FxHashMap<SymbolId, Vec<Sending>>,
@@ -63,14 +64,26 @@ impl Linked {
             !summaries.any(|summary| watched.iter().any(|&key| summary.uses.has(key)))
         };
         let table = self.table.get().filter(|it| is_kept(&it.watched));
-        let sent = self
-            .sent
-            .get()
-            .filter(|it| table.is_some() && is_kept(&it.watched));
+        let requests = (self.requests.get()).filter(|it| table.is_some() && is_kept(&it.watched));
         Self {
             table: table.cloned().map(OnceLock::from).unwrap_or_default(),
-            sent: sent.cloned().map(OnceLock::from).unwrap_or_default(),
+            requests: requests.cloned().map(OnceLock::from).unwrap_or_default(),
+            messages: self.messages.clone(),
         }
+    }
+}
+
+impl Sent {
+    fn new(sendings: impl IntoIterator<Item = Sending>, watched: Vec<Key>) -> Arc<Self> {
+        let mut sent = Self {
+            watched,
+            ..Self::default()
+        };
+        for sending in sendings {
+            sent.by_handler.entry(sending.to).or_default().push(sending);
+            sent.by_file.entry(sending.file).or_default().push(sending);
+        }
+        sent.into()
     }
 }
 
@@ -110,15 +123,22 @@ impl Graph {
 
     /// The requests and messages that a symbol handles.
     pub(crate) fn sent_to(&self, symbol: SymbolId) -> Vec<Edge> {
-        let sent = self
-            .may_handle(symbol)
-            .then(|| self.sent().by_handler.get(&symbol));
-        self.edges_of(sent.flatten())
+        if !self.may_handle(symbol) {
+            return Vec::new();
+        }
+        let requests = self
+            .route_table()
+            .handlers
+            .contains(&symbol)
+            .then(|| self.requests());
+        let sent = requests.into_iter().chain([self.messages()]);
+        self.edges_of(sent.filter_map(|it| it.by_handler.get(&symbol)))
     }
 
     /// The requests and messages that start in a file.
     pub(crate) fn sent_in(&self, file: FileId) -> Vec<Edge> {
-        self.edges_of(self.sent().by_file.get(&file))
+        let sent = [self.requests(), self.messages()].into_iter();
+        self.edges_of(sent.filter_map(|it| it.by_file.get(&file)))
     }
 
     /// Those that start in a symbol.
@@ -166,21 +186,17 @@ impl Graph {
         self.linked().table.get_or_init(|| Table::of(self).into())
     }
 
-    fn sent(&self) -> &Sent {
-        self.linked().sent.get_or_init(|| {
+    fn requests(&self) -> &Sent {
+        self.linked().requests.get_or_init(|| {
             let (table, mut follower) = (self.route_table(), Follower::new(self));
-            let requests = requests::all(&mut follower, table, &|route, file| route.file == file);
-            let messages = messages::all(&mut follower);
-            let mut sent = Sent {
-                watched: follower.watched,
-                ..Sent::default()
-            };
-            for sending in requests.iter().map(|it| it.sending(table)).chain(messages) {
-                sent.by_handler.entry(sending.to).or_default().push(sending);
-                sent.by_file.entry(sending.file).or_default().push(sending);
-            }
-            sent.into()
+            let found = requests::all(&mut follower, table, &|route, file| route.file == file);
+            Sent::new(found.iter().map(|it| it.sending(table)), follower.watched)
         })
+    }
+
+    fn messages(&self) -> &Sent {
+        let link = || Sent::new(messages::all(&mut Follower::new(self)), Vec::new());
+        self.linked().messages.get_or_init(link)
     }
 
     /// A quick test that every handler passes.
@@ -228,12 +244,8 @@ impl Graph {
             || (source.language.frameworks().files.iter()).any(|it| it.paths.matches(&source.path))
     }
 
-    fn edges_of(&self, sendings: Option<&Vec<Sending>>) -> Vec<Edge> {
-        sendings
-            .into_iter()
-            .flatten()
-            .map(|it| self.edge_of(it))
-            .collect()
+    fn edges_of<'s>(&self, lists: impl Iterator<Item = &'s Vec<Sending>>) -> Vec<Edge> {
+        lists.flatten().map(|it| self.edge_of(it)).collect()
     }
 
     fn edge_of(&self, sending: &Sending) -> Edge {
@@ -254,17 +266,5 @@ impl Graph {
                 .first_reference_in(span)
                 .is_some_and(|it| it.is_conditional),
         }
-    }
-
-    /// A class's own or inherited method of this name.
-    fn method_named(&self, class: SymbolId, name: &str) -> Option<SymbolId> {
-        let is_it =
-            |&it: &SymbolId| self.symbol(it).name() == name && self.symbol(it).kind().is_function();
-        let is_defined = !self.files_defining(Key::name(Name::of(name))).is_empty();
-        let ancestors = super::resolve::Resolver::new(self, class.file).ancestors(class);
-        let mut lineage = std::iter::once(class)
-            .chain(ancestors)
-            .filter(|_| is_defined);
-        lineage.find_map(|it| self.members(it).into_iter().find(is_it))
     }
 }

@@ -34,6 +34,7 @@ pub(crate) struct Route {
 
 pub(super) struct Table {
     pub routes: Vec<Route>,
+    pub handlers: FxHashSet<SymbolId>,
     /// The names of the functions whose callers were read.
     pub watched: Vec<Key>,
     /// Positions by the last literal segment of the path, or by the empty text.
@@ -162,6 +163,7 @@ impl Table {
             }
         }
         Self {
+            handlers: routes.iter().map(|it| it.handler).collect(),
             routes,
             watched: prefixes.follower.watched,
             by_literal,

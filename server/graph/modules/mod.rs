@@ -19,7 +19,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{FileId, Manifests};
 use crate::files::paths;
-use crate::syntax::{Language, ModuleSystem, Name};
+use crate::syntax::{Key, Keys, Language, ModuleSystem, Name};
 
 /// Whether a change to this file can change how imports resolve.
 pub(crate) fn is_manifest(path: &str) -> bool {
@@ -222,4 +222,15 @@ pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
 /// `None` if it leaves the workspace.
 pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
     paths::normalize(&paths::child(folder, relative))
+}
+
+/// A quick test, by what a file `uses`, that it passes if [`Layout::leads_nowhere`] holds for an import.
+pub(super) fn may_lead_nowhere(language: Language, uses: &Keys) -> bool {
+    match language.dialect().imports.modules {
+        ModuleSystem::Python => uses.has(Key::imported(Name::EMPTY)),
+        ModuleSystem::Node | ModuleSystem::Go | ModuleSystem::Pub => true,
+        ModuleSystem::Cargo | ModuleSystem::Ruby | ModuleSystem::Swift | ModuleSystem::Paths => {
+            false
+        }
+    }
 }

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::modules::may_lead_nowhere;
 use super::{FileId, Graph, Symbol};
 use crate::files::{ReadError, Source};
 use crate::syntax::{Import, Key, Language, Name, Span, Term, words};
@@ -70,6 +71,12 @@ impl Unread<'_> {
         let Some(file) = self.graph.file(path) else {
             return self.whole_file(path).into_iter().collect();
         };
+        let source = self.graph.source_file(file);
+        if (source.summary.as_ref())
+            .is_some_and(|it| !it.has_unparsed && !may_lead_nowhere(source.language, &it.uses))
+        {
+            return Vec::new();
+        }
         let facts = self.graph.facts(file);
         let unparsed = facts.unparsed.iter();
         let mut gaps: Vec<Gap> = unparsed
