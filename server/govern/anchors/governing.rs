@@ -262,10 +262,19 @@ impl Anchors {
 
     /// The symbol anchors and mentions that have the name of a source file, or a name defined in it.
     pub(in crate::govern) fn entries_naming(&self, file: FileId) -> impl Iterator<Item = EntryId> {
-        let (catalog, facts) = (&self.catalog, self.current.graph.facts(file));
-        let defined = facts.definitions.iter().map(|it| it.name);
-        let names = defined.chain(facts.extensions.iter().map(|it| it.name));
-        let by_name = names.flat_map(move |name| catalog.naming(facts.name(name)));
+        let (catalog, graph) = (&self.catalog, &self.current.graph);
+        let source = graph.source_file(file);
+        let is_worth_loading = source.language.is_data()
+            || source
+                .summary
+                .as_ref()
+                .is_none_or(|it| catalog.may_name(it));
+        let facts = is_worth_loading.then(|| graph.facts(file));
+        let by_name = facts.into_iter().flat_map(move |facts| {
+            let defined = facts.definitions.iter().map(|it| it.name);
+            let names = defined.chain(facts.extensions.iter().map(|it| it.name));
+            names.flat_map(move |name| catalog.naming(facts.name(name)))
+        });
         let routes = catalog.naming(Name::ROUTE).iter().filter(move |&&id| {
             let handlers = self.current.graph.find(&catalog.entries[id].key);
             handlers.iter().any(|it| it.file == file)

@@ -5,25 +5,26 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Anchors;
 use crate::govern::catalog::{EntryId, Form};
-use crate::graph::{FileId, Graph};
-use crate::store::once;
+use crate::graph::{Address, Graph};
+use crate::store::{Key, once};
+
+/// So many anchors take longer to find again than the whole list takes to store.
+const WORTH_STORING: usize = 8;
 
 /// A version of a file that is known to hold what an anchor names.
+#[derive(Serialize, Deserialize)]
 pub(super) struct DefiningFile {
-    file: FileId,
     path: Arc<str>,
     hash: [u8; 32],
 }
 
 impl DefiningFile {
     fn is_in(&self, graph: &Graph) -> bool {
-        (self.file.0 as usize) < graph.files().len() && {
-            let file = graph.source_file(self.file);
-            file.hash == self.hash && file.path == self.path
-        }
+        (graph.file(&self.path)).is_some_and(|it| graph.source_file(it).hash == self.hash)
     }
 }
 
@@ -38,8 +39,11 @@ impl Anchors {
 
     fn lost_symbols(&self) -> Vec<EntryId> {
         let (graph, entries) = (&self.current.graph, &self.catalog.entries);
+        let (store, stored) = (&self.current.store, Key::new("defining files", &[]));
         let doubtful: Vec<EntryId> = {
-            let defining_files = self.shared.defining_files.lock();
+            let mut defining_files = self.shared.defining_files.lock();
+            let defining_files =
+                defining_files.get_or_insert_with(|| store.get(stored).unwrap_or_default());
             let is_doubtful = |&id: &EntryId| {
                 let entry = &entries[id];
                 matches!(entry.form, Form::Symbol)
@@ -56,15 +60,24 @@ impl Anchors {
             .map(find)
             .collect();
         let mut defining_files = self.shared.defining_files.lock();
-        let mut lost = Vec::new();
+        let defining_files = defining_files.get_or_insert_default();
+        let (mut lost, mut learnt) = (Vec::new(), 0);
         for (id, file) in found {
             let Some(file) = file else {
                 lost.push(id);
                 continue;
             };
-            let source = graph.source_file(file);
-            let (path, hash) = (source.path.clone(), source.hash);
-            defining_files.insert(entries[id].key.clone(), DefiningFile { file, path, hash });
+            // A route can go while its handler's file stays as it is.
+            if !Address::parse(&entries[id].key).is_route() {
+                let source = graph.source_file(file);
+                let (path, hash) = (source.path.clone(), source.hash);
+                defining_files.insert(entries[id].key.clone(), DefiningFile { path, hash });
+                learnt += 1;
+            }
+        }
+        if learnt >= WORTH_STORING {
+            defining_files.retain(|_, it| it.is_in(graph));
+            store.put(stored, defining_files);
         }
         lost
     }

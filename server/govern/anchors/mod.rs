@@ -55,7 +55,7 @@ pub(super) struct AnchorCache {
     /// The names that a version of a file defines, sorted.
     lower_case_names: MemoryCache<[u8; 32], Arc<[Name]>, 100_000>,
     /// By the text of an anchor.
-    defining_files: Mutex<FxHashMap<Arc<str>, DefiningFile>>,
+    defining_files: Mutex<Option<FxHashMap<Arc<str>, DefiningFile>>>,
 }
 
 impl Anchors {

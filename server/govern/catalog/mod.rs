@@ -12,7 +12,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(super) use self::emphasis::damping;
@@ -22,7 +22,7 @@ pub(super) use self::patterns::PathSet;
 use crate::files::paths;
 use crate::graph::{Address, Symbol, prefer};
 use crate::notes::{Format, Invariant, Located, MentionKind, Note, NoteSet, Rule, RuleKind};
-use crate::syntax::{Kind, Modifiers, Name};
+use crate::syntax::{Key, Kind, Modifiers, Name, Summary};
 
 /// A sorted list of paths, which a source keeps for as long as no file is added or removed.
 pub(super) type Files = Arc<[Arc<str>]>;
@@ -51,6 +51,8 @@ pub(crate) struct Catalog {
     pub missing_paths: Mutex<Option<(Files, Vec<EntryId>)>>,
     by_note: FxHashMap<Name, IndexedNote>,
     by_name: EntriesByName,
+    /// A file that defines one of those names has one of these.
+    name_keys: FxHashSet<Key>,
     by_base: EntriesByName,
     by_file_name: EntriesByName,
 }
@@ -200,6 +202,11 @@ impl Catalog {
         self.by_name.get(&name).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether [`Self::naming`] may have something for a name that a source file defines.
+    pub(crate) fn may_name(&self, file: &Summary) -> bool {
+        file.defines.iter().any(|it| self.name_keys.contains(&it))
+    }
+
     /// The entries whose path may be, or hold, this file.
     pub(crate) fn near(&self, path: &str) -> impl Iterator<Item = EntryId> {
         let bases = paths::folders_above(path).chain([path]);
@@ -258,7 +265,11 @@ impl Catalog {
             self.has_mentions |= matches!(key, IndexKey::Mention(_));
             self.has_paths |= matches!(key, IndexKey::Base(_) | IndexKey::MentionedFile(_));
             let (index, name) = match *key {
-                IndexKey::Symbol(name) | IndexKey::Mention(name) => (&mut self.by_name, name),
+                IndexKey::Symbol(name) | IndexKey::Mention(name) => {
+                    self.name_keys
+                        .extend([Key::name(name), Key::extension(name)]);
+                    (&mut self.by_name, name)
+                }
                 IndexKey::Package => {
                     self.packages.push(start + id);
                     continue;
