@@ -14,6 +14,8 @@ use super::{Git, Ignores, Listing, ReadError, SOURCE_LIMIT, Source, Stamp, listi
 /// A folder on disk. It is walked at most once, and only when the list of files is asked for.
 pub struct Disk {
     ignores: Ignores,
+    /// A walk reads only the folders that have changed since this.
+    earlier: Arc<Listing>,
     files: OnceLock<Arc<[Arc<str>]>>,
     clones: Vec<Arc<str>>,
     workspaces: Vec<Arc<str>>,
@@ -30,6 +32,7 @@ impl Disk {
     pub(crate) fn unlisted(ignores: Ignores) -> Self {
         Self {
             ignores,
+            earlier: Arc::default(),
             files: OnceLock::new(),
             clones: Vec::new(),
             workspaces: Vec::new(),
@@ -37,12 +40,21 @@ impl Disk {
     }
 
     /// The folder that `ignores` was made for, as `listing` found it.
-    pub(crate) fn listed(ignores: Ignores, listing: &Listing) -> Self {
+    pub(crate) fn listed(ignores: Ignores, listing: &Arc<Listing>) -> Self {
         Self {
+            earlier: listing.clone(),
             files: listing.files(&ignores).into(),
             workspaces: listing.workspaces(&ignores),
             ignores,
             clones: listing.clones(),
+        }
+    }
+
+    /// The same folder as it is now, with nothing excluded.
+    pub(crate) fn again(&self) -> Self {
+        Self {
+            earlier: self.earlier.clone(),
+            ..Self::new(self.root())
         }
     }
 
@@ -133,11 +145,7 @@ impl Source for Disk {
 
     fn list(&self) -> Arc<[Arc<str>]> {
         self.files
-            .get_or_init(|| {
-                Listing::default()
-                    .refreshed(&self.ignores)
-                    .files(&self.ignores)
-            })
+            .get_or_init(|| self.earlier.refreshed(&self.ignores).files(&self.ignores))
             .clone()
     }
 

@@ -8,12 +8,17 @@ use crate::files::paths;
 use crate::govern::{Citation, is_incidental};
 use crate::graph::{Graph, SymbolId};
 use crate::notes::is_page;
+use crate::store::MemoryCache;
 use crate::workspace::Snapshot;
 
 /// Only this many bytes of a file are compared with the notes.
 const LONGEST_TEXT: usize = 256 << 10;
 /// A change is near a line when it lies within this many lines of it.
 const NEAR_LINES: usize = 12;
+
+/// The symbols of a file are mostly asked about one after another.
+#[derive(Default)]
+struct LatestTexts(MemoryCache<Arc<str>, Arc<str>, 16>);
 
 /// The part of a subject that lies in one file.
 #[derive(Clone)]
@@ -132,9 +137,15 @@ impl Excerpt {
             Some(file) if !graph.is_test_file(file) => 1.0,
             _ => 0.5,
         };
-        let file = (weight > 0.0).then(|| snapshot.source().read(path).ok());
+        let read = || snapshot.source().read(path).unwrap_or_default();
+        let text = || {
+            snapshot
+                .memo(LatestTexts::default)
+                .0
+                .get_or(path.into(), read)
+        };
         Self {
-            file: file.flatten().unwrap_or_default(),
+            file: (weight > 0.0).then(text).unwrap_or_default(),
             weight,
             ..Self::unread(path, symbols)
         }

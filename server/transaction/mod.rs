@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use crate::files::{Disk, Edits, NOTE_LIMIT, Writer};
+use crate::files::{Edits, NOTE_LIMIT, Writer};
 use crate::govern::{Code, Finding};
 use crate::notes::edit::Draft;
 use crate::notes::{Note, NoteSet};
@@ -50,7 +50,9 @@ pub(crate) struct Recorded {
 impl<'a> Transaction<'a> {
     pub(crate) fn begin(snapshot: &'a Snapshot) -> Result<Self> {
         let writer = Writer::lock(snapshot.root())?;
-        let notes = snapshot.notes().refreshed(&Disk::new(snapshot.root()));
+        let notes = snapshot
+            .notes()
+            .refreshed(&snapshot.indexed().checkout.disk.again());
         Ok(Self {
             snapshot,
             writer,
