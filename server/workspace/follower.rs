@@ -170,10 +170,6 @@ impl Follower {
 
     /// What the watcher saw, or `None` if it may have missed something.
     fn touched(&mut self, exactly: bool) -> Option<Touched> {
-        // Until the watches are up, each call scans everything. So have them set up now.
-        if let Watching::NotYet(wake) = &self.watching {
-            wake();
-        }
         let Watching::Yes(watcher) = &mut self.watching else {
             return None;
         };
