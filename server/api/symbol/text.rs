@@ -288,7 +288,7 @@ fn by_callee(callees: &[Callee]) -> Vec<String> {
     let mut seen = rustc_hash::FxHashSet::default();
     (callees
         .iter()
-        .filter(|it| seen.insert((&it.definition.path, it.definition.line))))
+        .filter(|it| seen.insert(it.definition.to_string())))
     .map(|it| format!("{}{}", it.definition, doubt(it.confidence)))
     .collect()
 }
