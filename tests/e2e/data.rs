@@ -102,6 +102,16 @@ fn a_key_drifts_only_for_its_own_value() {
 }
 
 #[test]
+fn mangled_files_crash_nothing() {
+    let project = Project::new("");
+    for (anchor, _, text) in CASES {
+        project.write(anchor.split('#').next().unwrap(), text);
+    }
+    let anchors = CASES.map(|it| format!("'{}'", it.0));
+    crate::mangled::check(&project, &anchors.join(", "));
+}
+
+#[test]
 fn a_formatter_causes_no_drift_in_a_whole_file() {
     let component = (
         "Trip.vue#",

@@ -15,6 +15,11 @@ macro_rules! languages {
             }
 
             #[test]
+            fn mangled_cases_crash_nothing() {
+                crate::mangled::check(&super::all_cases(PAGE), "");
+            }
+
+            #[test]
             fn incremental_equals_fresh() {
                 crate::incremental::check(&super::edits(PAGE));
             }
@@ -56,6 +61,18 @@ fn check(document: &str) {
         failures.extend(problems.iter().map(|it| format!("{}: {it}", case.title)));
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+/// Each case in a folder of its own.
+fn all_cases(document: &str) -> Project {
+    let project = Project::new("");
+    let cases = document.split("\n## ").skip(1).map(parse);
+    for (number, case) in cases.filter(|it| it.title != "Edits").enumerate() {
+        for (path, text) in case.files {
+            project.write(&format!("case{number}/{path}"), text);
+        }
+    }
+    project
 }
 
 /// The templates from which the incremental test makes this language's files.

@@ -13,6 +13,7 @@ mod incremental;
 mod languages;
 mod links;
 mod lsp;
+mod mangled;
 mod mcp;
 mod notes;
 mod reading;

@@ -35,6 +35,19 @@ fn check(files: &str, expected: &str) {
             "{row}"
         );
     }
+    // So does a question about one sender.
+    for row in rows(
+        "select distinct e.path || '#' || s.qualified_name || ' @' || t.qualified_name from edges e join symbols s on s.id = source join symbols t on t.id = target where e.kind = 'sends'",
+    ) {
+        let (sender, handler) = row.split_once(" @").unwrap();
+        assert!(
+            project
+                .text(&format!("callees '{sender}'"))
+                .contains(handler),
+            "{row}"
+        );
+    }
+    crate::mangled::check(&project, "");
 }
 
 const SHOP: &str = r#"

@@ -224,9 +224,9 @@ fn one_library_wildcard_in_place_of_another_counts_and_a_further_one_does_not() 
             project.text("confirm adr-7");
         }
         let lax = safe.replace("safe", "lax");
-        project.write(path, &format!("{safe}{lax}{code}"));
+        project.write(path, format!("{safe}{lax}{code}"));
         assert_eq!(messages(&project, "check"), "", "{path}");
-        project.write(path, &format!("{lax}{code}"));
+        project.write(path, format!("{lax}{code}"));
         assert!(
             messages(&project, "check").contains("the import of `*`"),
             "{path}"

@@ -7,6 +7,7 @@ use precedent::internals::{Note, NoteSet, Settings, lint, today};
 use serde_json::json;
 
 use super::{SAMPLES, sample};
+use crate::support::mangle;
 
 const PIECES: &[&str] = &[
     "\n",
@@ -96,22 +97,6 @@ const PIECES: &[&str] = &[
     "comes out best",
 ];
 
-fn mangle(text: &str, rng: &mut Rng) -> String {
-    let mut text = text.to_owned();
-    for _ in 0..rng.usize(1..6) {
-        let start = text.floor_char_boundary(rng.usize(..=text.len()));
-        let start = if rng.bool() {
-            start
-        } else {
-            text[..start].rfind('\n').map_or(0, |at| at + 1)
-        };
-        let reach = [0, 0, 1, 8, 200][rng.usize(..5)];
-        let end = text.floor_char_boundary(start + rng.usize(..=reach));
-        text.replace_range(start..end, PIECES[rng.usize(..PIECES.len())]);
-    }
-    text
-}
-
 fn check_spans(note: &Note) {
     let rules = note
         .invariants
@@ -156,7 +141,7 @@ fn edit(notes: &NoteSet, note: &Note, other: &Note, rng: &mut Rng) {
         return;
     };
     let key = ["status", "title", "symbols", "invariants", "date", "edges"][rng.usize(..6)];
-    let words = mangle("some words", rng);
+    let words = mangle("some words", PIECES, rng);
     let outcome = match rng.usize(..9) {
         0 => draft.set(key, &json!(words)),
         1 => draft.add(key, &json!(words)),
@@ -184,7 +169,7 @@ fn mangled_notes_never_panic() {
         for seed in 0..rounds {
             let mut rng = Rng::with_seed(seed);
             let original = originals[rng.usize(..originals.len())];
-            let text = mangle(&original.text, &mut rng);
+            let text = mangle(&original.text, PIECES, &mut rng);
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 let notes = notes.with_text(&original.path, &text);
                 lint(&notes, &disk);
