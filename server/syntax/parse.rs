@@ -17,6 +17,8 @@ use super::{FileFacts, Fingerprint, Language, lower, repair, sql};
 pub(crate) const MAX_SOURCE_BYTES: usize = 4 << 20;
 pub(crate) const MAX_DEPTH: usize = 2_000;
 const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
+/// A grammar can recover from an error in a circle, and get no further. A step is 100 operations.
+const STEPS_IN_PLACE: usize = 200;
 
 /// Why a file has no facts. Syntax errors are no reason: such a file is still indexed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +26,7 @@ pub(crate) enum SyntaxError {
     TooLarge,
     TooDeep,
     TooSlow,
+    Stuck,
     NoGrammar,
 }
 
@@ -32,6 +35,7 @@ impl fmt::Display for SyntaxError {
         out.write_str(match self {
             Self::TooLarge => "larger than the limit of 4 MiB",
             Self::TooDeep => "syntax is nested deeper than the limit of 2,000",
+            Self::Stuck => "the parser cannot get past a syntax error",
             Self::NoGrammar => "its language has no syntax tree",
             Self::TooSlow => "parsing took longer than the limit of 5 s",
         })
@@ -72,12 +76,24 @@ pub(super) fn parse(
 ) -> Result<tree_sitter::Tree, SyntaxError> {
     language.try_grammar().ok_or(SyntaxError::NoGrammar)?;
     let deadline = Instant::now() + MAX_PARSE_TIME;
-    let mut steps = 0_u32;
-    let is_late = |_: &ParseState| {
+    // The finished tree is balanced in one place too, in steps that grow with the text.
+    let most_in_place = STEPS_IN_PLACE + text.len() / 16;
+    let (mut steps, mut place, mut arrival) = (0_usize, 0, 0);
+    let mut cause = None;
+    let is_over = |state: &ParseState| {
         steps += 1;
-        steps.is_multiple_of(16) && Instant::now() > deadline
+        if state.current_byte_offset() > place {
+            (place, arrival) = (state.current_byte_offset(), steps);
+        }
+        if steps - arrival > most_in_place {
+            cause = Some(SyntaxError::Stuck);
+        } else if steps.is_multiple_of(16) && Instant::now() > deadline {
+            cause = Some(SyntaxError::TooSlow);
+        }
+        cause.is_some()
     };
-    parse_until(language, text, old, is_late).ok_or(SyntaxError::TooSlow)
+    let tree = parse_until(language, text, old, is_over);
+    tree.ok_or(cause.unwrap_or(SyntaxError::TooSlow))
 }
 
 /// Gives up at the first syntax error.

@@ -14,6 +14,7 @@ use super::Language;
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Repair {
+    LastAnnotation,
     ModernTypes,
     LineComments,
     OneLineTypes,
@@ -31,6 +32,7 @@ pub(crate) fn repair(language: Language, text: &str) -> Cow<'_, [u8]> {
                 separate_call_signatures(text, &mut seen);
                 hide_escaped_backticks(text, &mut seen);
             }
+            Repair::LastAnnotation => hide_last_annotation(text, &mut seen),
             Repair::LineComments => join_line_comments(text, &mut seen),
             Repair::OneLineTypes => end_last_members(text, &mut seen),
             Repair::Preprocessor => {
@@ -55,6 +57,22 @@ fn join_line_comments(text: &str, seen: &mut Cow<[u8]>) {
             seen.to_mut()[start - 1] = b' ';
         }
         (start, above) = (end + 1, style.filter(|_| !line.ends_with(b"\\")));
+    }
+}
+
+/// Blanks the `@` of an annotation that runs to the very end of the text, as one does while it is
+/// typed. Kotlin's scanner would look for its end for ever.
+fn hide_last_annotation(text: &str, seen: &mut Cow<[u8]>) {
+    static UNENDED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u:^|[\s/])(@)(?:[^ \t\r\x0b\x0c(]|\([^)]*\))*(?:\([^)]*)?$")
+            .expect("a valid pattern")
+    });
+    let start = text.rfind('\n').map_or(0, |at| at + 1);
+    if let Some(sign) = UNENDED.captures(&text[start..]).and_then(|it| it.get(1)) {
+        let rest = &mut seen.to_mut()[start + sign.start()..];
+        rest.iter_mut()
+            .filter(|it| **it == b'@')
+            .for_each(|it| *it = b' ');
     }
 }
 

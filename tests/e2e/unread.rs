@@ -120,6 +120,50 @@ fn a_syntax_error_counts_only_for_a_pattern_that_it_could_hide() {
 }
 
 #[test]
+fn an_annotation_may_end_a_kotlin_file_as_it_is_typed() {
+    let project = Project::new("");
+    let endings = [
+        "class A\n@Inject",
+        "val a = 1\n@A @B(c, ",
+        "class A {\n val a = 1\n @A(@B",
+    ];
+    for (number, text) in endings.into_iter().enumerate() {
+        project.write(&format!("a{number}.kt"), text);
+    }
+    assert!(project.text("index").contains("3 files"));
+}
+
+#[test]
+fn a_parser_that_goes_in_a_circle_is_stopped_and_the_file_named() {
+    // The lengths matter, since the parser weighs each way to recover by what it skips.
+    let text = r#"{a
+a
+#               aaaa(aaaaaaaa.aaaaaaaaaa) aaaaa.aaaaa else aaaaa.aaaaa,
+                aaaaaaaa = aaaaaaaa.aaaaa(aaaaaaaaa.aaaaaaaaa)
+                    .aaaaaaaaa { aaaaaaaaaaaaaaa() }
+                    .aaaaaaa(4.aa),
+            )
+        }
+    }
+}
+
+@aaaaaaaaaaaaaaaaaaaaaaaaa
+@aaaaaaa
+@aaaaaaaaaa
+fun aaaaaaaaaaaaaaaaaaaa() {
+    val aaaaa = aaaaaa(
+        "aaaaaaaaaaaa" to aaaaaa(59, 145, 196),
+        "aaaaaaaaaaaaaaa"#;
+    let project = Project::new("");
+    project.write("a.kt", text);
+    assert!(
+        project
+            .text("index")
+            .contains("a.kt: the parser cannot get past a syntax error")
+    );
+}
+
+#[test]
 fn a_nested_clone_is_named_where_it_has_the_name() {
     let project = Project::committed(UNITS);
     project.write("motor/spin.ts", "export function spin() { toMiles(); }\n");
