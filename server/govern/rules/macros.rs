@@ -29,20 +29,19 @@ pub(super) fn search(
         found.extend(find(&next).into_iter().filter(is_inside));
 
         let root = next.root().get_inner_node();
-        let faulty = inputs.iter().filter(|it| {
-            let around = root.descendant_for_byte_range(it.range().start, it.range().end);
-            !it.is_leaf() && around.is_some_and(|it| it.has_error())
-        });
-        if faulty
-            .map(|it| split_into_statements(it, &mut text))
-            .count()
-            > 0
+        let is_faulty = |input: &Code| {
+            let around = root.descendant_for_byte_range(input.range().start, input.range().end);
+            !input.is_leaf() && around.is_some_and(|it| it.has_error())
+        };
+        for input in inputs.into_iter().filter(is_faulty) {
+            split_into_statements(&input, &mut text);
+        }
+        if text != next.source().as_bytes()
             && let Some(split) = parse(&text, language)
         {
             found.extend(find(&split).into_iter().filter(is_inside));
             next = split;
         }
-        drop(inputs);
         opened = Some(next);
     }
     found
