@@ -122,7 +122,7 @@ fn answer_and_save<T>(snapshot: Snapshot, work: impl FnOnce(&Snapshot) -> Result
         .into_iter()
         .filter(|it| !error.contains(it))
     {
-        eprintln!("note: {}", api::printable(&caveat));
+        anstream::eprintln!("note: {}", api::printable(&caveat));
     }
     snapshot.save();
     // The process is about to end, which frees a large index faster than dropping it.

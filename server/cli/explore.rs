@@ -48,7 +48,7 @@ pub(super) fn run(request: Explore, start: &Path) -> Result<ExitCode> {
         && io::stdout().is_terminal()
         && open::that_detached(&location).is_err()
     {
-        eprintln!("note: no browser could be started; open the file by hand");
+        anstream::eprintln!("note: no browser could be started; open the file by hand");
     }
     Ok(ExitCode::SUCCESS)
 }

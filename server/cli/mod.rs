@@ -81,8 +81,10 @@ pub fn run() -> ExitCode {
         .map(thread::JoinHandle::join)
     {
         Ok(Ok(Ok(status))) => return status,
-        Ok(Ok(Err(error))) | Err(error) => eprintln!("error: {}", printable(&format!("{error:#}"))),
-        Ok(Err(_)) => eprintln!("error: this is a bug in precedent; please report it"),
+        Ok(Ok(Err(error))) | Err(error) => {
+            anstream::eprintln!("error: {}", printable(&format!("{error:#}")))
+        }
+        Ok(Err(_)) => anstream::eprintln!("error: this is a bug in precedent; please report it"),
     }
     ExitCode::from(2)
 }

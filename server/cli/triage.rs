@@ -76,7 +76,7 @@ impl Session {
             }
             // What failed is shown again, as it is on the disk now.
             let is_stale = self.act(snapshot, choice).unwrap_or_else(|error| {
-                eprintln!("error: {}", printable(&format!("{error:#}")));
+                anstream::eprintln!("error: {}", printable(&format!("{error:#}")));
                 true
             });
             if is_stale {
