@@ -74,31 +74,12 @@ pub(super) fn parse(
     text: &[u8],
     old: Option<&tree_sitter::Tree>,
 ) -> Result<tree_sitter::Tree, SyntaxError> {
-    language.try_grammar().ok_or(SyntaxError::NoGrammar)?;
-    let deadline = Instant::now() + MAX_PARSE_TIME;
-    // The finished tree is balanced in one place too, in steps that grow with the text.
-    let most_in_place = STEPS_IN_PLACE + text.len() / 16;
-    let (mut steps, mut place, mut arrival) = (0_usize, 0, 0);
-    let mut cause = None;
-    let is_over = |state: &ParseState| {
-        steps += 1;
-        if state.current_byte_offset() > place {
-            (place, arrival) = (state.current_byte_offset(), steps);
-        }
-        if steps - arrival > most_in_place {
-            cause = Some(SyntaxError::Stuck);
-        } else if steps.is_multiple_of(16) && Instant::now() > deadline {
-            cause = Some(SyntaxError::TooSlow);
-        }
-        cause.is_some()
-    };
-    let tree = parse_until(language, text, old, is_over);
-    tree.ok_or(cause.unwrap_or(SyntaxError::TooSlow))
+    parse_until(language, text, old, |_| false)
 }
 
 /// Gives up at the first syntax error.
 pub(super) fn parse_well_formed(language: Language, text: &[u8]) -> Option<tree_sitter::Tree> {
-    let tree = parse_until(language, text, None, ParseState::has_error);
+    let tree = parse_until(language, text, None, ParseState::has_error).ok();
     tree.filter(|tree| !tree.root_node().has_error())
 }
 
@@ -106,21 +87,36 @@ fn parse_until(
     language: Language,
     text: &[u8],
     old: Option<&tree_sitter::Tree>,
-    mut is_over: impl FnMut(&ParseState) -> bool,
-) -> Option<tree_sitter::Tree> {
+    gives_up: impl Fn(&ParseState) -> bool,
+) -> Result<tree_sitter::Tree, SyntaxError> {
+    let grammar = language.try_grammar().ok_or(SyntaxError::NoGrammar)?;
+    let deadline = Instant::now() + MAX_PARSE_TIME;
+    // The finished tree is balanced in one place too, in steps that grow with the text.
+    let most_in_place = STEPS_IN_PLACE + text.len() / 16;
+    let (mut steps, mut place, mut arrival) = (0_usize, 0, 0);
+    let mut cause = SyntaxError::Stuck;
+    let mut watch = |state: &ParseState| {
+        steps += 1;
+        if state.current_byte_offset() > place {
+            (place, arrival) = (state.current_byte_offset(), steps);
+        }
+        if steps.is_multiple_of(16) && Instant::now() > deadline {
+            cause = SyntaxError::TooSlow;
+        } else if steps - arrival <= most_in_place && !gives_up(state) {
+            return ControlFlow::Continue(());
+        }
+        ControlFlow::Break(())
+    };
     // A parser keeps its buffers between files.
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-    PARSER.with_borrow_mut(|parser| {
+    let tree = PARSER.with_borrow_mut(|parser| {
         // This also resets a parse that was cut short.
         parser
-            .set_language(&language.grammar())
+            .set_language(&grammar)
             .expect("grammars are built for this tree-sitter");
-        let mut watch = |state: &ParseState| match is_over(state) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
         let options = ParseOptions::new().progress_callback(&mut watch);
         let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
         parser.parse_with_options(&mut read, old, Some(options))
-    })
+    });
+    tree.ok_or(cause)
 }

@@ -131,6 +131,10 @@ fn an_annotation_may_end_a_kotlin_file_as_it_is_typed() {
         project.write(&format!("a{number}.kt"), text);
     }
     assert!(project.text("index").contains("3 files"));
+    let rule = r#"forbid_pattern: {pattern: {context: "class A\n@B", selector: annotation}}"#;
+    project.write("b.kt", "class A\n@B\nfun f() {}\n");
+    let found = project.run(&format!("check --rule '{rule}' b.kt")).stdout;
+    assert!(found.contains("b.kt:2:1: warning[violation]"), "{found}");
 }
 
 #[test]

@@ -285,7 +285,8 @@ impl ast_grep_core::Language for Grammar {
             whole = source
                 .strip_prefix(WHOLE_PATTERN)
                 .map(|it| it.trim().to_owned());
-            StrDoc::try_new(source, self.clone())
+            // Kotlin's scanner never returns from an annotation that ends the text.
+            StrDoc::try_new(&format!("{source}\n"), self.clone())
         });
         whole.map_or(built, |text| {
             parse(&text, self.0).map_err(|_| PatternError::Parse(text.replace(EXPANDO, "$")))

@@ -366,6 +366,7 @@ fn a_pattern_may_be_a_statement_a_clause_or_a_declaration() {
             "class A { void F() { var a = t.Result; } }\n",
             "$A.Result",
         ),
+        ("a.kt", "class A {\n  @Inject\n  val b = 1\n}\n", "@Inject"),
         ("a.kt", "fun f() { val a = b!! }\n", "$A!!"),
         ("a.swift", "func f() { let a = try! g() }\n", "try! $A"),
         ("a.c", "void f() { goto end; end: ; }\n", "goto $L;"),
