@@ -26,6 +26,7 @@ def rule_checks(bench: Bench) -> Iterator[Row]:
     yield from patterns(bench, precedent, programs / "ast-grep")
     yield from imports(bench, precedent, programs / "lint-imports")
     yield from many_rules(bench, precedent)
+    yield far_reaching_rules(bench, precedent)
 
 
 def patterns(bench: Bench, precedent: Precedent, ast_grep: Path) -> Iterator[Row]:
@@ -80,9 +81,21 @@ def many_rules(bench: Bench, precedent: Precedent) -> Iterator[Row]:
     name = f"{bench.main.name} with {MANY_RULES} rules"
     hook = bench.median_ms(lambda number: warm_hook(precedent, subject, number))
     yield bounded(f"{name}: pre-edit hook", hook, "ms", "at most", 30)
-    place = ["--project", str(precedent.root), "--file", subject.file]
+    yield key_press(bench, precedent, name)
+
+
+def far_reaching_rules(bench: Bench, precedent: Precedent) -> Row:
+    """Each of these follows imports through the whole project."""
+    folder = str(Path(bench.main.asked.file).parent)
+    chains = {"applies_to": folder, "forbid_import": "imported_by_nothing", "indirect": True}
+    commit_rules(precedent.root, [{"applies_to": "**", "no_cycles": True}, chains])
+    return key_press(bench, precedent, f"{bench.main.name} with `no_cycles` and `indirect`")
+
+
+def key_press(bench: Bench, precedent: Precedent, name: str) -> Row:
+    place = ["--project", str(precedent.root), "--file", bench.main.asked.file]
     waits = bench.script("editor_latency.py", "--tool", bench.binary, *place)
-    yield bounded(f"{name}: key press to diagnostics, p95", waits["key_press_p95"], "ms", "at most", 10)
+    return bounded(f"{name}: key press to diagnostics, p95", waits["key_press_p95"], "ms", "at most", 10)
 
 
 def commit_rules(root: Path, invariants: list[dict[str, Any]]) -> None:
