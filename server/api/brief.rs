@@ -59,6 +59,8 @@ pub(crate) struct NoteBrief {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct InvariantBrief {
     pub rule: String,
+    #[serde(skip)]
+    pub is_markdown: bool,
     pub severity: Severity,
 }
 
@@ -252,6 +254,7 @@ impl NoteBrief {
         for invariant in invariants {
             let brief = InvariantBrief {
                 rule: invariant.text.value.clone(),
+                is_markdown: invariant.is_markdown,
                 severity: invariant.severity,
             };
             if !self.invariants.contains(&brief) {

@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{Event, Parser};
 
+use crate::notes::one_line;
+
 /// `text` on one line, with no markup, link, HTML or mention of a person left in it.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -56,8 +58,12 @@ pub(crate) fn prose(text: &str) -> String {
 
 /// A sentence of inline Markdown with its code spans. Emphasis and links give way to their words.
 pub(crate) fn quoted(markdown: &str) -> String {
+    let line = one_line(markdown);
+    if !line.contains(['`', '*', '_', '[', '<', '&', '\\']) {
+        return escape(&line);
+    }
     // After a word, nothing can start a block.
-    let line = format!("a {}", markdown.replace(['\n', '\r'], " "));
+    let line = format!("a {line}");
     let (mut quoted, mut words) = (String::new(), String::new());
     for event in Parser::new(&line) {
         match event {
@@ -69,6 +75,15 @@ pub(crate) fn quoted(markdown: &str) -> String {
         }
     }
     (quoted + &escape(&words))[1..].trim_start().to_owned()
+}
+
+/// An invariant from a note's header is plain text, in which `*` and `_` stand for themselves.
+pub(crate) fn invariant(text: &str, is_markdown: bool) -> String {
+    if is_markdown {
+        quoted(text)
+    } else {
+        prose(text)
+    }
 }
 
 fn longest_tick_run(text: &str) -> usize {

@@ -15,7 +15,7 @@ use crate::workspace::Reading;
 /// Write the decision log and a map of the code as one HTML file that works offline
 #[derive(clap::Args)]
 pub(super) struct Explore {
-    /// Write the page here, and do not open it [default: in the cache folder]
+    /// Write the page here, without the notes of your own vault, and do not open it [default: in the cache folder]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Leave out source code and diffs
@@ -33,8 +33,12 @@ pub(super) fn run(request: Explore, start: &Path) -> Result<ExitCode> {
         _ => Disclosure::Budgeted,
     };
     let (page, in_cache) = with_snapshot(start, Reading::Keep, false, |snapshot| {
+        let public = request
+            .output
+            .as_ref()
+            .and_then(|_| snapshot.for_publishing());
         Ok((
-            explore::page(snapshot, disclosure)?,
+            explore::page(public.as_ref().unwrap_or(snapshot), disclosure)?,
             page_path(snapshot.root()),
         ))
     })?;

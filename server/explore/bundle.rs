@@ -44,23 +44,24 @@ const MODULES: &str = joined!(
 #[derive(Default)]
 pub(crate) struct Bundle {
     /// Each name with its JSON.
-    blocks: Vec<(String, Vec<u8>)>,
+    blocks: Vec<(String, String)>,
 }
 
 impl Bundle {
     pub(crate) fn add(&mut self, name: &str, data: &impl Serialize) -> Result<()> {
         self.blocks
-            .push((name.to_owned(), serde_json::to_vec(data)?));
+            .push((name.to_owned(), serde_json::to_string(data)?));
         Ok(())
     }
 
-    pub(crate) fn into_page(self) -> Result<String> {
+    /// `edit` is applied to the JSON of each block.
+    pub(crate) fn into_page(self, edit: impl Fn(String) -> String + Sync) -> Result<String> {
         // Joined into one module, the files see each other's names without their imports.
         let script = Regex::new(r"(?ms)^import .*?;")?.replace_all(MODULES, "");
         let blocks = self
             .blocks
             .into_par_iter()
-            .map(|(name, json)| packed(&name, &json));
+            .map(|(name, json)| packed(&name, edit(json).as_bytes()));
         let blocks = blocks.collect::<Result<String>>()?;
         let scripts = format!("<script type=\"module\">{script}</script>\n{blocks}");
         let styled = PAGE.replacen("<!-- style -->", &format!("<style>{STYLES}</style>"), 1);

@@ -103,7 +103,7 @@ impl Governance {
             findings.extend(self.drift.scope_findings(&change, &self.uncommitted));
         }
         findings.extend(self.code_findings(vec![path.into()], &|_| true));
-        self.rules.tolerate(&mut findings, &|_| true);
+        self.rules.tolerate(&mut findings, &|_, _| true);
         Finding::sort(&mut findings);
         findings
     }
@@ -180,7 +180,7 @@ impl Governance {
             self.files_with_remarks(),
         ];
         findings.extend(self.code_findings(paths.concat(), &|_| true));
-        self.rules.tolerate(&mut findings, &|_| true);
+        self.rules.tolerate(&mut findings, &|_, _| true);
         findings
     }
 
@@ -197,7 +197,7 @@ impl Governance {
         findings.extend(self.rules.unchecked_files());
         findings.extend(self.note_findings(note, &|it| !it.in_prose()));
         findings.retain(|it| it.note_key.as_ref() == Some(&note.key));
-        self.rules.tolerate(&mut findings, &|_| true);
+        self.rules.tolerate(&mut findings, &|_, _| true);
         Finding::sort(&mut findings);
         findings
     }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::files::paths;
 use crate::graph::{FileId, Graph};
 use crate::syntax::{FileFacts, ImportKind, Kind, Language, ModuleSystem, Span};
+use crate::text::is_in;
 
 const MANIFESTS: &str = "package.json deno.json Cargo.toml go.mod pyproject.toml setup.py setup.cfg \
     Pipfile pom.xml libs.versions.toml Gemfile composer.json Package.swift Podfile vcpkg.json \
@@ -86,7 +87,7 @@ pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
 /// Whether a file lists the packages that a project depends on.
 pub(crate) fn is_manifest(path: &str) -> bool {
     let name = paths::file_name(path);
-    MANIFESTS.split(' ').any(|it| it == name)
+    is_in(MANIFESTS, name)
         || MANIFEST_ENDINGS.iter().any(|it| name.ends_with(it))
         || (name.starts_with("requirements") && (name.ends_with(".txt") || name.ends_with(".in")))
 }

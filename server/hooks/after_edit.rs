@@ -1,4 +1,4 @@
-//! After an edit: the findings that the edited files add to those of HEAD, each once in a conversation.
+//! After an edit: the findings that the edited files add to those of HEAD, each once while it lasts.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::edited_files::EditedFile;
 use super::reply::Verdict;
 use super::{Call, reminders, session};
 use crate::api::Page;
-use crate::govern::{Code, Severity};
+use crate::govern::{Code, Finding, Severity};
 use crate::impact;
 use crate::workspace::{Comparison, Snapshot};
 
@@ -35,7 +35,11 @@ pub(crate) fn report(
         it.severity > Severity::Hint && !matches!(it.code, Code::Undetermined | Code::Lint(_))
     });
     findings.extend(impact::warnings(after, &edited)?);
-    findings.retain(|it| call.conversation.tell(&reminders::identity(it)));
+    // After a commit, the same finding is that of another change.
+    let fact = |it: &Finding| format!("{} {:?}", reminders::identity(it), after.head());
+    let list = format!("findings of {} {edited:?}", after.root().display());
+    (call.conversation).forget_settled(&list, &findings.iter().map(fact).collect());
+    findings.retain(|it| call.conversation.tell(&fact(it)));
     if !findings.is_empty() {
         page.list(
             "Precedent: new findings after this edit",
@@ -52,7 +56,7 @@ pub(crate) fn report(
         }
     }
     reminders::add(&mut page, &call.conversation, &comparison, after)?;
-    session::visit(&call.conversation, after.root());
+    session::visit(call, after.root());
     after.save();
     Ok(Verdict::from_text(page.finish()))
 }

@@ -3,6 +3,7 @@
 //! Hooks run side by side, and making a file is atomic. Where nothing can be kept, everything is
 //! new, so the agent may hear a thing twice but never misses it.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -38,6 +39,18 @@ impl Conversation {
             .map_or(Ok(()), fs::create_dir_all)
             .map(|()| File::create_new(&file));
         !matches!(made, Ok(Err(error)) if error.kind() == ErrorKind::AlreadyExists)
+    }
+
+    /// Forgets each fact that was last among the `open` ones of this list and is no longer, so that it
+    /// is news if it comes back.
+    pub(crate) fn forget_settled(&self, list: &str, open: &BTreeSet<String>) {
+        let earlier: BTreeSet<String> = self.recall(list).unwrap_or_default();
+        for file in earlier.difference(open).filter_map(|it| self.told(it)) {
+            fs::remove_file(file).ok();
+        }
+        if earlier != *open {
+            self.keep(list, open);
+        }
     }
 
     /// For when the agent's context was cleared or compacted.

@@ -59,14 +59,18 @@ impl Payload {
 
     /// Names the conversation. A subagent has one of its own, since it saw nothing of its parent's.
     pub(crate) fn conversation(&self) -> Option<String> {
-        let keys = [
+        let agent = self.text(&["agent_id"]).unwrap_or_default();
+        self.session().map(|id| format!("{id}/{agent}"))
+    }
+
+    /// Names what an agent and its subagents have in common.
+    pub(crate) fn session(&self) -> Option<&str> {
+        self.text(&[
             "conversation_id",
             "session_id",
             "sessionId",
             "trajectory_id",
-        ];
-        let agent = self.text(&["agent_id"]).unwrap_or_default();
-        self.text(&keys).map(|id| format!("{id}/{agent}"))
+        ])
     }
 
     /// When the event took place. It is the same for each hook that the event runs.

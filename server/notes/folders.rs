@@ -1,8 +1,8 @@
 //! What the names of folders and files say about the pages in them.
 
 use super::names::{after_number, leading_serial, split_serial};
-use super::vocabulary::is_among;
 use crate::files::paths::{file_name, parent};
+use crate::text::is_among;
 
 /// How the name of a folder of records ends, without what parts its words.
 const RECORD_NOUNS: &[&str] = &[

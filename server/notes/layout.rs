@@ -14,8 +14,9 @@ use super::paths::{is_external, is_under, stem, within};
 use super::read::markup::{Markup, is_page};
 use super::series::Series;
 use super::shared::SharedSource;
-use super::vocabulary::{Format, is_among};
+use super::vocabulary::Format;
 use crate::files::paths::file_name;
+use crate::text::is_among;
 
 /// Where notes other than decisions go.
 pub(crate) const NOTES_FOLDER: &str = "docs/notes";
@@ -105,7 +106,11 @@ impl Layout {
     }
 
     pub(crate) fn has_shared(&self) -> bool {
-        self.homes.iter().any(|home| home.shared.is_some())
+        self.shared_sources().next().is_some()
+    }
+
+    pub(super) fn shared_sources(&self) -> impl Iterator<Item = &SharedSource> {
+        self.homes.iter().filter_map(|home| home.shared.as_ref())
     }
 
     /// The folder of a vault of this format that may be written to.

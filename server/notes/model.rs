@@ -15,9 +15,10 @@ use super::read::markup::{Markup, plain};
 use super::read::text::{is_same_key, squash};
 use super::read::topic::Topic;
 use super::shared::SharedSource;
-use super::vocabulary::{Drift, Format, Kind, Severity, Status, is_among};
+use super::vocabulary::{Drift, Format, Kind, Severity, Status};
 use crate::files::paths::file_name;
 use crate::syntax::{Name, Span};
+use crate::text::is_among;
 
 /// A value with the place where it is written: the text itself, without quotes or brackets.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -145,6 +146,8 @@ pub enum MentionKind {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invariant {
     pub text: Located,
+    /// It stands in the note's body, and not in its header.
+    pub is_markdown: bool,
     pub severity: Severity,
     pub rules: Vec<Rule>,
     pub modifiers: RuleModifiers,

@@ -2,8 +2,8 @@
 
 use super::names::series_prefix;
 use super::read::markup::is_page;
-use super::vocabulary::is_among;
 use crate::files::paths::{child, file_name, normalize, parent};
+use crate::text::is_among;
 
 /// A note's name: that of its file without the extension, or of the folder that is its own.
 pub(super) fn stem(path: &str) -> &str {

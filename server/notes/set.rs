@@ -106,6 +106,21 @@ impl NoteSet {
         self.tables = Arc::default();
     }
 
+    /// The set without the notes of the user's own vault. `None` if it has none.
+    pub(crate) fn without_personal(&self) -> Option<Self> {
+        let mut set = self.clone();
+        for note in self.iter().filter(|it| it.is_personal()) {
+            set.replace_file(&note.path, None);
+        }
+        (!set.is_same(self)).then_some(set)
+    }
+
+    /// `text` with each shared checkout named as on every machine, and not by its place on this one.
+    pub(crate) fn without_machine_paths(&self, text: String) -> String {
+        let sources = self.layout.shared_sources();
+        sources.fold(text, |text, source| source.without_machine_paths(text))
+    }
+
     /// Whether this is a clone of `other` that neither has changed since.
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.tables, &other.tables)

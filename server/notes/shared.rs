@@ -10,11 +10,11 @@ use super::folders::{holds_records, named_folder};
 use super::layout::Home;
 use super::model::{Note, Problem};
 use super::names::{Handles, handle, series_prefix};
-use super::paths::within;
+use super::paths::{is_external, within};
 use super::shape::{Likeness, likeness};
-use super::vocabulary::is_among;
 use crate::files::Git;
 use crate::files::paths::{child, file_name, relative};
+use crate::text::is_among;
 
 /// Where the notes of a shared folder come from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,6 +82,14 @@ impl SharedSource {
     pub(crate) fn among_records(&self, path: &str) -> String {
         let [folder, mirror] = &self.folders;
         within(path, folder).map_or_else(|| path.to_owned(), |inner| child(mirror, inner))
+    }
+
+    pub(super) fn without_machine_paths(&self, text: String) -> String {
+        let [folder, mirror] = &self.folders;
+        match is_external(folder) {
+            true => text.replace(&format!("{folder}/"), &format!("{mirror}/")),
+            false => text,
+        }
     }
 
     pub(super) fn look_for_record_folder(&mut self, files: &[Arc<str>]) {

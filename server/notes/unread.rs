@@ -13,9 +13,9 @@ use super::read::markup::is_page;
 use super::series::{Series, page_likeness};
 use super::set::NoteSet;
 use super::shape::Likeness;
-use super::vocabulary::is_among;
 use crate::files::Source;
 use crate::files::paths::file_name;
+use crate::text::is_among;
 
 const OTHER_FORMATS: &str = "txt org html htm tex typ textile wiki qmd ipynb docx odt pdf";
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::text::is_among;
 use serde::{Deserialize, Serialize};
 
 /// Declares an enum with the word that we write for each variant, and the others that we read.
@@ -346,10 +347,4 @@ pub(crate) fn known_inverse(name: &str) -> Option<&'static str> {
 /// What a relation is called from its target's side; a free name `x` gives `inverse_of_x`.
 pub(crate) fn inverse(name: &str) -> String {
     known_inverse(name).map_or_else(|| format!("inverse_of_{name}"), str::to_owned)
-}
-
-/// Whether a list, parted by blanks, has a name in any letter case.
-pub(super) fn is_among(name: &str, list: &str) -> bool {
-    let mut names = list.as_bytes().split(|&it| it == b' ');
-    names.any(|it| it.eq_ignore_ascii_case(name.as_bytes()))
 }

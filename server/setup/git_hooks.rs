@@ -1,5 +1,6 @@
 //! Git's own hooks. Each folder of them has a receipt of its own, since most belong to one clone.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,7 +23,7 @@ pub(crate) struct GitHooks {
     /// Where an earlier `init` put them, and git no longer runs them or husky will overwrite them.
     former_folders: Vec<PathBuf>,
     root: PathBuf,
-    /// The root, from the top of the repository.
+    /// The root as a shell word, from the top of the repository.
     workspace: String,
 }
 
@@ -53,26 +54,35 @@ impl GitHooks {
             folders,
             former_folders,
             root: root.to_owned(),
-            workspace: workspace.unwrap_or_else(|| ".".to_owned()),
+            workspace: shlex::try_quote(workspace.as_deref().unwrap_or("."))?.into_owned(),
         })
     }
 
     pub(crate) fn installed(root: &Path) -> Option<Self> {
         Self::of(root).ok().filter(|hooks| {
             let mut folders = hooks.folders.iter().chain(&hooks.former_folders);
-            folders.any(|folder| folder.join(STATE).exists())
+            folders.any(|folder| {
+                let checked = checked_workspaces(folder);
+                folder.join(STATE).exists()
+                    && (checked.is_empty() || checked.contains(&hooks.workspace))
+            })
         })
     }
 
     pub(crate) fn reconcile(&self, is_wanted: bool, dry_run: bool) -> Result<Vec<Outcome>> {
-        let (ours, nothing) = (
-            parts::for_git(&shlex::try_quote(&self.workspace)?),
-            Wanted::new(),
-        );
+        let all_folders = || self.folders.iter().chain(&self.former_folders);
+        // The workspaces of a repository share its hooks.
+        let mut workspaces: BTreeSet<_> = all_folders()
+            .flat_map(|it| checked_workspaces(it))
+            .collect();
+        workspaces.remove(&self.workspace);
+        workspaces.extend(is_wanted.then(|| self.workspace.clone()));
+        let (ours, nothing) = (parts::for_git(&workspaces), Wanted::new());
         let mut outcomes = Vec::new();
-        for folder in self.folders.iter().chain(&self.former_folders) {
-            let is_wanted = is_wanted && self.folders.contains(folder);
-            for mut outcome in reconcile(folder, if is_wanted { &ours } else { &nothing }, dry_run)?
+        for folder in all_folders() {
+            let is_current = self.folders.contains(folder);
+            for mut outcome in
+                reconcile(folder, if is_current { &ours } else { &nothing }, dry_run)?
             {
                 let location = folder.join(&outcome.path);
                 outcome.path = paths::relative(&self.root, &location)
@@ -82,6 +92,18 @@ impl GitHooks {
         }
         Ok(outcomes)
     }
+}
+
+/// The workspaces that our lines in a folder's `pre-commit` check, as shell words.
+fn checked_workspaces(folder: &Path) -> BTreeSet<String> {
+    let script = fs::read_to_string(folder.join("pre-commit")).unwrap_or_default();
+    let workspace = |line: &str| {
+        let (word, options) = line
+            .strip_prefix("  precedent -C ")?
+            .split_once(" check --")?;
+        options.ends_with("|| exit 1").then(|| word.to_owned())
+    };
+    script.lines().filter_map(workspace).collect()
 }
 
 /// Husky 9 writes the folder `_` anew at each install. Its hooks run the scripts in the folder above.

@@ -49,15 +49,17 @@ pub(crate) fn for_clients(root: &Path, choices: &Choices) -> Wanted {
     wanted
 }
 
-/// `workspace` is the root as a shell word, from the top of the repository, where git runs hooks.
-pub(crate) fn for_git(workspace: &str) -> Wanted {
+/// Each workspace is a shell word, from the top of the repository, where git runs hooks.
+pub(crate) fn for_git(workspaces: &BTreeSet<String>) -> Wanted {
     let block = |(name, text): (&str, &str)| {
-        (
-            name.to_owned(),
-            vec![Part::Block(fill(text, &[("workspace", workspace)]))],
-        )
+        let lines = workspaces.iter().map(|it| fill(text, &[("workspace", it)]));
+        (name.to_owned(), vec![Part::Block(lines.collect())])
     };
-    texts::GIT_HOOKS.into_iter().map(block).collect()
+    let hooks = texts::GIT_HOOKS.into_iter();
+    hooks
+        .filter(|_| !workspaces.is_empty())
+        .map(block)
+        .collect()
 }
 
 /// `CLAUDE.md` is often a link to `AGENTS.md`, and one skills folder to another. A link that

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::command::{Runner, Selected, quote, within};
 use super::test::Test;
 use crate::files::paths;
+use crate::text::is_in;
 
 const SYSTEMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 windows";
 const PROCESSORS: &str =
@@ -130,7 +131,7 @@ fn holds<'a>(
 
 /// Whether Go sets a tag on this machine. `None` for a tag of the project's own.
 fn is_set_by_go(tag: &str) -> Option<bool> {
-    let is_among = |words: &str| words.split(' ').any(|it| it == tag);
+    let is_among = |words: &str| is_in(words, tag);
     let own = [consts::OS, consts::ARCH].map(|name| match name {
         "macos" => "darwin",
         "x86_64" => "amd64",

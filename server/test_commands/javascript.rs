@@ -66,7 +66,9 @@ const RUNNERS: [ScriptRunner; 8] = [
 ];
 
 /// The options of a script that say how tests are loaded. Each takes a value.
-const LOADING_OPTIONS: [&str; 7] = [
+const LOADING_OPTIONS: [&str; 9] = [
+    "--conditions",
+    "--env-file",
     "--config",
     "-c",
     "--import",
@@ -156,10 +158,13 @@ impl ScriptRunner {
     /// so Node's own options are arguments too.
     fn start(&self, script: &[String]) -> String {
         let is_node = self.program == "node";
-        let (mut for_node, mut options, mut has_started) = (Vec::new(), String::new(), is_node);
+        let (mut for_node, mut options, mut has_started) = (Vec::new(), String::new(), false);
         let mut words = script.iter().map(String::as_str);
         while let Some(word) = words.next() {
-            has_started |= paths::file_name(word).starts_with(self.word);
+            // Options before that are a wrapper's, as in `c8 -r lcov node --test`.
+            let name = paths::file_name(word);
+            has_started |=
+                name.starts_with(self.word) || (is_node && matches!(name, "node" | "tsx"));
             match word.split_once('=').unwrap_or((word, "")) {
                 ("NODE_OPTIONS", value) => {
                     for_node.extend(value.split_whitespace().filter(|it| !it.starts_with('$')))

@@ -30,9 +30,28 @@ impl Snapshot {
         edited
     }
 
-    /// The snapshot of the commit that a user's `revision` names.
+    /// What others may see of this snapshot, if that is not all: the user's own vault is left out.
+    pub(crate) fn for_publishing(&self) -> Option<Self> {
+        let notes = self.notes().without_personal()?;
+        let mut public = self.with_edits(Edits::new());
+        public.notes = notes.into();
+        Some(public)
+    }
+
+    /// The snapshot of the commit that a user's `revision` names, under that commit's config.
     pub(crate) fn at(&self, revision: &str) -> Result<Self> {
-        self.at_commit(&self.require_git()?.resolve(revision)?)
+        let git = self.require_git()?.clone();
+        let commit = git.resolve(revision)?;
+        let then = self.at_commit(&commit)?;
+        if then.source().read(CONFIG_PATH).ok() == self.source().read(CONFIG_PATH).ok() {
+            return Ok(then);
+        }
+        let (listed, source) = (git.files_under(&commit, "")?, then.source().clone());
+        let unread = listed.keys().filter(|it| !source.contains(it));
+        let paths = unread.cloned().chain([CONFIG_PATH.into()]).collect();
+        let has = |path: &str| listed.contains_key(path) || source.contains(path);
+        let read = move |path: &str, limit| git.file_at(&commit, path, limit);
+        then.derive_with_config(then.checkout.clone(), paths, has, read)
     }
 
     /// The snapshot of `commit`, under today's config. Call it on a snapshot of the work tree.
@@ -69,7 +88,7 @@ impl Snapshot {
             self.indexed()
                 .changes_in_submodules(self.head(), &Side::Staged)?,
         ];
-        let mut paths: Vec<_> = changes
+        let paths = changes
             .iter()
             .flatten()
             .flat_map(Change::paths)
@@ -81,15 +100,27 @@ impl Snapshot {
                 git.blob_of(path, staged.get(path).ok_or(ReadError::NotFound)?, limit)
             }
         };
-        let mut checkout = Checkout {
+        let checkout = Checkout {
             side: Side::Staged,
             ..self.checkout.clone()
         };
+        self.derive_with_config(checkout, paths, |path| staged.contains_key(path), read)
+    }
+
+    /// Replaces `paths` with those of a revision that `has` some files. If its config is among
+    /// them, that decides which files count.
+    fn derive_with_config(
+        &self,
+        mut checkout: Checkout,
+        mut paths: Vec<Arc<str>>,
+        has: impl Fn(&str) -> bool,
+        read: impl Fn(&str, u64) -> Result<Vec<u8>, ReadError> + Send + Sync + 'static,
+    ) -> Result<Self> {
         if paths.iter().any(|path| **path == *CONFIG_PATH) {
             let config = Config::of_file(read(CONFIG_PATH, NOTE_LIMIT));
             config.require_valid()?;
             if config.exclude != self.config().exclude {
-                let ignores = Ignores::new(self.root(), Some(git), &config.exclude);
+                let ignores = Ignores::new(self.root(), self.git().cloned(), &config.exclude);
                 let disk = Disk::unlisted(ignores);
                 let (before, after) = (self.source().list(), disk.list());
                 let differs =
@@ -101,7 +132,7 @@ impl Snapshot {
         }
         let replaced = paths.into_iter().filter_map(|path| {
             let is_admitted = checkout.admits(&path, || self.notes());
-            let exists = is_admitted && staged.contains_key(&path);
+            let exists = is_admitted && has(&path);
             (is_admitted || self.concerns(&path)).then_some((path, exists))
         });
         let replaced = replaced.collect();

@@ -29,7 +29,7 @@ pub(crate) struct Snapshot {
     graph: OnceLock<Graph>,
     /// The data files that a question needs.
     pub(super) asked_data: Vec<Arc<str>>,
-    notes: OnceLock<NoteSet>,
+    pub(super) notes: OnceLock<NoteSet>,
     indexed: OnceLock<Arc<IndexedRevision>>,
     governance: OnceLock<Governance>,
     /// The paths of an edit that is only proposed.
@@ -119,13 +119,13 @@ impl Snapshot {
         }
     }
 
-    /// The canonical folder that all paths are relative to.
     /// The workspace as the disk has it now, for a command that has written to it.
     pub(crate) fn reopened(&self) -> Result<Self> {
         self.save();
         Self::open(&self.context.start)
     }
 
+    /// The canonical folder that all paths are relative to.
     pub(crate) fn root(&self) -> &Path {
         &self.context.root
     }

@@ -153,7 +153,7 @@ fn was_checked_out(checkout: &Checkout, path: &str) -> bool {
     let Some(git) = checkout.git() else {
         return false;
     };
-    let recent = git.checked_out(RECENT_CHECKOUTS).unwrap_or_default();
-    let mut commits = checkout.head.iter().chain(&recent);
+    let recent = git.reflog(RECENT_CHECKOUTS).unwrap_or_default();
+    let mut commits = (checkout.head.iter()).chain(recent.iter().map(|it| &it.commit));
     commits.any(|commit| git.blob_at(commit, path, SOURCE_LIMIT).is_ok())
 }

@@ -149,3 +149,29 @@ fn any_text_renders_to_balanced_elements() {
         assert_eq!(count(Value::is_array), count(Value::is_null), "{text}");
     }
 }
+
+#[test]
+fn what_is_published_has_no_personal_note_and_no_path_of_this_machine() {
+    let mut project = Project::committed(PROJECT);
+    let note = "---\nsymbols: [rate, gone]\napplies_to: [pay.py]\n---\n# TITLE\n";
+    for (variable, title) in [
+        ("PRECEDENT_SHARED", "Company"),
+        ("PRECEDENT_VAULT", "Diary"),
+    ] {
+        let folder = project.outside(&title.to_lowercase());
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::write(folder.join("0002-a.md"), note.replace("TITLE", title)).unwrap();
+        project.env.push((variable, folder.into()));
+    }
+    project.replace("pay.py", "1111", "2222");
+    assert!(data(&project, "explore").to_string().contains("Diary"));
+    let machine = project.outside("company");
+    for published in [
+        data(&project, "explore -o ../site.html").to_string(),
+        project.run("review --format comment").stdout,
+    ] {
+        assert!(published.contains("Company"), "{published}");
+        assert!(!published.contains("Diary"), "{published}");
+        assert!(!published.contains(machine.to_str().unwrap()));
+    }
+}

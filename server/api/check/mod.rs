@@ -30,7 +30,7 @@ pub(crate) use self::fix::{is_repairable, repair, write_fixes};
 pub(crate) use self::identity::{Identity, identity};
 use self::revisions::Revisions;
 pub(crate) use self::terminal::headline;
-use super::{Answer, Page, Question, Terminal, counted};
+use super::{Answer, Page, Question, Terminal, counted, some_of};
 use crate::files::paths;
 use crate::govern::{Code, Finding, Place, Relaxation, Severity};
 use crate::syntax::Span;
@@ -119,6 +119,9 @@ pub(crate) struct CheckAnswer {
     request: Check,
     #[serde(skip)]
     notes: usize,
+    /// Their own notes were not checked.
+    #[serde(skip)]
+    nested_workspaces: Vec<Arc<str>>,
     #[serde(skip)]
     documents: FxHashMap<Arc<str>, Arc<Document>>,
     /// The workspace's folder within the repository.
@@ -199,6 +202,7 @@ impl Check {
             relaxations,
             request: self,
             notes: snapshot.notes().len(),
+            nested_workspaces: snapshot.source().nested_workspaces().to_vec(),
             documents,
             prefix: prefix.unwrap_or_default(),
         })
@@ -285,12 +289,19 @@ impl CheckAnswer {
             .unwrap_or_default();
         let left_out = (self.left_out > 0).then(|| format!(" ({} more left out)", self.left_out));
         let since = since + &left_out.unwrap_or_default();
-        match self.notes {
+        let nested = &self.nested_workspaces;
+        let but_not = (!nested.is_empty())
+            .then(|| format!("; for those of {}, run `check` there", some_of(nested, 3)));
+        match (self.notes, but_not) {
             _ if self.request.rule.is_some() => found,
-            0 if self.findings.is_empty() => {
+            (0, None) if self.findings.is_empty() => {
                 "no notes to check; write one with `precedent note new TITLE`".to_owned()
             }
-            notes => format!("{found}{since}; checked {}", counted(notes, "note")),
+            (notes, but_not) => format!(
+                "{found}{since}; checked {}{}",
+                counted(notes, "note"),
+                but_not.unwrap_or_default()
+            ),
         }
     }
 

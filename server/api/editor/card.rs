@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::api::counted;
-use crate::api::markdown::{code, escape};
+use crate::api::markdown::{self, quoted};
 use crate::links::Link;
-use crate::notes::{Invariant, Kind, Note, Severity, one_line, shorten};
+use crate::notes::{Invariant, Kind, Note, Severity, shorten};
 use crate::workspace::Snapshot;
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub(super) fn heading(note: &Note) -> String {
 
 /// The note's heading, as a link to it.
 pub(super) fn link(note: &Note, style: Style) -> String {
-    (style.linker)(&inline(&heading(note)), &note.path, note.title.line)
+    (style.linker)(&quoted(&heading(note)), &note.path, note.title.line)
 }
 
 /// A note in a few lines. `remarks` are Markdown, and follow its status.
@@ -62,7 +62,7 @@ pub(super) fn card<'n>(
     facts.extend_from_slice(remarks);
     let paragraphs = [
         facts.join(" · "),
-        inline(&note.summary),
+        quoted(&note.summary),
         invariant_list(invariants),
     ];
     paragraphs
@@ -77,9 +77,9 @@ pub(super) fn grounds(snapshot: &Snapshot, link: &Link) -> String {
     let explanation = link.explain(snapshot.graph());
     let sentence = explanation
         .sentence
-        .map(|it| format!("\n\n> {}", inline(&it.text)));
+        .map(|it| format!("\n\n> {}", quoted(&it.text)));
     let is_explained = !link.is_declared && !link.is_indirect();
-    let reason = is_explained.then(|| format!("\n\nWhy here: {}", inline(&explanation.reason)));
+    let reason = is_explained.then(|| format!("\n\nWhy here: {}", quoted(&explanation.reason)));
     sentence.into_iter().chain(reason).collect()
 }
 
@@ -87,7 +87,8 @@ fn invariant_list<'n>(invariants: impl IntoIterator<Item = &'n Invariant>) -> St
     let mut invariants: Vec<_> = invariants.into_iter().collect();
     invariants.sort_by_key(|it| Reverse(it.severity));
     let item = |invariant: &&Invariant| {
-        let text = inline(&shorten(&invariant.text.value, INVARIANT_CHARACTERS));
+        let text = shorten(&invariant.text.value, INVARIANT_CHARACTERS);
+        let text = markdown::invariant(&text, invariant.is_markdown);
         match invariant.severity {
             Severity::Blocking => format!("- **Blocking:** {text}"),
             Severity::Warning | Severity::Advisory => format!("- {text}"),
@@ -101,25 +102,6 @@ fn invariant_list<'n>(invariants: impl IntoIterator<Item = &'n Invariant>) -> St
         ));
     }
     items.join("\n")
-}
-
-/// A note's inline Markdown, reduced to words and code spans.
-fn inline(markdown: &str) -> String {
-    if !markdown.contains(['`', '*', '_', '[', '<', '&', '\\']) {
-        return escape(&one_line(markdown));
-    }
-    // The lead keeps a text such as "1. Intro" from being read as a block.
-    let source = format!("a {}", one_line(markdown));
-    let (mut written, mut words) = (String::new(), String::new());
-    for event in Parser::new(&source) {
-        match event {
-            Event::Text(text) | Event::InlineHtml(text) => words.push_str(&text),
-            Event::Code(text) => written.extend([escape(&std::mem::take(&mut words)), code(&text)]),
-            _ => {}
-        }
-    }
-    written.push_str(&escape(&words));
-    written[1..].trim_start().to_owned()
 }
 
 /// A hover for a client that shows no Markdown.

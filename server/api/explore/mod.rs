@@ -78,5 +78,5 @@ pub(crate) fn page(snapshot: &Snapshot, disclosure: Disclosure) -> Result<String
     for (number, texts) in sources.blocks.iter().enumerate() {
         bundle.add(&format!("source-{number}"), texts)?;
     }
-    bundle.into_page()
+    bundle.into_page(|json| snapshot.notes().without_machine_paths(json))
 }

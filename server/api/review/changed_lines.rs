@@ -101,13 +101,15 @@ impl<'a> ChangedLines<'a> {
                 });
                 let governing = id.map(|it| anchors.on_symbol(it)).unwrap_or_default();
                 let is_governed = governing.iter().any(|it| it.note.path == note.path);
-                symbols.push((is_governed, (change, lines.unwrap_or(0..=u32::MAX))));
+                let place = (change, lines.unwrap_or(0..=u32::MAX));
+                symbols.push((is_governed, id.is_none(), place));
             }
         }
-        // Another changed symbol may have the same name.
+        // Another changed symbol may have the same name. One that was removed has no notes left.
         crate::graph::prefer(&mut symbols, |it| it.0);
+        crate::graph::prefer(&mut symbols, |it| it.1);
         if !symbols.is_empty() {
-            return symbols.into_iter().map(|it| it.1).collect();
+            return symbols.into_iter().map(|it| it.2).collect();
         }
         let pattern = PathPattern::new(on);
         let files = self

@@ -12,7 +12,7 @@ use crate::api::site::Site;
 use crate::api::{check, counted, markdown, one_line, printable, some_of};
 use crate::files::paths;
 use crate::govern::{Code, Finding, Review, Severity};
-use crate::notes::is_page;
+use crate::notes::{NoteSet, is_page};
 use crate::revision::ChangeKind;
 
 /// How many items are spelt out. The limits also keep a comment within what code hosts accept.
@@ -27,6 +27,7 @@ const CODE: usize = 100;
 
 pub(super) struct Comment<'a> {
     pub review: &'a ReviewAnswer,
+    pub notes: &'a NoteSet,
     pub lines: ChangedLines<'a>,
     pub links: FileLinks<'a>,
 }
@@ -38,7 +39,7 @@ impl Comment<'_> {
             format!(
                 "{}: {}",
                 self.place(&it.path, it.line),
-                prose(&it.message, MESSAGE)
+                self.prose(&it.message, MESSAGE)
             )
         });
         let (alarms, notices) = self.findings(&spelt_out);
@@ -127,19 +128,19 @@ impl Comment<'_> {
                 " ({})",
                 self.links.link("the rule", &rule.path, Some(rule.line))
             ),
-            (None, Some(help)) => format!("; {}", prose(help, SENTENCE)),
+            (None, Some(help)) => format!("; {}", self.prose(help, SENTENCE)),
             (None, None) => String::new(),
         };
         let place = self.place(&finding.path, finding.line);
         format!(
             "{severity}{place}: {}{next}",
-            prose(&finding.message, MESSAGE)
+            self.prose(&finding.message, MESSAGE)
         )
     }
 
     fn decision(&self, note: &NoteBrief) -> String {
-        let invariant = note.invariants.first().map(|it| &it.rule);
-        let sentence = invariant.or(note.sentence.as_ref().map(|it| &it.text));
+        let invariant = note.invariants.first();
+        let sentence = (invariant.map(|it| &it.rule)).or(note.sentence.as_ref().map(|it| &it.text));
         let sentence = sentence.unwrap_or(&note.summary);
         // Drift gets a line of its own, and only if it fails the check.
         let mut marks = note.clone();
@@ -150,7 +151,9 @@ impl Comment<'_> {
             markdown::escape(&marks.marks())
         );
         if !sentence.is_empty() {
-            item += &format!(": {}", markdown::quoted(&one_line(sentence, SENTENCE)));
+            let is_markdown = invariant.is_none_or(|it| it.is_markdown);
+            let text = markdown::invariant(&one_line(sentence, SENTENCE), is_markdown);
+            item += &format!(": {text}");
         }
         let drift = self.failing_drift(note);
         let code = match (self.lines.under(note, sentence), drift) {
@@ -163,7 +166,7 @@ impl Comment<'_> {
             (None, Some(it)) => format!(
                 "{}: {}",
                 self.place(&it.path, it.line),
-                prose(&it.message, MESSAGE)
+                self.prose(&it.message, MESSAGE)
             ),
             (None, None) => {
                 let on: Vec<_> = note
@@ -176,7 +179,7 @@ impl Comment<'_> {
         };
         item += &format!("\n  - {code}");
         let help = drift.and_then(|it| it.help.as_ref());
-        item.extend(help.map(|it| format!("\n  - **Needs review:** {}", prose(it, SENTENCE))));
+        item.extend(help.map(|it| format!("\n  - **Needs review:** {}", self.prose(it, SENTENCE))));
         item
     }
 
@@ -228,7 +231,7 @@ impl Comment<'_> {
     }
 
     fn title(&self, note: &NoteBrief) -> String {
-        let title = prose(&format!("{}: {}", note.label, note.title), SENTENCE);
+        let title = self.prose(&format!("{}: {}", note.label, note.title), SENTENCE);
         self.links.link(&title, &note.path, None)
     }
 
@@ -240,8 +243,13 @@ impl Comment<'_> {
             .link(&text(paths::file_name(path)), path, Some(line))
         {
             link if link.starts_with('[') => link,
-            _ => text(path),
+            _ => text(&self.notes.without_machine_paths(path.to_owned())),
         }
+    }
+
+    fn prose(&self, text: &str, limit: usize) -> String {
+        let text = self.notes.without_machine_paths(text.to_owned());
+        markdown::prose(&one_line(&text, limit))
     }
 }
 
@@ -252,10 +260,6 @@ fn is_drift_of(finding: &Finding, note: &NoteBrief) -> bool {
             .related
             .first()
             .is_some_and(|it| *it.path == note.path)
-}
-
-fn prose(text: &str, limit: usize) -> String {
-    markdown::prose(&one_line(text, limit))
 }
 
 fn section(title: &str, items: Vec<String>, limit: usize) -> Option<String> {

@@ -65,11 +65,7 @@ impl<'a> FileLinks<'a> {
 }
 
 fn files_of_head(snapshot: &Snapshot) -> Option<String> {
-    let url = snapshot
-        .git()?
-        .run(["config", "--get", "remote.origin.url"])
-        .ok()?;
-    let url = String::from_utf8(url).ok()?;
+    let url = snapshot.git()?.settings().remote_url.as_deref()?;
     let found = REMOTE.captures(url.trim())?;
     let host = (1..=3).find_map(|group| found.get(group))?.as_str();
     let route = match host {

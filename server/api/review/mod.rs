@@ -160,6 +160,9 @@ impl Question for Review {
 
     fn answer(self, snapshot: &Snapshot) -> Result<ReviewAnswer> {
         snapshot.require_readable()?;
+        let is_posted = self.format == Format::Comment;
+        let public = is_posted.then(|| snapshot.for_publishing()).flatten();
+        let snapshot = public.as_ref().unwrap_or(snapshot);
         let view = subject::view(&self, snapshot)?;
         let reviewed = view.as_ref().unwrap_or(snapshot);
         let subject = Subject::new(&self, snapshot, reviewed)?;
@@ -168,7 +171,7 @@ impl Question for Review {
         } else {
             Extent::Nearest
         };
-        let lines = (self.format == Format::Comment)
+        let lines = is_posted
             .then(|| ChangedLines::new(reviewed, subject.old.clone(), subject.changes.clone()));
         let mut review = assess::assess(reviewed, subject, extent);
         review.formatted = match lines {
@@ -177,6 +180,7 @@ impl Question for Review {
                 Some(
                     Comment {
                         review: &review,
+                        notes: reviewed.notes(),
                         lines,
                         links,
                     }

@@ -46,13 +46,10 @@ impl Git {
             let listed = String::from_utf8(listed)?;
             let boundary: Vec<_> = listed
                 .lines()
-                .filter_map(|it| it.strip_prefix('-'))
+                .filter_map(|it| ObjectId::parse(it.strip_prefix('-')?))
                 .collect();
             if !boundary.is_empty() {
-                let latest =
-                    self.run(["merge-base", "--independent"].into_iter().chain(boundary))?;
-                let latest = String::from_utf8(latest)?;
-                return Ok(latest.lines().filter_map(ObjectId::parse).collect());
+                return self.independent(boundary);
             }
         }
         Ok(vec![self.common_ancestor(revision, tip, &[])?])
@@ -60,18 +57,29 @@ impl Git {
 
     fn common_ancestor(&self, revision: &str, tip: &str, merged: &[CommitId]) -> Result<CommitId> {
         let commits = [self.resolve(revision)?, self.resolve(tip)?];
-        let commits = commits.iter().chain(merged).map(ObjectId::as_str);
+        let found = self.nearest_ancestor(commits.iter().chain(merged))?;
+        found.with_context(|| {
+            format!(
+                "{tip} and `{revision}` share no history here; in a shallow clone, run \
+                 `git fetch --unshallow` (`fetch-depth: 0` in GitHub Actions)"
+            )
+        })
+    }
+
+    /// Of the first commit and a merge of the others. `None` if they share no history.
+    pub(super) fn nearest_ancestor<'c>(
+        &self,
+        commits: impl IntoIterator<Item = &'c CommitId>,
+    ) -> Result<Option<CommitId>> {
+        let commits = commits.into_iter().map(ObjectId::as_str);
         let output = self.output(["merge-base"].into_iter().chain(commits), &[])?;
         // Status 1 means that there is none.
         ensure!(
             matches!(output.status.code(), Some(0 | 1)),
             process::failure(&output.stderr)
         );
-        ObjectId::parse(String::from_utf8_lossy(&output.stdout).trim()).with_context(|| {
-            format!(
-                "{tip} and `{revision}` share no history here; in a shallow clone, run \
-                 `git fetch --unshallow` (`fetch-depth: 0` in GitHub Actions)"
-            )
-        })
+        Ok(ObjectId::parse(
+            String::from_utf8_lossy(&output.stdout).trim(),
+        ))
     }
 }

@@ -73,16 +73,6 @@ impl Git {
             .collect())
     }
 
-    /// The commits that were last checked out here, the latest first, as the reflog has them.
-    pub(crate) fn checked_out(&self, limit: usize) -> Result<Vec<CommitId>> {
-        let limit = format!("--max-count={limit}");
-        let ids = self.run(["rev-list", "--walk-reflogs", &limit, "HEAD", "--"])?;
-        Ok(String::from_utf8_lossy(&ids)
-            .lines()
-            .filter_map(ObjectId::parse)
-            .collect())
-    }
-
     /// Each of some commits, with what it changed under `paths`. A moved file is removed and added.
     pub(crate) fn commits(&self, ids: &[&CommitId], paths: &[&str]) -> Result<Vec<Commit>> {
         let mut commits = Vec::new();

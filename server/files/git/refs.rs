@@ -66,14 +66,15 @@ impl Git {
         Ok(rows.filter_map(commit).collect())
     }
 
-    /// Those of [`Git::commits_beyond`] that no remote branch has.
+    /// Those of [`Git::commits_beyond`] that no remote branch has, and that were committed `since`.
     pub(crate) fn unpublished_beyond(
         &self,
         heads: &[CommitId],
         known: &[ObjectId],
+        since: u64,
     ) -> Result<Vec<CommitId>> {
         Ok(ids(&self.rev_list(
-            &["--not", "--remotes"],
+            &[&format!("--max-age={since}"), "--not", "--remotes"],
             heads,
             known,
         )?))
@@ -91,8 +92,7 @@ impl Git {
 
     /// The commit at which two histories part. `None` if they share none.
     pub(crate) fn fork_point(&self, one: &CommitId, other: &CommitId) -> Result<Option<CommitId>> {
-        let output = self.output(["merge-base", one.as_str(), other.as_str()], &[])?;
-        Ok(ids(&output.stdout).pop())
+        self.nearest_ancestor([one, other])
     }
 
     fn rev_list(

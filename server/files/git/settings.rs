@@ -23,7 +23,7 @@ pub(crate) struct Settings {
     pub(super) promisor: Option<String>,
     pub(super) is_treeless: bool,
     /// The address of `origin`, or else of the first remote.
-    remote_url: Option<String>,
+    pub remote_url: Option<String>,
     /// False if git is not installed, or has a `problem`.
     pub is_usable: bool,
     problem: Option<String>,

@@ -48,6 +48,36 @@ struct Cited<'a> {
     notes: Lookup<'a>,
 }
 
+impl Cited<'_> {
+    /// What to replace with what, so that it cites `new`. A link to `old` must still lead to a file.
+    fn edit_to_cite(&self, old: &Note, new: &Note) -> Option<(Span, String)> {
+        let (text, start) = (&self.remark.text, self.remark.span.start as usize);
+        let [old_name, new_name] = [old, new].map(|it| paths::file_name(&it.path));
+        let [old_stem, new_stem] =
+            [old_name, new_name].map(|it| it.rsplit_once('.').map_or(it, |it| it.0));
+        // A site's address has no ending.
+        let has_words = !old_stem.ends_with(|it: char| it.is_ascii_digit());
+        for (old_name, new_name) in [(old_name, new_name), (old_stem, new_stem)]
+            .into_iter()
+            .take(1 + usize::from(has_words))
+        {
+            let places = text.match_indices(old_name).map(|it| start + it.0);
+            let mut places = places.map(|at| Span::new(at, at + old_name.len()));
+            if let Some(place) = places.find(|it| it.contains(self.number)) {
+                let is_beside = paths::parent(&old.path) == paths::parent(&new.path);
+                return is_beside.then(|| (place, new_name.to_owned()));
+            }
+        }
+        let digits = &text[self.number.start as usize - start..self.number.end as usize - start];
+        let width = if digits.starts_with('0') {
+            digits.len()
+        } else {
+            0
+        };
+        Some((self.number, format!("{:0width$}", new.number?)))
+    }
+}
+
 /// The numbers of the records that some text cites.
 pub(crate) fn cited_numbers(text: &str) -> impl Iterator<Item = u32> {
     let citations = CITATION
@@ -161,19 +191,11 @@ impl Anchors {
                 finding.with_help("check that the code is still right, and drop the citation"),
             );
         };
-        let width = cited.number.range().len();
-        let is_padded = cited
-            .place
-            .label
-            .trim_start_matches(|it: char| !it.is_ascii_digit())
-            .starts_with('0');
-        finding.fixes.extend(current.number.map(|number| Fix {
+        let edit = cited.edit_to_cite(note, current);
+        finding.fixes.extend(edit.map(|(span, text)| Fix {
             title: format!("Cite {}", current.label()),
-            span: cited.number,
-            text: format!(
-                "{number:0width$}",
-                width = if is_padded { width } else { 0 }
-            ),
+            span,
+            text,
             repeats: Vec::new(),
         }));
         Some(finding.with_help(format!(

@@ -115,14 +115,22 @@ impl Entry {
         let note = &*self.note;
         let rules = note.invariants.iter().flat_map(|it| &it.rules);
         let values = rules
-            .filter(|it| is_on_calls(it.kind))
+            .filter(|it| is_on_calls(it.kind) || it.kind == RuleKind::SameValue)
             .flat_map(|it| &it.values);
         let mentions = note.mentions.iter().filter(|_| in_prose_too);
-        let mut others: Vec<_> = (note.all_symbols().chain(note.all_applies_to()))
-            .chain(values)
-            .chain(mentions.map(|it| &it.target))
-            .filter(|it| it.value == *self.key && it.span != self.written.span)
-            .filter_map(|it| Some((it.span, respelt(note, it, new)?)))
+        // A path may be excluded, or lead to a value in its file.
+        let scopes = note.all_applies_to().chain(values).filter(|it| {
+            let rest = it.value.trim_start_matches('!').strip_prefix(&*self.key);
+            rest.is_some_and(|it| it.is_empty() || it.starts_with('#'))
+        });
+        let names = note.all_symbols().chain(mentions.map(|it| &it.target));
+        let mut others: Vec<_> = scopes
+            .chain(names.filter(|it| it.value == *self.key))
+            .filter(|it| it.span != self.written.span)
+            .filter_map(|it| {
+                let new = it.value.replacen(&*self.key, new, 1);
+                Some((it.span, respelt(note, it, &new)?))
+            })
             .collect();
         others.sort();
         others.dedup();
@@ -151,7 +159,8 @@ fn respelt(note: &Note, old: &Located, new: &str) -> Option<String> {
         return Some(link + fragment);
     }
     let plain = written.trim_start_matches("./");
-    if plain == old.value || plain.replacen(':', "#", 1) == old.value {
+    let as_in_pytest = plain.replacen("::", "#", 1).replace("::", ".");
+    if [plain, &plain.replacen(':', "#", 1), &as_in_pytest].contains(&old.value.as_str()) {
         let is_bare_yaml = old.span.start < note.body_start && !before.ends_with(['"', '\'', '`']);
         let needs_quotes = is_bare_yaml && new.contains(['[', ']', '{', '}', ',']);
         return Some(match needs_quotes {

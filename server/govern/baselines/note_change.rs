@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -103,14 +103,14 @@ impl NoteChange {
         let keys =
             |anchors: &[WrittenAnchor]| anchors.iter().map(|it| it.key.clone()).collect::<Vec<_>>();
         let (old_keys, new_keys) = (keys(old), keys(new));
-        let (had, has) = (
-            FxHashSet::from_iter(&old_keys),
-            FxHashSet::from_iter(&new_keys),
-        );
+        let had = FxHashSet::from_iter(&old_keys);
+        let in_prose_now = FxHashMap::from_iter(new.iter().map(|it| (&it.key, it.in_prose)));
+        // The prose may keep the old spelling of an anchor that the header has repaired.
+        let is_dropped = |old: &&WrittenAnchor| {
+            (in_prose_now.get(&old.key)).is_none_or(|&in_prose| in_prose && !old.in_prose)
+        };
         for edit in capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys) {
-            let dropped = old[edit.old_range()]
-                .iter()
-                .filter(|it| !has.contains(&it.key));
+            let dropped = old[edit.old_range()].iter().filter(is_dropped);
             let mut replaced = dropped.clone();
             for added in new[edit.new_range()]
                 .iter()

@@ -86,6 +86,10 @@ impl Record {
             .take_while(move |line| line.anchor == anchor)
     }
 
+    pub(crate) fn has(&self, anchor: &str) -> bool {
+        self.lines_of(anchor).next().is_some()
+    }
+
     pub(crate) fn get(&self, anchor: &str, location: &Location) -> Option<&Line> {
         self.lines.get(&(
             anchor.to_owned(),

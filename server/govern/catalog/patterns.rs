@@ -140,6 +140,19 @@ impl PathPattern {
             || (may_be_folder && paths::folders_above(path).any(|folder| matcher.is_match(folder)))
     }
 
+    /// Whether the first parts of a glob match a folder, so that the rest may match within it.
+    fn leads_through(&self, folder: &str) -> bool {
+        if !self.is_glob() || !paths::is_under(folder, self.written_base()) {
+            return false;
+        }
+        let parts = self.text.split('/').take(folder.split('/').count());
+        let start = Self::new(&format!("/{}/", Vec::from_iter(parts).join("/")));
+        // The cut may have split a list in braces.
+        self.text.contains("**")
+            || start.error().is_some()
+            || start.matches(&paths::child(folder, "*"))
+    }
+
     /// The matches among sorted paths.
     pub(crate) fn select<'a>(&self, files: &'a [Arc<str>]) -> impl Iterator<Item = &'a Arc<str>> {
         let base = self.base();
@@ -192,7 +205,7 @@ impl PathSet {
         let reaches = |it: &Arc<PathPattern>| {
             it.matches(&inside)
                 || paths::is_within(it.written_base(), folder)
-                || (it.text.contains("**") && paths::is_under(folder, it.written_base()))
+                || it.leads_through(folder)
         };
         self.included.iter().any(reaches) && !self.excludes(&inside)
     }

@@ -9,14 +9,14 @@ mod verdict;
 mod weakening;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::relaxations::{Relaxation, RelaxationKind};
 pub(crate) use self::verdict::Verdict;
 use super::catalog::NoteRule;
 use super::rules::Reads;
-use super::{Finding, Governance, record_path};
-use crate::files::Change;
+use super::{Code, Finding, Governance, record_path};
+use crate::files::{Change, paths};
 use crate::notes::{Note, is_page};
 use crate::revision::{Diff, FileChange, Location};
 
@@ -62,11 +62,14 @@ impl DiffCheck<'_> {
             let in_files = view.code_findings(files, &|it| it.reads() != Reads::Change);
             [in_files, view.rules.unchecked_files()].concat()
         };
-        let mut findings = self.not_among(find(self.new), find)?;
-        // An old record does not excuse a violation that was mended and has come back.
-        let is_confirmed = |note: &Note| touched.iter().any(|it| **it.path() == *record_path(note));
-        self.new.rules.tolerate(&mut findings, &is_confirmed);
-        Ok(findings)
+        // An old line of a record does not excuse a violation that was mended and has come back.
+        let is_new_line = |note: &Note, line: &str| {
+            touched.iter().any(|it| **it.path() == *record_path(note))
+                && (self.old)().is_ok_and(|base| !self.old_record(note, base).has(line))
+        };
+        let mut findings = find(self.new);
+        self.new.rules.tolerate(&mut findings, &is_new_line);
+        self.not_among(findings, find)
     }
 
     /// Whether the notes, their records or the config may differ.
@@ -83,7 +86,7 @@ impl DiffCheck<'_> {
 
     /// Leaves out what `find` gives for the old revision. Findings are matched by code, note, symbol
     /// and matched text, never by line. Each old one accounts for one new one, and may have moved
-    /// only if its symbol or file has gone.
+    /// only if its symbol or file has gone, and a violation only to where that code went.
     fn not_among(
         &self,
         mut new: Vec<Finding>,
@@ -116,11 +119,18 @@ impl DiffCheck<'_> {
         }
         let is_here =
             |old: &Finding, new: &Finding| old.path == new.path && old.symbol == new.symbol;
-        let has_moved = |old: &Finding, _: &Finding| {
-            !self.new.current.has(&Location {
-                path: old.path.clone(),
-                name: old.symbol.clone(),
-            })
+        let moves = self.moves()?;
+        let has_moved = |old: &Finding, new: &Finding| {
+            // All violations of a requirement look alike, wherever they are.
+            let may_be_there = old.code != Code::Violation
+                || paths::file_name(&old.path) == paths::file_name(&new.path)
+                || (old.symbol.is_some() && old.symbol == new.symbol)
+                || moves.contains(&(&*old.path, &*new.path));
+            may_be_there
+                && !self.new.current.has(&Location {
+                    path: old.path.clone(),
+                    name: old.symbol.clone(),
+                })
         };
         for is_same in [&is_here as &dyn Fn(&Finding, &Finding) -> bool, &has_moved] {
             new.retain(|finding| {
@@ -132,5 +142,16 @@ impl DiffCheck<'_> {
             });
         }
         Ok(new)
+    }
+
+    /// From which file to which a whole file, or some symbol, has moved.
+    fn moves(&self) -> Result<FxHashSet<(&str, &str)>> {
+        let mut moves = FxHashSet::default();
+        for file in self.diff.files()? {
+            let symbols = file.symbols.iter().filter_map(|it| it.old.as_ref());
+            let origins = symbols.map(|it| &it.path).chain(&file.old_path);
+            moves.extend(origins.map(|it| (&**it, &*file.path)));
+        }
+        Ok(moves)
     }
 }

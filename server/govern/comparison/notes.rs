@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::DiffCheck;
 use crate::files::{CONFIG_PATH, Change};
 use crate::govern::catalog::Entry;
+use crate::govern::rules::Reads;
 use crate::govern::{Finding, Governance, record_path};
 use crate::notes::Note;
 use crate::revision::{ChangeKind, FileChange};
@@ -21,15 +22,18 @@ impl DiffCheck<'_> {
         touched: &[Change],
     ) -> Result<Vec<Finding>> {
         let has_notes = self.touches_notes(touched);
-        let is_local = files.iter().all(FileChange::is_within_bodies);
-        if !has_notes && is_local && self.new.anchors.lost().is_empty() {
-            return Ok(Vec::new());
-        }
         let paths: FxHashSet<&str> = touched
             .iter()
             .flat_map(Change::paths)
             .map(|it| &**it)
             .collect();
+        // Any edit can take away a value that a rule compares.
+        let compared = (self.new.rules).files_under_rules(&|it| it.reads() == Reads::OtherFiles);
+        let is_local = files.iter().all(FileChange::is_within_bodies)
+            && !compared.iter().any(|it| paths.contains(&**it));
+        if !has_notes && is_local && self.new.anchors.lost().is_empty() {
+            return Ok(Vec::new());
+        }
         let is_edited = |note: &Note| {
             [CONFIG_PATH, &note.path, &record_path(note)]
                 .iter()

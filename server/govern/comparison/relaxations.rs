@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::DiffCheck;
 use crate::files::Change;
+use crate::govern::baselines::Record;
 use crate::govern::drift::Alteration;
 use crate::govern::rules::{Waiver, split_by_age};
 use crate::govern::{Anchor, AnchorKind, Governance, RECORDS_FOLDER, Review, record_path};
@@ -121,20 +122,23 @@ impl DiffCheck<'_> {
         new.into_iter().filter_map(Relaxation::of_waiver).collect()
     }
 
-    fn newly_tolerated(&self, note: &Note, base: &Governance) -> Option<Relaxation> {
-        let baselines = &self.new.anchors.baselines;
-        let old_path = baselines.histories.path_in(&self.diff.old, note);
+    pub(super) fn old_record(&self, note: &Note, base: &Governance) -> Arc<Record> {
+        let histories = &self.new.anchors.baselines.histories;
+        let old_path = histories.path_in(&self.diff.old, note);
         let old = old_path.and_then(|it| {
             base.current
                 .notes
                 .get(&note.key.replacen(&note.path, &it, 1))
         });
-        let old = old
-            .map(|it| base.anchors.baselines.records.of(it))
-            .unwrap_or_default();
-        let record = baselines.records.of(note);
+        old.map(|it| base.anchors.baselines.records.of(it))
+            .unwrap_or_default()
+    }
+
+    fn newly_tolerated(&self, note: &Note, base: &Governance) -> Option<Relaxation> {
+        let old = self.old_record(note, base);
+        let record = self.new.anchors.baselines.records.of(note);
         let added: Vec<_> = (record.lines())
-            .filter(|it| it.is_tolerated_violation() && old.lines_of(&it.anchor).next().is_none())
+            .filter(|it| it.is_tolerated_violation() && !old.has(&it.anchor))
             .collect();
         let reason = Some(&*added.first()?.reason).filter(|it| !it.is_empty());
         let how = format!(

@@ -58,15 +58,15 @@ impl Rules {
         let missing = rule.rule.values.iter().filter_map(|template| {
             let wanted = companion(rule, &template.value, &file.path);
             let mut paths = touched.iter().copied().flatten().flat_map(Change::paths);
-            (!paths.any(|it| wanted.matches(it))).then(|| {
-                let what = format!("changes without {}", wanted.text());
+            (!paths.any(|it| wanted.pattern.matches(it))).then(|| {
+                let what = format!("changes without {}", wanted.name);
                 let violation = Violation {
                     waiver: None,
                     ..self.file_violation(rule, file, &what, &template.value)
                 };
                 violation.advising(format!(
                     "bring {} up to date in the same change",
-                    wanted.text()
+                    wanted.name
                 ))
             })
         });

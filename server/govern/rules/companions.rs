@@ -13,11 +13,29 @@ use crate::notes::{Located, RuleKind};
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{(dir|stem|name|ext)\}").expect("valid"));
 
-/// The file, folder or glob that `template` gives for the file at `path`.
-pub(super) fn companion(rule: &NoteRule, template: &str, path: &str) -> PathPattern {
-    let filled = filled(rule, template, path, str::to_owned);
-    let parts: Vec<_> = filled.split('/').filter(|it| !it.is_empty()).collect();
-    PathPattern::new(&parts.join("/"))
+/// The file, folder or glob that a template gives.
+pub(super) struct Companion {
+    pub pattern: PathPattern,
+    pub name: String,
+}
+
+pub(super) fn companion(rule: &NoteRule, template: &str, path: &str) -> Companion {
+    let pattern = |quote| {
+        let filled = filled(rule, template, path, quote);
+        let parts: Vec<_> = filled.split('/').filter(|it| !it.is_empty()).collect();
+        PathPattern::new(&parts.join("/"))
+    };
+    let plain = pattern(str::to_owned);
+    let is_glob = PathPattern::new(&PLACEHOLDER.replace_all(template, "x")).is_glob();
+    Companion {
+        name: plain.text().to_owned(),
+        // In a glob, a folder such as `[id]` must still stand for itself.
+        pattern: if is_glob {
+            pattern(globset::escape)
+        } else {
+            plain
+        },
+    }
 }
 
 /// `quote` makes a part of `path` stand for itself in the template's language.

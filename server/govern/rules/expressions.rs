@@ -1,17 +1,17 @@
 //! Regular expressions on the text of any file.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use regex::{Regex, RegexBuilder};
 
 use super::scope::WHOLE_FILE;
-use super::{CheckedFile, Flaw, Rules};
+use super::{CheckedFile, Flaw, Rules, TIME_LIMIT};
 use crate::govern::catalog::NoteRule;
 use crate::notes::Located;
 use crate::syntax::Span;
 
-/// Each search is linear in the text, so this bounds the time that an expression can take.
-const MAX_MATCHES: usize = 1000;
+const MAX_MATCHES: usize = 100_000;
 
 /// The two parts of `path#/expression/`.
 pub(super) fn split_expression(written: &str) -> Option<(&str, &str)> {
@@ -30,13 +30,39 @@ impl Rules {
         })
     }
 
-    /// The matches within `span`, with either line end read as `\n`. `None` if the expression is
-    /// invalid or the file is no text.
+    /// The matches within `span`. At a limit it stops, and the file is marked as cut short.
     pub(super) fn text_matches(
         &self,
         written: &str,
         file: &CheckedFile<'_>,
         span: Span,
+    ) -> Option<Vec<Span>> {
+        // Each search is linear in the text, but all of them together need not be.
+        let deadline = Instant::now() + TIME_LIMIT;
+        self.matches_while(written, file, span, |count| {
+            let is_over = count == MAX_MATCHES || Instant::now() > deadline;
+            file.is_cut_short.update(|it| it || is_over);
+            !is_over
+        })
+    }
+
+    /// A list of the first match within `span`, or an empty one.
+    pub(super) fn first_text_match(
+        &self,
+        written: &str,
+        file: &CheckedFile<'_>,
+        span: Span,
+    ) -> Option<Vec<Span>> {
+        self.matches_while(written, file, span, |count| count == 0)
+    }
+
+    /// Either line end is read as `\n`. `None` if the expression is invalid or the file is no text.
+    fn matches_while(
+        &self,
+        written: &str,
+        file: &CheckedFile<'_>,
+        span: Span,
+        wants_more_than: impl Fn(usize) -> bool,
     ) -> Option<Vec<Span>> {
         let (regex, whole) = (self.regex(written).ok()?, file.read().as_ref().ok()?);
         let start = span.start as usize;
@@ -45,14 +71,10 @@ impl Rules {
         let dropped: Vec<usize> = dropped.map(|(before, (at, _))| at - before).collect();
         let plain = (!dropped.is_empty()).then(|| text.replace("\r\n", "\n"));
         let place = |at: usize| start + at + dropped.partition_point(|&it| it < at);
-        let found = regex
-            .find_iter(plain.as_deref().unwrap_or(text))
-            .take(MAX_MATCHES);
-        Some(
-            found
-                .map(|it| Span::new(place(it.start()), place(it.end())))
-                .collect(),
-        )
+        let found = regex.find_iter(plain.as_deref().unwrap_or(text));
+        let wanted = (0..).take_while(|&count| wants_more_than(count)).zip(found);
+        let spans = wanted.map(|(_, it)| Span::new(place(it.start()), place(it.end())));
+        Some(spans.collect())
     }
 
     /// Drops the items whose place `unless_text` exempts. An empty place stands for the whole file.
@@ -67,10 +89,12 @@ impl Rules {
             if !items.is_empty()
                 && let Some(exempt) = self.text_matches(&written.value, file, WHOLE_FILE)
             {
-                let overlaps = |place: Span, it: &Span| {
-                    place == Span::default() || (it.start < place.end && place.start < it.end)
+                let is_exempt = |place: Span| match place == Span::default() {
+                    true => !exempt.is_empty(),
+                    false => (exempt.get(exempt.partition_point(|it| it.end <= place.start)))
+                        .is_some_and(|it| it.start < place.end),
                 };
-                items.retain(|item| !exempt.iter().any(|it| overlaps(place(item), it)));
+                items.retain(|item| !is_exempt(place(item)));
             }
         }
     }

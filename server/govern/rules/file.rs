@@ -1,6 +1,6 @@
 //! One file while the rules are checked on it. It is read, parsed and resolved at most once.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -22,6 +22,8 @@ pub(super) struct CheckedFile<'a> {
     pub id: Option<FileId>,
     pub language: Option<Language>,
     pub searches: OnceCell<RefCell<KnownSearches>>,
+    /// A search of its text stopped at a limit, under the rule that is being checked.
+    pub is_cut_short: Cell<bool>,
     parse: OnceCell<Option<(Document, TreeSlot)>>,
     text: OnceCell<Result<Arc<str>, ReadError>>,
     line_starts: OnceCell<Vec<u32>>,
@@ -44,6 +46,7 @@ impl<'a> CheckedFile<'a> {
             id,
             language,
             searches: OnceCell::new(),
+            is_cut_short: Cell::new(false),
             parse: OnceCell::new(),
             text: OnceCell::new(),
             line_starts: OnceCell::new(),

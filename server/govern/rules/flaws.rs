@@ -126,11 +126,11 @@ impl Rules {
 /// A shared rule lists the paths and callers of many repositories, of which only some are here. What
 /// `must_call` requires has to be here.
 fn may_name_absent_code(rule: &NoteRule, flaw: &Flaw<'_>) -> bool {
-    use RuleKind::{ChangesWith, ForbidImport, Layers, OnlyCalledBy, OnlyImport, SameValue};
+    use RuleKind::{ChangesWith, ForbidImport, Layers, OnlyCalledBy, OnlyImport};
     rule.note.may_be_idle()
         && matches!(
             rule.rule.kind,
-            ForbidImport | OnlyImport | Layers | OnlyCalledBy | SameValue | ChangesWith
+            ForbidImport | OnlyImport | Layers | OnlyCalledBy | ChangesWith
         )
         && PathPattern::new(&flaw.written.value).error().is_none()
 }

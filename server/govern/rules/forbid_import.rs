@@ -134,6 +134,7 @@ impl Rules {
         let dependencies = manifests::dependencies(file).into_iter().flatten();
         dependencies
             .filter(|it| rule.invariant.modifiers.counts(it.style) && is_listed(&it.name) == listed)
+            .filter(|it| !self.is_ignored(rule, file, &it.name, &[]))
             .map(|manifests::Declared { span, name, .. }| {
                 let what = format!("depends on `{name}`");
                 self.violation(rule, file, span, &what, &name)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{CheckedFile, Flaw, Rules};
+use super::{CheckedFile, Flaw, Rules, manifests};
 use crate::govern::catalog::{NoteRule, PathPattern};
 use crate::govern::packages::is_in_package;
 use crate::graph::FileId;
@@ -43,7 +43,17 @@ impl Rules {
         let mut own = ignored.iter().filter(|it| it.importer.matches(&file.path));
         own.any(|IgnoredImport { imported, .. }| {
             (targets.iter()).any(|&it| imported.matches(self.current.graph.path(it)))
-                || (file.language).is_some_and(|it| is_in_package(specifier, imported.text(), it))
+                || self.names_package(file, specifier, imported.text())
+        })
+    }
+
+    fn names_package(&self, file: &CheckedFile<'_>, specifier: &str, package: &str) -> bool {
+        if manifests::is_manifest(&file.path) {
+            return manifests::is_package(specifier, package);
+        }
+        file.language.is_some_and(|language| {
+            let names = self.full_names(file, specifier);
+            names.iter().any(|it| is_in_package(it, package, language))
         })
     }
 

@@ -82,9 +82,15 @@ impl Rules {
     /// name reaches a file with no import of it.
     pub(super) fn unimported_uses(&self, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Edge> {
         let uses = self.named_uses(rule, file).unwrap_or_default();
+        let is_ignored = |edge: &Edge| {
+            let used = self.current.graph.symbol(edge.to);
+            let (package, name) = (used.facts.text(used.facts.package), used.qualified_name());
+            let name = format!("{package}.{name}");
+            self.is_ignored(rule, file, name.trim_start_matches('.'), &[edge.to.file])
+        };
+        let has_ignored = !rule.invariant.modifiers.ignore_imports.is_empty();
         let counts = |edge: &Edge| {
-            !is_exempt(rule, file, edge.span.start)
-                && !self.is_ignored(rule, file, "", &[edge.to.file])
+            !(is_exempt(rule, file, edge.span.start) || (has_ignored && is_ignored(edge)))
         };
         uses.iter().copied().filter(counts).collect()
     }

@@ -50,7 +50,20 @@ pub(super) fn dependencies(file: &CheckedFile<'_>) -> Option<Vec<Declared>> {
         name: span.slice(text).trim_matches(['"', '\'']).to_owned(),
         style,
     };
-    Some(spans.into_iter().map(declared).collect())
+    let all = spans.into_iter().map(declared);
+    Some(
+        all.filter(|it| !is_platform(&file.path, &it.name))
+            .collect(),
+    )
+}
+
+/// Poetry and Composer list the language itself among the dependencies.
+fn is_platform(path: &str, name: &str) -> bool {
+    match paths::file_name(path) {
+        "pyproject.toml" => name == "python",
+        "composer.json" => !name.contains('/'),
+        _ => false,
+    }
 }
 
 /// `section` is the key above a dependency, or the name of a file of requirements.
@@ -95,7 +108,13 @@ fn under_keys(facts: &FileFacts, text: &str) -> Vec<(Span, ImportStyle)> {
     for (index, definition) in (0..).zip(&facts.definitions) {
         let name = facts.qualified_name(index);
         let keys: Vec<_> = name.split('.').collect();
-        let Some(at) = keys.iter().position(|it| is_section(it)) else {
+        // Deeper in JSON, such a key is something else, as `require` is in `exports`.
+        let depth = if facts.language.name() == "json" {
+            1
+        } else {
+            keys.len()
+        };
+        let Some(at) = keys[..depth].iter().position(|it| is_section(it)) else {
             continue;
         };
         let style = style_under(&keys[..=at].join("."));

@@ -50,6 +50,7 @@ mod waivers;
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
@@ -70,6 +71,8 @@ use crate::revision::{Diff, IndexedRevision};
 use crate::store::MemoryCache;
 use crate::syntax::Span;
 
+/// For one search of one file.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 const NAME_THE_TYPE: &str = "give the receiver a type, so that the call can be resolved";
 
 /// A broken or undetermined rule, before waivers.

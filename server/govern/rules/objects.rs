@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use ast_grep_config::{DeserializeEnv, Rule, SerializableRule};
 use ast_grep_core::Matcher as _;
@@ -11,14 +11,13 @@ use ast_grep_core::meta_var::MetaVarEnv;
 use ast_grep_core::tree_sitter::StrDoc;
 use serde_json::{Map, Value, json};
 
-use super::macros;
 use super::matcher::{Document, Grammar, Matcher, Refusal, WHOLE_PATTERN};
 use super::patterns::Match;
 use super::spellings::plain_spellings;
 use super::unify::Code;
+use super::{TIME_LIMIT, macros};
 use crate::syntax::Language;
 
-const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// The time is checked only between nodes, so this bounds what one node can take.
 const MAX_NESTED_SEARCHES: usize = 2;
 

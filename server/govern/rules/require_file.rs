@@ -27,13 +27,14 @@ fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Vio
         let has_text = |path: &Arc<str>| {
             expression.as_ref().is_none_or(|it| {
                 let companion = CheckedFile::new(rules, path.clone());
-                (rules.text_matches(it, &companion, WHOLE_FILE)).is_some_and(|it| !it.is_empty())
+                (rules.first_text_match(it, &companion, WHOLE_FILE))
+                    .is_some_and(|it| !it.is_empty())
             })
         };
-        (!wanted.select(&files).any(has_text)).then(|| {
+        (!wanted.pattern.select(&files).any(has_text)).then(|| {
             let wanted = match &expression {
-                Some(expression) => format!("{} with `{expression}`", wanted.text()),
-                None => wanted.text().to_owned(),
+                Some(expression) => format!("{} with `{expression}`", wanted.name),
+                None => wanted.name,
             };
             let what = format!("has no companion {wanted}");
             (rules.file_violation(rule, file, &what, &written.value))

@@ -12,7 +12,7 @@ pub(super) const CHECKER: Checker = Checker {
 
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
     let omissions = rule.rule.values.iter().flat_map(|written| {
-        let places = |span| rules.text_matches(&written.value, file, span);
+        let places = |span| rules.first_text_match(&written.value, file, span);
         rules.omissions(rule, file, &written.value, places)
     });
     omissions.collect()

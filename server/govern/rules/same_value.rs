@@ -20,11 +20,11 @@ pub(super) const CHECKER: Checker = Checker {
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 fn violations(rules: &Rules, rule: &NoteRule, file: &CheckedFile<'_>) -> Vec<Violation> {
-    let Some((first, others)) = rule.rule.values.split_first() else {
+    let mut values = values_here(rules, rule);
+    let Some(first) = values.next() else {
         return Vec::new();
     };
-    let differing = others
-        .iter()
+    let differing = values
         .filter(|it| address(it).0 == file.path)
         .filter_map(|written| {
             let ((_, wanted), (span, value)) =
@@ -58,9 +58,7 @@ fn flaws<'a>(rules: &Rules, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
         help,
     };
     let values = &rule.rule.values;
-    let unread = values
-        .iter()
-        .filter_map(|it| Some(flaw(it, read(rules, it).err()?)));
+    let unread = values_here(rules, rule).filter_map(|it| Some(flaw(it, read(rules, it).err()?)));
     let alone = (values.iter().all(|it| it.value == values[0].value)).then(|| {
         flaw(
             &rule.rule.key,
@@ -68,6 +66,12 @@ fn flaws<'a>(rules: &Rules, rule: &'a NoteRule) -> Vec<Flaw<'a>> {
         )
     });
     unread.chain(alone).collect()
+}
+
+/// A shared rule lists the files of many repositories, of which only some are here.
+fn values_here<'a>(rules: &Rules, rule: &'a NoteRule) -> impl Iterator<Item = &'a Located> {
+    let is_here = |it: &Located| rules.current.source.contains(&address(it).0);
+    (rule.rule.values.iter()).filter(move |it| !rule.note.may_be_idle() || is_here(it))
 }
 
 fn address(written: &Located) -> (Arc<str>, Option<&str>) {
@@ -92,7 +96,7 @@ fn read(rules: &Rules, written: &Located) -> Result<(Option<Span>, String), Stri
         let text = text.replace("\r\n", "\n");
         let found = (regex.captures(&text))
             .ok_or_else(|| format!("nothing in {path} matches `{expression}`"))?;
-        let places = rules.text_matches(expression, &file, WHOLE_FILE);
+        let places = rules.first_text_match(expression, &file, WHOLE_FILE);
         let value = found.get(1).unwrap_or(found.get_match());
         return Ok((
             places.and_then(|it| it.first().copied()),

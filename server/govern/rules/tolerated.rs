@@ -10,19 +10,18 @@ use crate::govern::{Code, Finding, Severity};
 use crate::notes::Note;
 
 impl Rules {
-    /// Turns into info the violations that the record of a wanted note lists.
+    /// Turns into info the violations that their note's record lists, in a line that is wanted.
+    /// Equal violations are numbered, so `findings` must have all of a file's.
     pub(in crate::govern) fn tolerate(
         &self,
         findings: &mut [Finding],
-        is_wanted: &dyn Fn(&Note) -> bool,
+        is_wanted: &dyn Fn(&Note, &str) -> bool,
     ) {
         for (at, key) in keys(findings) {
             let finding = &mut findings[at];
             let note = (finding.note_key.as_ref()).and_then(|it| self.current.notes.get(it));
-            let record = note
-                .filter(|it| is_wanted(it))
-                .map(|it| self.anchors.baselines.records.of(it));
-            if record.is_some_and(|it| it.lines_of(&key).next().is_some()) {
+            let records = &self.anchors.baselines.records;
+            if note.is_some_and(|it| records.of(it).has(&key) && is_wanted(it, &key)) {
                 finding.severity = finding.severity.min(Severity::Info);
                 finding.message.insert_str(0, "tolerated: ");
             }

@@ -36,6 +36,7 @@ impl Rules {
             RuleKind::ForbidImport | RuleKind::OnlyImport
         );
         let gaps = match rule.reads() {
+            _ if file.is_cut_short.take() => vec![whole_gap(&file.path, Cause::Limit)],
             Reads::Text => whole(&is_unreadable, Cause::Skipped),
             Reads::Imports if lists_packages && manifests::is_manifest(&file.path) => whole(
                 &|| manifests::dependencies(file).is_none(),
@@ -59,7 +60,7 @@ impl Rules {
                     .filter_map(|it| self.search(it, file))
                     .collect();
                 if searches.iter().any(|it| it.is_late) {
-                    return vec![whole_gap(&file.path, Cause::TimeLimit)];
+                    return vec![whole_gap(&file.path, Cause::Limit)];
                 }
                 searches.iter().any(|it| it.is_partial)
             }

@@ -3,6 +3,7 @@
 use super::{Layout, join};
 use crate::files::paths;
 use crate::graph::FileId;
+use crate::text::is_in;
 
 const EXTENSIONS: [&str; 12] = [
     ".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte",
@@ -17,8 +18,7 @@ impl Layout {
     /// Whether a specifier is written as one of the project's scripts, not as a package or an asset.
     pub(super) fn is_own_script(&self, folder: &str, specifier: &str) -> bool {
         let extension = specifier.rsplit('.').next().unwrap_or_default();
-        let is_asset =
-            specifier.contains(['?', '!']) || ASSETS.split(' ').any(|it| it == extension);
+        let is_asset = specifier.contains(['?', '!']) || is_in(ASSETS, extension);
         let signs = [".", "#", "~/", "~~/", "@/", "@@/", "$lib", "src/"];
         let app = self.app(folder);
         let is_generated = specifier.ends_with("/$types")

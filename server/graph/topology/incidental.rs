@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::text::is_in;
 use regex::Regex;
 
 /// Folders that hold such code wherever they are.
@@ -28,12 +29,10 @@ static COPIED_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Whether a file is an example, or someone else's code.
 pub(crate) fn is_incidental(path: &str) -> bool {
-    let is_among = |folder: &str, list: &str| list.split(' ').any(|it| it == folder);
     let folders = || crate::files::paths::parent(path).split('/');
-    let mut outer = folders().take_while(|it| !is_among(it, SOURCE_ROOTS));
+    let mut outer = folders().take_while(|it| !is_in(SOURCE_ROOTS, it));
     TOPS.iter().any(|top| path.starts_with(top))
-        || folders().any(|it| is_among(it, FOLDERS))
-        || outer
-            .any(|it| is_among(it, OUTER_FOLDERS) || ENDINGS.iter().any(|end| it.ends_with(end)))
+        || folders().any(|it| is_in(FOLDERS, it))
+        || outer.any(|it| is_in(OUTER_FOLDERS, it) || ENDINGS.iter().any(|end| it.ends_with(end)))
         || (path.ends_with(".js") && COPIED_SCRIPT.is_match(path))
 }

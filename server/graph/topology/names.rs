@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Network;
 use crate::graph::FileId;
+use crate::text::is_among;
 
 /// Path segments that only lay a project out.
 const LAYOUT: &str = "__init__ apps base com crates index internal java kotlin lib libs main mod \
@@ -196,8 +197,4 @@ fn weight(uses: &[Occurrence]) -> f32 {
 fn share(uses: &[Occurrence], counts: impl Fn(&Occurrence) -> bool) -> f32 {
     let counted = uses.iter().filter(|it| counts(it)).map(|it| it.weight);
     counted.sum::<f32>() / weight(uses)
-}
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
 }

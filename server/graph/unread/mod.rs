@@ -15,6 +15,7 @@ use super::modules::may_lead_nowhere;
 use super::{FileId, Graph, Symbol};
 use crate::files::{ReadError, Source};
 use crate::syntax::{Import, Key, Language, Name, Span, Term, words};
+use crate::text::is_in;
 
 /// One place that was not read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -42,8 +43,8 @@ pub(crate) enum Cause {
     },
     NestedClone,
     NestedWorkspace,
-    /// A rule took too long on it.
-    TimeLimit,
+    /// A rule took too long on it, or matched too often.
+    Limit,
 }
 
 /// The names that are asked about, each with the languages that define it.
@@ -301,7 +302,7 @@ impl fmt::Display for Cause {
             Self::Skipped => out.write_str("could not be indexed"),
             Self::SyntaxError => out.write_str("did not parse"),
             Self::BrokenImport { specifier } => write!(out, "`{specifier}` leads to no file"),
-            Self::TimeLimit => out.write_str("the rule took too long"),
+            Self::Limit => out.write_str("the rule took too long, or matched too often"),
             Self::NestedWorkspace => out.write_str("a workspace of its own"),
             Self::NestedClone => out.write_str("a repository of its own"),
         }
@@ -326,8 +327,7 @@ fn first_use(path: &str, text: &str, names: &Names) -> Option<Span> {
 fn can_call(path: &str, language: Language) -> bool {
     let family = language.family();
     Language::of_path(path).is_some_and(|it| it.family() == family)
-        || unknown_language(path)
-            .is_some_and(|it| it.calls.split(' ').any(|it| it == family.name()))
+        || unknown_language(path).is_some_and(|it| is_in(it.calls, family.name()))
 }
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,7 @@
 //! Splits a program's arguments into options and operands, as `getopt` does.
 
+use crate::text::is_in;
+
 pub(super) struct Arguments<'a> {
     /// Each with its dashes, and its value if it has one. `-rf` gives `-r` and `-f`.
     options: Vec<(String, Option<&'a str>)>,
@@ -62,9 +64,4 @@ pub(super) fn skip_options<'a>(mut words: &'a [String], valued: &str) -> &'a [St
         words = words.get(1 + usize::from(has_value)..).unwrap_or_default();
     }
     words
-}
-
-/// Whether `word` is one of the words of `list`.
-pub(super) fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|it| it == word)
 }

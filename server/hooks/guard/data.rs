@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Harm;
-use super::arguments::{Arguments, is_in};
+use super::arguments::Arguments;
 use super::script::Command;
+use crate::text::is_in;
 
 const SQL_CLIENTS: &str = "psql pgcli mysql mycli mariadb sqlite3 sqlite litecli duckdb sqlcmd \
     sqlplus clickhouse clickhouse-client cockroach cqlsh snowsql bq usql";

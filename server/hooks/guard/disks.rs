@@ -1,7 +1,8 @@
 //! Commands that erase a disk.
 
 use super::Harm;
-use super::arguments::{Arguments, is_in};
+use super::arguments::Arguments;
+use crate::text::is_in;
 
 const ERASES: Harm = "erases a disk";
 const DEVICES: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/";

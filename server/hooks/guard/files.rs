@@ -1,8 +1,9 @@
 //! Commands that delete the project, its history, a home folder or the system.
 
-use super::arguments::{Arguments, is_in};
+use super::arguments::Arguments;
 use super::place::{Place, holds};
 use super::{Harm, program};
+use crate::text::is_in;
 
 /// In lower case. The folder that holds them all is the empty path.
 const SYSTEM_FOLDERS: &str = "/applications /bin /boot /dev /etc /home /lib /lib64 /library /opt \

@@ -1,8 +1,9 @@
 //! Git commands that discard uncommitted work, or overwrite what a remote has.
 
 use super::Harm;
-use super::arguments::{Arguments, is_in, skip_options};
+use super::arguments::{Arguments, skip_options};
 use super::place::Place;
+use crate::text::is_in;
 
 pub(super) const GLOBAL_OPTIONS: &str = "-C -c --git-dir --work-tree --namespace --config-env";
 const TRUNKS: &str = "main master trunk";

@@ -1,7 +1,8 @@
 //! Commands that destroy a stack, a cluster's contents or something hosted.
 
 use super::Harm;
-use super::arguments::{Arguments, is_in};
+use super::arguments::Arguments;
+use crate::text::is_in;
 
 pub(super) const KUBECTL_OPTIONS: &str = "-n --namespace --context --kube-context --kubeconfig \
     --cluster --user --as -s --server -c --container -f --filename -k --kustomize -l --selector -o \

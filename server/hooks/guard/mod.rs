@@ -18,6 +18,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Call;
 use super::reply::Verdict;
+use crate::text::is_in;
 use arguments::Arguments;
 use place::Place;
 use script::Command;
@@ -59,7 +60,10 @@ fn judge_line(line: &str, input: &str, start: &Place, depth: usize) -> Result<Op
     );
     // Where each `cd` has led, and the offset at which its shell ends.
     let mut moves: Vec<(Place, usize)> = Vec::new();
-    for (index, mut command) in script::commands(line)?.into_iter().enumerate() {
+    let script = script::read(line)?;
+    // Until some other command has run, a folder that is missing stays so.
+    let mut is_disk_as_seen = depth == 0;
+    for (index, mut command) in script.commands.into_iter().enumerate() {
         if index == 0 {
             command.input.push_str(input);
         }
@@ -76,10 +80,19 @@ fn judge_line(line: &str, input: &str, start: &Place, depth: usize) -> Result<Op
                 moves.iter().rev().nth(1).map_or(start, |it| &it.0).clone()
             }
             ("cd" | "pushd" | "set-location", folder) => place.after_cd(folder.unwrap_or(&"~")),
-            _ => continue,
+            (other, _) => {
+                is_disk_as_seen &= is_in("echo ls pwd rm", other);
+                continue;
+            }
         };
-        moves.push((next, command.shell_end));
+        if !(is_disk_as_seen && command.may_fail_unheeded && next.is_missing()) {
+            moves.push((next, command.shell_end));
+        }
     }
+    ensure!(
+        !script.has_unread_document,
+        "a here-document in the command was not understood, so it is not guarded"
+    );
     Ok(None)
 }
 
@@ -121,5 +134,10 @@ fn program(word: &str) -> String {
         .next()
         .unwrap_or(word)
         .to_lowercase();
-    name.trim_end_matches(".exe").to_owned()
+    // A version may follow, as in `prisma@6` and `python3.12`.
+    let name = name.split('@').next().unwrap_or_default();
+    match name.trim_end_matches(".exe") {
+        python if python.starts_with("python3.") => "python3".to_owned(),
+        name => name.to_owned(),
+    }
 }

@@ -62,6 +62,12 @@ impl Place {
         }
     }
 
+    /// Whether it is a folder of this machine that does not exist.
+    pub(super) fn is_missing(&self) -> bool {
+        let folder = self.folder.as_deref().filter(|_| self.project.is_some());
+        folder.is_some_and(|it| !it.is_empty() && !on_disk(it).is_dir())
+    }
+
     /// Whether `word` names the current folder, or one that holds it.
     pub(super) fn is_here_or_above(&self, word: &str) -> bool {
         let folder = self.folder.as_deref().unwrap_or("/some/folder");
@@ -108,7 +114,7 @@ impl Place {
         let last = parts.pop_if(|_| !is_emptied && !word.ends_with('/'));
         let mut path = joined(&parts);
         if self.project.is_some() && !path.is_empty() {
-            path = real(Path::new(if cfg!(windows) { &path[1..] } else { &path }));
+            path = real(on_disk(&path));
         }
         Some(path + &joined(last.as_slice()))
     }
@@ -118,6 +124,10 @@ impl Place {
 pub(super) fn holds(folder: &str, path: &str) -> bool {
     let rest = path.strip_prefix(folder);
     rest.is_some_and(|it| it.is_empty() || it.starts_with('/'))
+}
+
+fn on_disk(path: &str) -> &Path {
+    Path::new(if cfg!(windows) { &path[1..] } else { path })
 }
 
 /// The path after links, as far as it exists.

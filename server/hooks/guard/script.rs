@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::arguments::{is_in, skip_options};
+use super::arguments::skip_options;
 use super::files::WINDOWS_DELETERS;
 use super::program;
+use crate::text::is_in;
 
 const PARSE_LIMIT: Duration = Duration::from_secs(5);
 /// Each level of `"$(...)"` is read again as a word of the level around it.
@@ -32,10 +33,19 @@ pub(crate) struct Command {
     pub start: usize,
     /// The offset at which the shell or subshell that runs it ends.
     pub shell_end: usize,
+    /// What follows it runs even if it fails.
+    pub may_fail_unheeded: bool,
 }
 
-/// In source order.
-pub(crate) fn commands(script: &str) -> Result<Vec<Command>> {
+pub(crate) struct Script {
+    /// In source order.
+    pub commands: Vec<Command>,
+    /// The grammar fails on some here-documents, and then loses the commands after them. Other
+    /// errors are mostly PowerShell, whose commands are still found.
+    pub has_unread_document: bool,
+}
+
+pub(crate) fn read(script: &str) -> Result<Script> {
     let tree = parse(script)?;
     let mut reader = Reader {
         script,
@@ -54,7 +64,10 @@ pub(crate) fn commands(script: &str) -> Result<Vec<Command>> {
     for &(node, _) in &nodes {
         reader.read_pipes(node);
     }
-    Ok(reader.commands)
+    Ok(Script {
+        commands: reader.commands,
+        has_unread_document: tree.root_node().has_error() && script.contains("<<"),
+    })
 }
 
 fn parse(script: &str) -> Result<Tree> {
@@ -127,8 +140,10 @@ impl Reader<'_> {
         }
         let assignments = children(node).into_iter();
         let assignments = assignments.filter(|it| it.kind() == "variable_assignment");
+        let rest = self.script[node.end_byte()..].trim_start_matches(' ');
         let command = Command {
             words,
+            may_fail_unheeded: rest.starts_with([';', '\n']) || rest.starts_with("|| true"),
             assignments: assignments.map(|it| self.unquoted(it)).collect(),
             start: node.start_byte(),
             shell_end,

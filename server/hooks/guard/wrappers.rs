@@ -1,9 +1,10 @@
 //! Programs that run another command: `sudo`, `bash -c`, `ssh`, `docker exec` and their like.
 
-use super::arguments::{is_in, skip_options};
+use super::arguments::skip_options;
 use super::infrastructure::KUBECTL_OPTIONS;
 use super::place::Place;
 use super::{git, program};
+use crate::text::is_in;
 
 /// What a wrapper runs.
 pub(super) enum Inner<'a> {
@@ -61,9 +62,10 @@ const WRAPPERS: &[Wrapper] = &[
     wrapper("xargs", &[], "-I -n -P -L -d -a", 0),
     wrapper("ssh", &[], "-i -p -l -o -F -J -L -R", 1),
     wrapper("wsl", &[], "-d -u", 0),
+    wrapper("bun", &["x run"], "", 0),
     wrapper("npx bunx dotenv", &[], "-p --package -e", 0),
     wrapper("npm pnpm yarn bundle", &["exec dlx"], "-C --filter", 0),
-    wrapper("pnpm yarn python python3 php", &[], "-C --filter -c", 0),
+    wrapper("pnpm yarn bun python python3 php", &[], "-C --filter -c", 0),
     wrapper("uv poetry pipenv pdm doppler op", &["run"], "--with --project -c", 0),
     wrapper("aws-vault direnv", &["exec"], "", 1),
     wrapper("git", &["submodule", "foreach"], git::GLOBAL_OPTIONS, 0),

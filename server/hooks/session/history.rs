@@ -4,6 +4,7 @@
 //! amend, a rebase, a reset or a merge, and on every branch that it committed to.
 
 use std::collections::BTreeSet;
+use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub(super) struct Position {
     tips: Vec<CommitId>,
     /// The newest entries of the reflog.
     mark: Vec<ReflogEntry>,
+    /// In seconds since 1970.
+    time: u64,
 }
 
 /// What the conversation did on one branch.
@@ -44,6 +47,7 @@ impl Position {
             head: head.clone(),
             tips: [git.tips()?, git.merge_heads(), vec![head.clone()]].concat(),
             mark: git.reflog(MARK_LENGTH)?,
+            time: UNIX_EPOCH.elapsed()?.as_secs(),
         })
     }
 
@@ -51,8 +55,8 @@ impl Position {
     pub(super) fn in_worktree(self, head: &CommitId) -> Self {
         Self {
             head: head.clone(),
-            tips: self.tips,
             mark: Vec::new(),
+            ..self
         }
     }
 
@@ -101,7 +105,7 @@ impl Position {
     }
 
     /// The newest commits that `heads` reach and that hold none of the conversation's work. A new
-    /// commit is the conversation's if it was made here, or if no remote has it.
+    /// commit is the conversation's if it was made here, or made meanwhile and no remote has it.
     fn bases(
         &self,
         git: &Git,
@@ -110,7 +114,7 @@ impl Position {
     ) -> Result<Vec<CommitId>> {
         let mut holding_work = BTreeSet::new();
         if !heads.iter().all(|it| self.tips.contains(it)) {
-            holding_work.extend(git.unpublished_beyond(&heads, &self.tips)?);
+            holding_work.extend(git.unpublished_beyond(&heads, &self.tips, self.time)?);
             for (commit, parents) in git.commits_beyond(&heads, &self.tips)? {
                 let holds_work = is_made_here(&commit)
                     || holding_work.contains(&commit)

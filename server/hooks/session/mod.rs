@@ -21,7 +21,7 @@ use outset::Outset;
 
 const WORKSPACES: &str = "workspaces";
 const STARTED: &str = "started";
-const SENT_BACK: &str = "sent back";
+const RAISED: &str = "raised";
 
 pub(crate) fn start(call: &Call<'_>) -> Result<Verdict> {
     // Copilot runs Claude Code's hooks beside its own, and the agent needs one brief.
@@ -36,33 +36,54 @@ pub(crate) fn start(call: &Call<'_>) -> Result<Verdict> {
     // Indexing now is what lets every edit hook check every rule.
     let snapshot = Snapshot::open_with(call.folder, Reading::Cache, false, None)?;
     snapshot.save();
-    visit(&call.conversation, snapshot.root());
+    visit(call, snapshot.root());
     Outset::record(&call.conversation, &snapshot)?;
     let text = reminders::problems(&snapshot) + &api::notes::brief(&snapshot);
     Ok(Verdict::from_text(text))
 }
 
-/// Has `stop` look at this workspace too, wherever the agent is by then.
-pub(crate) fn visit(conversation: &Conversation, root: &Path) {
-    let mut roots: BTreeSet<PathBuf> = conversation.recall(WORKSPACES).unwrap_or_default();
+/// Has `stop` look at this workspace too, wherever the agent is by then, and though only a subagent
+/// was there.
+pub(crate) fn visit(call: &Call<'_>, root: &Path) {
+    let mut roots = visited(call);
     if roots.insert(root.to_owned()) {
-        conversation.keep(WORKSPACES, &roots);
+        outermost(call).keep(WORKSPACES, &roots);
     }
 }
 
-/// Sends the agent back once for each concern. What it leaves even so is told to the user.
+fn visited(call: &Call<'_>) -> BTreeSet<PathBuf> {
+    outermost(call).recall(WORKSPACES).unwrap_or_default()
+}
+
+fn outermost(call: &Call<'_>) -> Conversation {
+    Conversation::new(call.payload.session())
+}
+
+/// Sends the agent back once for each concern, while it lasts. What it leaves even so is told to the user.
 pub(crate) fn stop(call: &Call<'_>) -> Result<Verdict> {
     let conversation = &call.conversation;
     let is_second_try = call.payload.was_sent_back();
     // With no memory of what was said, to send the agent back again could go on for ever.
-    if call.payload.was_interrupted() || is_second_try && !conversation.was_told(SENT_BACK) {
+    if call.payload.was_interrupted() || is_second_try && visited(call).is_empty() {
         return Ok(Verdict::Neutral);
     }
     let (concerns, readable) = concerns_in_workspaces(call)?;
-    let is_new = |to: &str, it: &Concern| conversation.tell(&format!("{to} {}", it.identity));
+    let fact = |to: &str, it: &Concern| format!("{to} {}", it.identity);
+    let is_new = |to: &str, it: &Concern| conversation.tell(&fact(to, it));
     let new: Vec<_> = concerns.iter().filter(|it| is_new("agent", it)).collect();
+    let open = concerns.iter();
+    let mut open: BTreeSet<_> =
+        (open.flat_map(|it| ["agent", "user"].map(|to| fact(to, it)))).collect();
+    // Within one turn nothing is forgotten, or two concerns could send the agent back in turns.
     if !new.is_empty() {
-        conversation.tell(SENT_BACK);
+        open.extend(
+            conversation
+                .recall::<Vec<String>>(RAISED)
+                .unwrap_or_default(),
+        );
+    }
+    conversation.forget_settled(RAISED, &open);
+    if !new.is_empty() {
         return Ok(Verdict::Deny(request(&new)));
     }
     readable?;
@@ -85,7 +106,8 @@ pub(crate) fn stop(call: &Call<'_>) -> Result<Verdict> {
 /// The concerns, and whether everything could be read.
 fn concerns_in_workspaces(call: &Call<'_>) -> Result<(Vec<Concern>, Result<()>)> {
     let here = find_root(call.folder)?;
-    let mut roots: BTreeSet<PathBuf> = call.conversation.recall(WORKSPACES).unwrap_or_default();
+    visit(call, &here);
+    let mut roots = visited(call);
     roots.insert(here.clone());
     let (mut concerns, mut readable) = (Vec::new(), Ok(()));
     for root in roots.iter().filter(|root| root.is_dir()) {

@@ -78,14 +78,16 @@ impl Outset {
     /// What has come about since, and should not pass unseen.
     pub(super) fn concerns(&self, snapshot: &Snapshot) -> Result<Vec<Concern>> {
         let mut found = self.left_out(snapshot);
-        found.extend(self.weakened_beyond_git(snapshot)?);
-        let (Some(position), Some(git), Some(head)) =
-            (&self.position, snapshot.git(), snapshot.head())
-        else {
+        let work = match (&self.position, snapshot.git(), snapshot.head()) {
+            (Some(position), Some(git), Some(head)) => position.work_since(git, head)?,
+            _ => Vec::new(),
+        };
+        found.extend(self.weakened_beyond_git(snapshot, &work)?);
+        if work.is_empty() {
             found.extend(concerns::all(snapshot));
             return Ok(self.unknown(found));
-        };
-        for Work { left_on, bases } in position.work_since(git, head)? {
+        }
+        for Work { left_on, bases } in work {
             let Some((branch, commit)) = left_on else {
                 found.extend(self.unknown(concerns::since(&bases, snapshot, snapshot)?));
                 continue;
@@ -124,10 +126,18 @@ impl Outset {
 
     /// The weakening that git does not show: that of a note which was not committed, or which git
     /// has been told to take for unchanged.
-    fn weakened_beyond_git(&self, snapshot: &Snapshot) -> Result<Vec<Concern>> {
+    fn weakened_beyond_git(&self, snapshot: &Snapshot, work: &[Work]) -> Result<Vec<Concern>> {
+        let is_on_a_branch = |path: &str, text: &str| {
+            let mut left = work.iter().filter_map(|it| it.left_on.as_ref());
+            left.any(|(_, commit)| {
+                let there = snapshot.indexed().revision().at(Some(commit)).text(path);
+                matches!(there, Ok(Some(there)) if there.lines().eq(text.lines()))
+            })
+        };
         let (notes, mut earlier) = (snapshot.notes(), Edits::new());
         for (path, file) in self.notes.iter().filter(|(_, file)| file.is_blocking) {
             let text = match &file.uncommitted {
+                Some(text) if is_on_a_branch(path, text) => None,
                 Some(text) => Some(Arc::from(text.as_str())),
                 None => text_before_hidden_change(snapshot, path)?,
             };

@@ -6,6 +6,7 @@ use super::Reader;
 use super::yaml::{Entry, Value};
 use crate::notes::{Format, Located, Mention, MentionKind};
 use crate::syntax::Span;
+use crate::text::is_in;
 
 /// Endings that make `name.ending` a file, rather than a member of something.
 const FILE_ENDINGS: &str = "py pyi js jsx mjs cjs ts tsx mts cts rs go java kt kts cs swift c h cc \
@@ -133,7 +134,7 @@ fn with_hash(symbol: &str) -> String {
 
 fn has_file_ending(path: &str) -> bool {
     let ending = path.rsplit_once('.').filter(|(name, _)| !name.is_empty());
-    ending.is_some_and(|(_, ending)| FILE_ENDINGS.split(' ').any(|it| it == ending))
+    ending.is_some_and(|(_, ending)| is_in(FILE_ENDINGS, ending))
 }
 
 /// What a code span names, if it looks like code rather than like a word or a command.

@@ -52,6 +52,7 @@ impl Reader<'_> {
         text.value = one_line(&text.value);
         if !text.value.is_empty() {
             self.note.invariants.push(Invariant {
+                is_markdown: text.span.start >= self.note.body_start,
                 text,
                 severity: self.note.enforcement,
                 ..Invariant::default()

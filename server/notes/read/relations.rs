@@ -12,10 +12,11 @@ use super::topic::Topic;
 use super::yaml::Node;
 use crate::notes::names::Handles;
 use crate::notes::vocabulary::{
-    MENTIONS, SUPERSEDED_BY, SUPERSEDES, is_among, is_relation_phrase, known_inverse, of_a_part,
+    MENTIONS, SUPERSEDED_BY, SUPERSEDES, is_relation_phrase, known_inverse, of_a_part,
     relation_name,
 };
 use crate::notes::{Located, Relation, Role};
+use crate::text::is_among;
 
 /// How far the words around a reference are read, so that a long run of prose stays cheap.
 const REACH: usize = 300;

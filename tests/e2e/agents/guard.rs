@@ -8,7 +8,7 @@ use crate::support::Project;
 /// The lines that do not get the `expected` decision. `¶` stands for a line break, and `§` for
 /// the path of the project.
 fn misjudged<'a>(lines: &'a str, expected: &str) -> Vec<&'a str> {
-    let project = Project::committed("//- /src/a.py\nx = 1\n");
+    let project = Project::committed("//- /src/a.py\nx = 1\n//- /dist/a.js\n");
     let root = project.root().to_str().unwrap();
     let judge = |line: &str| {
         let payload = claude(
@@ -230,6 +230,12 @@ pulumi -s dev destroy
 npx cdk destroy
 aws --region eu-west-1 rds delete-db-instance --db-instance-identifier x
 gh repo delete example/shop --yes
+cd missing; rm -rf *
+cd missing || true¶rm -rf *
+python3.12 manage.py flush
+npx prisma@latest migrate reset --force
+bun prisma migrate reset
+bun x prisma migrate reset
 "#;
     assert_eq!(misjudged(lines, "deny"), [""; 0]);
 }
@@ -274,6 +280,8 @@ cd build && rm -rf *
 cd /tmp/copy && rm -rf .git
 cd "$(mktemp -d)" && rm -rf *
 (cd dist; rm -rf ./*)
+mkdir -p out; cd out; rm -rf *
+cd missing || exit; rm -rf *
 docker exec app sh -c 'rm -rf *'
 find . -name '*.pyc' -delete
 find . -type d -empty -delete
@@ -320,4 +328,12 @@ fn a_command_is_judged_in_the_folder_that_its_tool_is_given() {
         let reply = hook(&project, "pre-shell", &claude(&project, "Bash", input));
         assert_eq!(decision(reply).0, expected);
     }
+}
+
+#[test]
+fn a_here_document_that_hides_what_follows_is_said_to_be_unguarded() {
+    let project = Project::committed("//- /a.py\n");
+    let input = json!({"command": "cat > a.txt <<EOF; echo ok\nx\nEOF\ngit reset --hard"});
+    let reply = hook(&project, "pre-shell", &claude(&project, "Bash", input));
+    assert!(reply.stderr.contains("not understood"), "{reply:?}");
 }

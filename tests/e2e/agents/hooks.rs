@@ -228,7 +228,7 @@ fn a_stop_is_blocked_once_while_a_blocking_note_is_unreviewed() {
         hook(
             &project,
             "stop",
-            &json!({"session_id": "one", "stop_hook_active": true})
+            &json!({"session_id": "unknown", "stop_hook_active": true})
         )
         .success(),
         ""

@@ -291,3 +291,75 @@ fn a_waiver_in_answer_to_a_stop_is_seen_and_then_the_user_is_told() {
     assert_eq!(last["decision"], Value::Null);
     assert_objects(&project, &[]);
 }
+
+#[test]
+fn a_concern_that_was_mended_is_raised_again_when_it_comes_back() {
+    let project = started(NO_EVAL);
+    let told_after_edit = |old, new| {
+        project.replace("src/a.py", old, new);
+        let payload = edit(&project, "src/a.py", old, new);
+        let reply = hook(&project, "post-edit", &payload).success();
+        reply.contains("error[violation]")
+    };
+    for _ in 0..2 {
+        assert!(told_after_edit("1", "eval(x)"));
+        assert_objects(&project, &["src/a.py:2"]);
+        assert!(!told_after_edit("eval(x)", "1"));
+        assert_eq!(reply(&project, true), Value::Null);
+    }
+}
+
+#[test]
+fn two_concerns_cannot_send_the_agent_back_in_turns() {
+    let project = started(NO_EVAL);
+    for (turn, text) in ["eval(x)", "eval(y)", "eval(x)"].into_iter().enumerate() {
+        project.write("src/c.py", text);
+        let is_blocked = reply(&project, turn > 0)["decision"] == "block";
+        assert_eq!(is_blocked, turn < 2);
+    }
+}
+
+#[test]
+fn stop_judges_work_that_another_hook_asked_for() {
+    let project = started(NO_EVAL);
+    assert_objects(&project, &[]);
+    project.replace("src/a.py", "1", "eval(x)");
+    assert_eq!(reply(&project, true)["decision"], "block");
+}
+
+#[test]
+fn stop_sees_a_subagents_edit_in_another_worktree() {
+    let project = started(NO_EVAL);
+    project.git("worktree add -q ../tree");
+    project.replace("../tree/src/b.py", "2", "eval(y)");
+    let mut payload = edit(&project, "../tree/src/b.py", "2", "eval(y)");
+    payload["agent_id"] = json!("helper");
+    hook(&project, "post-edit", &payload).success();
+    assert_objects(&project, &["tree, src/b.py:2"]);
+}
+
+#[test]
+fn stop_blames_nobody_for_a_pull_request_from_a_fork() {
+    let project = Project::committed(NO_EVAL);
+    let mut fork = project.cloned("");
+    fork.env
+        .push(("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z".into()));
+    fork.replace("src/a.py", "1", "eval(x)");
+    fork.commit("A stranger's work");
+    start(&project);
+    project.git(&format!("fetch -q '{}' main:pr", fork.root().display()));
+    project.git("switch -q pr");
+    assert_objects(&project, &[]);
+}
+
+#[test]
+fn a_new_note_that_is_committed_to_a_branch_is_not_deleted() {
+    let project = Project::committed(NO_EVAL);
+    let note = project.read(NOTE).replace("eval(", "exec(");
+    project.write("docs/decisions/0002-no-exec.md", note);
+    start(&project);
+    project.git("switch -qc adr");
+    project.commit("Forbid exec");
+    project.git("switch -q main");
+    assert_objects(&project, &[]);
+}

@@ -207,3 +207,48 @@ fn pre_commit_judges_what_is_pushed() {
         ["violation src/a.py"]
     );
 }
+
+#[test]
+fn a_commit_is_judged_under_its_own_config() {
+    const CONFIG: &str = ".precedent/config.toml";
+    let project = project();
+    project.write(CONFIG, "exclude = ['src/hidden/']\n");
+    project.write("src/hidden/a.py", "eval(hidden)\n");
+    project.commit("Exclude");
+    project.git("switch -qc topic");
+    project.write(CONFIG, "notes = 'handbook'\nexclude = ['src/old.py']\n");
+    let note = project.read("docs/decisions/no-eval.md");
+    project.write("handbook/no-exec.md", note.replace("eval(", "exec("));
+    project.write("src/a.py", "exec(a)\n");
+    project.commit("Another config");
+    let expected = ["violation src/a.py", "violation src/hidden/a.py"];
+    assert_eq!(findings(&project, ""), expected);
+    project.git("switch -q main");
+    assert_eq!(findings(&project, "--at topic"), expected);
+}
+
+#[test]
+fn the_workspaces_of_a_repository_share_its_hooks() {
+    let project = project();
+    for name in ["a", "b c"] {
+        project.write(&format!("{name}/.precedent/config.toml"), "");
+        project.write_all(&NO_EVAL.replace("/docs", &format!("/{name}/docs")));
+        project.write(&format!("{name}/src/x.py"), "x = 1\n");
+    }
+    project.commit("Two workspaces");
+    assert!(project.text("check --staged").contains("those of a, b c"));
+    for name in ["a", "b c", "a"] {
+        project.text(&format!("-C '{name}' init --client generic --git-hooks"));
+    }
+    let is_refused = |name: &str| {
+        project.write(&format!("{name}/src/x.py"), "eval(x)\n");
+        let is_refused = git(&project, "commit -qam Evaluate").code != 0;
+        project.git("reset -q --hard");
+        is_refused
+    };
+    assert_eq!(["a", "b c"].map(is_refused), [true, true]);
+    project.text("-C a disconnect");
+    assert_eq!(["a", "b c"].map(is_refused), [false, true]);
+    project.text("-C 'b c' disconnect");
+    assert!(!project.path(".git/hooks/pre-commit").exists());
+}

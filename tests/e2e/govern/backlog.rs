@@ -348,3 +348,53 @@ fn a_note_is_edited_in_the_user_s_editor() {
     let shown = project.run_with_input("confirm -i", "e\n").success();
     assert!(shown.contains("1 decision made, 0 left"), "{shown}");
 }
+
+#[test]
+fn a_repaired_anchor_keeps_its_own_baseline_whatever_the_prose_keeps() {
+    let symbols = "symbols: [src/auth.py#validate, src/auth.py#AuthService.refresh]";
+    for is_by_hand in [false, true] {
+        let project = governed(
+            AUTH,
+            symbols,
+            "See `validate()` and `src/auth.py::validate`.",
+        );
+        project.git("mv src/auth.py src/tokens.py");
+        project.commit("Move");
+        if is_by_hand {
+            project.replace(NOTE, symbols, &symbols.replace("auth.py", "tokens.py"));
+        } else {
+            project.text("check --fix");
+            assert!(!project.read(NOTE).contains("auth.py"));
+        }
+        project.commit("Repair");
+        assert_eq!(findings(&project, "check --code needs_review"), [""; 0]);
+    }
+}
+
+#[test]
+fn a_repair_follows_a_file_into_exclusions_and_compared_values() {
+    let header = "applies_to: [src, '!src/api.py']\ninvariants:\n\
+        - {rule: R, forbid_text: login}\n\
+        - {rule: S, same_value: ['src/api.py#/def (l)/', 'src/auth.py#/(l)eeway/']}";
+    let project = governed(AUTH, header, "`src/api.py` is exempt.");
+    project.write("src/web/api.py", project.read("src/api.py"));
+    project.remove("src/api.py");
+    project.commit("Move");
+    project.text("check --fix");
+    assert!(!project.read(NOTE).contains("src/api.py"));
+    check(&project, &[]);
+}
+
+#[test]
+fn citing_a_successor_leaves_no_dead_link() {
+    let project = Project::committed(
+        "//- /docs/adr/0001-cookies.md\n---\nstatus: superseded\nsuperseded_by: ADR-2\n---\n# Cookies\n\
+         //- /docs/adr/0002-tokens.md\n---\nstatus: accepted\n---\n# Tokens\n\
+         //- /a.py\n# See docs/adr/0001-cookies.md\na = 1\n# See /adr/0001-cookies/\nb = 1\n# ADR-001\nc = 1\n",
+    );
+    project.run_with_input("confirm -i", "1\n1\n1\n");
+    assert_eq!(
+        project.read("a.py"),
+        "# See docs/adr/0002-tokens.md\na = 1\n# See /adr/0002-tokens/\nb = 1\n# ADR-002\nc = 1\n"
+    );
+}

@@ -8,6 +8,7 @@ mod doors;
 mod drift;
 mod following;
 mod fuzz;
+mod gates;
 mod histories;
 mod kinds;
 mod languages;

@@ -218,3 +218,38 @@ fn a_wide_change_still_gets_a_short_comment() {
     assert!(comment.lines().count() <= 15, "{comment}");
     assert_has(&comment, "36 more notes");
 }
+
+#[test]
+fn an_invariant_is_quoted_as_its_author_meant_it() {
+    for (header, body, expected) in [
+        (
+            "invariants: ['Only __init__.py and a/*/b/*.py call `charge`.']",
+            "",
+            r"Only \_\_init\_\_.py and a/\*/b/\*.py call `charge`.",
+        ),
+        ("", "## Invariants\n\n- **Never** retry.", "Never retry."),
+    ] {
+        let project = Project::committed(SHOP);
+        let note = format!("---\nsymbols: [charge]\n{header}\n---\n# Retry\n\n{body}\n");
+        project.write(NOTE, note);
+        project.commit("An invariant");
+        project.replace("shop/pay.py", "card.id", "card.number");
+        assert_has(&comment(&project), expected);
+        let mut editor = project.editor();
+        editor.wait_for_index();
+        editor.open("shop/pay.py");
+        assert_has(&editor.hover("shop/pay.py", "charge"), expected);
+    }
+}
+
+#[test]
+fn a_deleted_function_is_not_shown_by_a_line_of_its_namesake() {
+    let fixture = SHOP.replace("[charge]", "[shop/pay.py#charge]");
+    let project = Project::committed(&format!(
+        "{fixture}//- /battery.py\ndef charge(cell):\n    return cell.full\n"
+    ));
+    project.remove("shop/pay.py");
+    project.replace("battery.py", "cell.full", "cell.idempotency.key");
+    let comment = comment(&project);
+    assert!(comment.contains("`shop/pay.py:1` removes"), "{comment}");
+}

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::lines::{Scanner, after_bullet, attribute, indent};
 use super::{Markup, Outline};
 use crate::notes::read::text::{Text, one_line};
-use crate::notes::vocabulary::is_among;
+use crate::text::is_among;
 
 const CODE_DIRECTIVES: &[&str] = &[
     "code",

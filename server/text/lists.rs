@@ -1,0 +1,10 @@
+//! Lists of words that are written as one text, with blanks between them.
+
+pub(crate) fn is_in(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|it| it == word)
+}
+
+/// The same, in any letter case.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    (list.split_ascii_whitespace()).any(|it| it.eq_ignore_ascii_case(word))
+}
