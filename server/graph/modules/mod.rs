@@ -15,7 +15,7 @@ mod tsconfig;
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{FileId, Manifests};
 use crate::files::paths;
@@ -43,6 +43,7 @@ pub(crate) struct Layout {
     pub manifests: Manifests,
     /// The source files, in order.
     paths: Vec<Arc<str>>,
+    by_path: OnceLock<FxHashMap<Arc<str>, FileId>>,
     located: DashMap<(Language, Name), Option<Location>, FxBuildHasher>,
     python_roots: OnceLock<python::Roots>,
     packages: OnceLock<packages::Packages>,
@@ -61,6 +62,7 @@ impl Layout {
         Self {
             manifests,
             paths,
+            by_path: OnceLock::new(),
             located,
             python_roots,
             packages,
@@ -74,10 +76,8 @@ impl Layout {
     }
 
     pub(crate) fn file(&self, path: &str) -> Option<FileId> {
-        self.paths
-            .binary_search_by(|it| (**it).cmp(path))
-            .ok()
-            .map(|index| FileId(index as u32))
+        let number = || self.paths.iter().cloned().zip((0..).map(FileId)).collect();
+        self.by_path.get_or_init(number).get(path).copied()
     }
 
     pub(crate) fn locate(
