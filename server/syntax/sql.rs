@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Definition, FileFacts, Fingerprint, Kind, Language, Name, Scope, Span};
-use crate::text::is_in;
 
 const OBJECTS: &str =
     "table view function procedure trigger index type sequence domain policy schema";
@@ -176,7 +175,7 @@ fn define(
 }
 
 fn is_one_of(words: &str, token: &Token) -> bool {
-    is_in(words, &token.text)
+    words.split(' ').any(|it| it == token.text)
 }
 
 fn fingerprint(tokens: &[Token]) -> Fingerprint {

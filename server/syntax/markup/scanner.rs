@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::writer::Writer;
 use super::{Html, Markup, Regions, Rewrite};
-use crate::text::is_in;
 
 const VOID_ELEMENTS: &str = "area base br col embed hr img input link meta source track wbr";
 
@@ -90,7 +89,7 @@ impl<'a> Scanner<'a> {
             let outer = self.depth;
             let is_closed = self.attributes(Some(html));
             self.elements.push((name, self.depth.saturating_sub(outer)));
-            if is_closed || is_in(VOID_ELEMENTS, name) {
+            if is_closed || VOID_ELEMENTS.split(' ').any(|it| it == name) {
                 self.close_element(name);
             }
         }

@@ -142,9 +142,12 @@ scenario("frontmatter suggests as one types, and replaces the whole word", async
   await code.suggestion("blocking").click();
   await code.line(/severity:.blocking$/).waitFor();
 
-  await code.goTo(2, 12);
-  await page.keyboard.press("Control+Space");
-  await code.suggestion("proposed").click();
+  // A key is lost if the quick input has not yet given the focus back.
+  await eventually(async () => {
+    await code.goTo(2, 12);
+    await page.keyboard.press("Control+Space");
+    await code.suggestion("proposed").click({ timeout: 5000 });
+  });
   await code.line(/^status:.proposed$/).waitFor();
 });
 

@@ -110,6 +110,7 @@ export class Workbench {
 
   async goTo(line, column) {
     await this.pick(`:${line}:${column}`, `line ${line}`);
+    await this.page.locator(".editor-group-container.active .monaco-editor.focused").waitFor();
   }
 
   activeTab(title) {
