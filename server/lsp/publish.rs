@@ -83,6 +83,8 @@ pub(super) fn start(server: &Server, workspace: &Arc<OpenWorkspace>) -> Publishi
 }
 
 pub(super) async fn send_status(server: &Server) {
+    // Each workspace sends the status of all, and an older one must not arrive last.
+    let _turn = server.status_turn.lock().await;
     if server.abilities().wants_status()
         && let Ok(status) = server.status(serde_json::Value::Null).await
     {

@@ -29,6 +29,7 @@ pub(super) struct State {
     /// Where the diffs go that are shown as files; made when first needed.
     pub scratch: Mutex<Option<tempfile::TempDir>>,
     pub shown: super::publish::Shown,
+    pub status_turn: tokio::sync::Mutex<()>,
     abilities: OnceLock<Arc<Abilities>>,
     settings: Mutex<Arc<Settings>>,
     /// The folders of `initialize`, which are opened at `initialized`.
@@ -54,6 +55,7 @@ impl Server {
             session: Mutex::default(),
             scratch: Mutex::default(),
             shown: Default::default(),
+            status_turn: Default::default(),
             abilities: OnceLock::new(),
             settings: Mutex::default(),
             first_folders: Mutex::default(),

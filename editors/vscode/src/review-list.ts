@@ -44,6 +44,17 @@ export class ReviewList implements vscode.TreeDataProvider<ReviewedPlace>, vscod
     await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
   }
 
+  /** The view would keep the place that the last review was scrolled to. */
+  async scrollToTop(): Promise<void> {
+    const [first] = this.places;
+    if (first && this.isVisible) await this.view.reveal(first, { select: false });
+  }
+
+  /** VS Code reveals a row only if it can ask this. */
+  getParent(): undefined {
+    return undefined;
+  }
+
   getChildren(): ReviewedPlace[] {
     return this.places;
   }

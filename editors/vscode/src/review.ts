@@ -46,6 +46,7 @@ export class Reviews implements vscode.Disposable {
     const done = this.refresh(scope);
     this.report.reveal();
     await Promise.all([this.list.reveal(), done]);
+    await this.list.scrollToTop();
   }
 
   /** Opens a place where it does not cover the report. */

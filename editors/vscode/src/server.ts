@@ -17,6 +17,7 @@ export class Server {
   readonly onDidChange = this.changed.event;
   binary?: Binary;
   private current?: LanguageClient;
+  private health?: Health;
   private lastTurn = Promise.resolve();
 
   constructor(private readonly extensionPath: string) {}
@@ -86,8 +87,10 @@ export class Server {
     if (state === State.Starting) {
       this.publish({ state: "starting" });
     } else if (state === State.Running) {
+      const before = this.health;
       client.sendRequest(statusRequest, {}).then(
-        (status) => this.publish({ state: "running", status }),
+        // A notification may have overtaken the answer.
+        (status) => this.health === before && this.publish({ state: "running", status }),
         (error: Error) => this.log.warn(error.message),
       );
     } else {
@@ -102,6 +105,7 @@ export class Server {
   }
 
   private publish(health: Health): void {
+    this.health = health;
     for (const state of ["running", "failed"]) {
       vscode.commands.executeCommand("setContext", `precedent.${state}`, health.state === state);
     }

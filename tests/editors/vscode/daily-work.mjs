@@ -142,11 +142,10 @@ scenario("frontmatter suggests as one types, and replaces the whole word", async
   await code.suggestion("blocking").click();
   await code.line(/severity:.blocking$/).waitFor();
 
-  // A key is lost if the quick input has not yet given the focus back.
+  await code.goTo(2, 12);
   await eventually(async () => {
-    await code.goTo(2, 12);
     await page.keyboard.press("Control+Space");
-    await code.suggestion("proposed").click({ timeout: 5000 });
+    await code.suggestion("proposed").click({ timeout: 10_000 });
   });
   await code.line(/^status:.proposed$/).waitFor();
 });

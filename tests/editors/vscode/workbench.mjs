@@ -110,7 +110,9 @@ export class Workbench {
 
   async goTo(line, column) {
     await this.pick(`:${line}:${column}`, `line ${line}`);
-    await this.page.locator(".editor-group-container.active .monaco-editor.focused").waitFor();
+    // The editor regains the focus in steps, of which a late one closes any suggestions.
+    await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+    await this.page.waitForTimeout(500);
   }
 
   activeTab(title) {
