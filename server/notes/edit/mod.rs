@@ -23,7 +23,7 @@ pub(crate) use self::place::{require_plain_id, slug};
 pub use self::recur::RootCause;
 use super::layout::Home;
 use super::read::text::{Text, squash};
-use super::read::{self, frontmatter};
+use super::read::{self, frontmatter, items_of};
 use super::{Format, Note, NoteSet, Status};
 
 /// One note while it is being changed, always as its text now reads.
@@ -90,6 +90,21 @@ impl Draft {
             self.add_listed_invariant(item)
         } else {
             self.add_in_line(&key, item)
+        }
+    }
+
+    /// Writes `a, b` in the frontmatter as the list that it is read as, so that it has items to edit.
+    pub fn spell_out_list(&mut self, key: &str) -> Result<()> {
+        let key = self.own_key(key);
+        let written = self.note.field(&key).and_then(|it| it.value.as_str());
+        let items: Vec<_> = written
+            .into_iter()
+            .flat_map(items_of)
+            .map(Value::from)
+            .collect();
+        match items.len() > 1 && self.is_in_frontmatter(&key)? {
+            true => self.put(&key, &items.into()),
+            false => Ok(()),
         }
     }
 

@@ -1,7 +1,10 @@
 //! Splices in the prose: sections, listed invariants and dated corrections.
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, bail, ensure};
 use jiff::civil::Date;
+use regex::Regex;
 use serde_json::Value;
 
 use super::{Draft, Splice};
@@ -61,7 +64,7 @@ impl Draft {
             return self.splice(Splice(field.value_span.range(), text.to_owned()));
         }
         let body = self.note.section_named(heading)?.body.range();
-        let old = &self.note.text[body.clone()];
+        let old = without_definitions(&self.note.text[body.clone()]);
         match old.find(|it: char| !it.is_whitespace()) {
             Some(first) => {
                 let start = body.start + old[..first].rfind('\n').map_or(0, |at| at + 1);
@@ -69,6 +72,10 @@ impl Draft {
                     start..body.start + old.trim_end().len(),
                     self.translated(text).trim_end().to_owned(),
                 ))
+            }
+            None if old.len() < body.len() => {
+                let text = format!("\n{}\n", self.translated(text).trim_end());
+                self.splice(Splice(body.start..body.start, text))
             }
             None => self.append(Some(heading), text),
         }
@@ -132,6 +139,18 @@ impl Draft {
             .map(|section| section.heading.value.clone());
         self.append(Some(heading.as_deref().unwrap_or("Status")), paragraph)
     }
+}
+
+/// A section without the link targets and footnotes at its end, which serve the whole page.
+fn without_definitions(section: &str) -> &str {
+    static LAST_DEFINITIONS: LazyLock<Regex> = LazyLock::new(|| {
+        let definition = r"(?:\[[^\]\n]+\]:|\.\. (?:_.+:|\[.+\])).*\n?";
+        let continuation = r"(?:[ \t].*\n?|\r?\n)";
+        Regex::new(&format!(r"(?m)^(?:{definition}{continuation}*)+\z")).expect("valid")
+    });
+    LAST_DEFINITIONS
+        .find(section)
+        .map_or(section, |it| &section[..it.start()])
 }
 
 fn is_bullet(line: &str) -> bool {

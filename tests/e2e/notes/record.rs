@@ -583,3 +583,60 @@ fixes:: [[inc-1]]",
             .contains("has no link")
     );
 }
+
+#[test]
+fn replacing_a_section_keeps_the_pages_link_targets_and_footnotes() {
+    const PATH: &str = "docs/decisions/0001-a.md";
+    let definitions = "[rfc]: https://example.com/rfc\n[^1]: Measured\n    in May.\n";
+    let page = |last: &str| {
+        format!("# A\n\n## Context\n\nSee [it][rfc][^1].\n\n## Consequences\n\n{last}{definitions}")
+    };
+    for (old, line_end) in [("Old.\n\n", "\n"), ("Old.\n\n", "\r\n"), ("", "\n")] {
+        let project = Project::new(CODE);
+        project.write(PATH, page(old).replace('\n', line_end));
+        project.text("note replace adr-1 New. --section Consequences");
+        assert_eq!(project.read(PATH), page("New.\n\n").replace('\n', line_end));
+    }
+}
+
+#[test]
+fn a_list_is_edited_by_the_items_that_it_is_read_as() {
+    const PATH: &str = "docs/decisions/0001-a.md";
+    let project = Project::new(CODE);
+    project.write(PATH, "---\nsymbols: charge, refund\ntags: a, b\n---\n# A\n");
+    for change in [
+        "symbols charge --remove",
+        "tags c,d --add",
+        "tags a,d --remove",
+        "symbols pay.py:1 --add",
+        "symbols pay.py:1 --remove",
+    ] {
+        project.text(&format!("note set adr-1 {change}"));
+    }
+    assert_eq!(
+        project.read(PATH),
+        "---\nsymbols: [refund]\ntags: [b, c]\n---\n# A\n"
+    );
+}
+
+#[test]
+fn a_change_that_would_not_do_what_it_says_is_refused() {
+    let project = Project::new(CODE);
+    for title in ["A", "B", "C"] {
+        project.text(&format!("note new {title} --status accepted"));
+    }
+    project.text("note set adr-3 supersedes adr-1");
+    project.git("init -q -b main");
+    project.commit("Start");
+    for (change, cause) in [
+        ("supersedes adr-1 --remove", "says that it is superseded"),
+        ("supersedes adr-2", "--add"),
+    ] {
+        let error = project.error(&format!("note set adr-3 {change}"));
+        assert!(error.contains(cause), "{error}");
+    }
+    let call = json!({"action": "append", "note": "adr-2", "text": "Hi", "symbols": ["refund"], "title": ""});
+    let error = project.mcp().try_call("record", call).unwrap_err();
+    assert!(error.contains("does not take symbols;"), "{error}");
+    assert_eq!(project.git("status --short"), "");
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::notes::Note;
 use crate::notes::vocabulary::{SUPERSEDED_BY, SUPERSEDES};
@@ -43,6 +43,30 @@ pub(super) fn link(
     let new = transaction.edit(&new.key, |draft, notes| draft.link(notes, SUPERSEDES, old))?;
     retire_predecessors(transaction, &new)?;
     transaction.notes.named(&from.key).cloned()
+}
+
+/// Refuses while a superseded note says so itself, since it would stay retired.
+pub(super) fn unlink(
+    transaction: &mut Transaction,
+    from: &str,
+    relation: &str,
+    to: &str,
+) -> Result<Arc<Note>> {
+    let note = transaction.edit(from, |draft, notes| draft.unlink(notes, relation, to))?;
+    let notes = &transaction.notes;
+    let target = notes.resolve(to, &note.path).found();
+    let other_side = notes.backlinks(&note).find(|it| {
+        target.is_some_and(|target| target.key == it.from.key) && it.relation.name == SUPERSEDED_BY
+    });
+    if let Some(other) = other_side.filter(|_| relation == SUPERSEDES) {
+        bail!(
+            "not changed, as {}:{} says that it is superseded by {}\n  help: first take that out, and give it another status",
+            other.from.path,
+            other.relation.target.line,
+            note.id
+        );
+    }
+    Ok(note)
 }
 
 /// Writes the other side of `supersedes`, once the note is more than a proposal.

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::civil::Date;
 use serde_json::Value;
 
-use super::link::{link, retire_predecessors};
-use crate::notes::edit::require_plain_id;
+use super::link::{link, retire_predecessors, unlink};
+use crate::notes::edit::{Draft, require_plain_id};
 use crate::notes::vocabulary::{NOTE_KEYS, known_inverse, relation_name};
 use crate::notes::{Format, Kind, Note, Severity, Status, today};
 use crate::transaction::Transaction;
@@ -55,8 +55,12 @@ impl SetKey {
             return self.stage_links(transaction, &relation_name(&key));
         }
         let note = transaction.edit(&self.note, |draft, _| {
+            if (self.add || self.remove) && key != "invariants" && LIST_KEYS.contains(&&*key) {
+                draft.spell_out_list(&key)?;
+            }
             if self.remove {
-                return (self.value.iter()).try_for_each(|item| draft.remove(&key, item));
+                let mut typed = self.value.iter();
+                return typed.try_for_each(|it| remove(snapshot, draft, &key, it));
             }
             match value_of(snapshot, draft.note(), &key, &self.value)? {
                 Value::Array(items) if self.add => {
@@ -78,16 +82,41 @@ impl SetKey {
 
     fn stage_links(&self, transaction: &mut Transaction, relation: &str) -> Result<Arc<Note>> {
         let mut note = transaction.notes.named(&self.note)?.clone();
+        let key_of = |name: &str| {
+            let found = transaction.notes.resolve(name, &note.path).found();
+            found.map_or(name, |it| &it.key).to_owned()
+        };
+        let listed: Vec<_> = self.value.iter().map(|it| key_of(it)).collect();
+        let other = (note.edges())
+            .find(|it| it.name == relation && !listed.contains(&key_of(&it.target.value)));
+        if let Some(other) = other.filter(|_| !self.add && !self.remove) {
+            bail!(
+                "{}: already has `{relation} {}`\n  help: add to that with --add, or first take it out with --remove",
+                note.path,
+                other.target.value
+            );
+        }
         for target in &self.value {
             note = match self.remove {
-                true => transaction.edit(&note.key, |draft, notes| {
-                    draft.unlink(notes, relation, target)
-                })?,
+                true => unlink(transaction, &note.key, relation, target)?,
                 false => link(transaction, &note.key, relation, target)?,
             };
         }
         Ok(note)
     }
+}
+
+/// An item as it stands in the note, or else as it would have been added.
+fn remove(snapshot: &Snapshot, draft: &mut Draft, key: &str, typed: &String) -> Result<()> {
+    draft.remove(key, typed).or_else(|error| {
+        match value_of(snapshot, draft.note(), key, std::slice::from_ref(typed)) {
+            Ok(Value::Array(items)) if items.iter().all(Value::is_string) => {
+                let mut items = items.iter().filter_map(Value::as_str);
+                items.try_for_each(|it| draft.remove(key, it))
+            }
+            _ => Err(error),
+        }
+    })
 }
 
 /// One of our keys in our spelling, or any other as it was typed.

@@ -44,7 +44,7 @@ pub(crate) struct Record {
     why_fixes_failed: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     #[default]
@@ -66,8 +66,51 @@ impl Question for Record {
 }
 
 impl Record {
+    /// The arguments that are given, and that the action would pass over. Some clients send all, empty.
+    fn unused(&self) -> Vec<&'static str> {
+        use Action::{Append, Link, New, Recur, Replace, Set};
+        let has = |text: &Option<String>| text.as_ref().is_some_and(|it| !it.is_empty());
+        #[rustfmt::skip] // A table.
+        let arguments: [(&str, bool, &[Action]); 22] = [
+            ("title", has(&self.title), &[New]),
+            ("kind", has(&self.kind), &[New]),
+            ("status", has(&self.status), &[New]),
+            ("summary", has(&self.summary), &[New]),
+            ("text", has(&self.text), &[New, Append, Replace, Recur]),
+            ("symbols", !self.symbols.is_empty(), &[New]),
+            ("applies_to", !self.applies_to.is_empty(), &[New]),
+            ("invariants", !self.invariants.is_empty(), &[New]),
+            ("enforcement", has(&self.enforcement), &[New]),
+            ("tags", !self.tags.is_empty(), &[New]),
+            ("supersedes", !self.supersedes.is_empty(), &[New]),
+            ("key", has(&self.key), &[Set]),
+            ("value", !self.value.is_empty(), &[Set]),
+            ("add", self.add, &[Set]),
+            ("remove", self.remove, &[Set]),
+            ("section", has(&self.section), &[Append, Replace]),
+            ("correction", self.correction, &[Append]),
+            ("relation", has(&self.relation), &[Link]),
+            ("target", has(&self.target), &[Link]),
+            ("source_of_truth", has(&self.source_of_truth), &[Recur]),
+            ("broken_invariant", has(&self.broken_invariant), &[Recur]),
+            ("why_fixes_failed", has(&self.why_fixes_failed), &[Recur]),
+        ];
+        let given = arguments.into_iter().filter(|it| it.1);
+        let unused = given.filter(|it| !it.2.contains(&self.action));
+        unused.map(|it| it.0).collect()
+    }
+
     fn change(self) -> Result<Change> {
-        let action = format!("{:?}", self.action).to_lowercase();
+        let (action, unused) = (format!("{:?}", self.action).to_lowercase(), self.unused());
+        ensure!(
+            unused.is_empty(),
+            "the action `{action}` does not take {}; nothing was written",
+            unused.join(", ")
+        );
+        ensure!(
+            !(self.add && self.remove),
+            "give `add` or `remove`, not both"
+        );
         let required = |name: &str, value: Option<String>| {
             value.with_context(|| format!("the action `{action}` needs `{name}`"))
         };
