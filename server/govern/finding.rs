@@ -45,6 +45,9 @@ pub(crate) struct Finding {
     /// The text that it is about, by which it is known again after lines have moved.
     #[serde(skip)]
     pub matched: String,
+    /// It is about something that is missing, so `matched` is the rule's text, and no code.
+    #[serde(skip)]
+    pub is_omission: bool,
 }
 
 /// What kind of finding it is: the same word in JSON, SARIF and LSP diagnostics.
@@ -126,6 +129,7 @@ impl Finding {
             related: Vec::new(),
             standing: false,
             matched: String::new(),
+            is_omission: false,
         }
     }
 

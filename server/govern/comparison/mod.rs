@@ -3,22 +3,22 @@
 mod drift;
 mod hidden;
 mod notes;
+mod pairing;
 mod relaxations;
 mod shared;
 mod verdict;
 mod weakening;
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::relaxations::{Relaxation, RelaxationKind};
 pub(crate) use self::verdict::Verdict;
 use super::catalog::NoteRule;
 use super::rules::Reads;
-use super::{Code, Finding, Governance, record_path};
-use crate::files::{Change, paths};
+use super::{Finding, Governance, record_path};
+use crate::files::Change;
 use crate::notes::{Note, is_page};
-use crate::revision::{Diff, FileChange, Location};
+use crate::revision::{Diff, FileChange};
 
 pub(crate) struct DiffCheck<'a> {
     pub diff: &'a Diff,
@@ -82,76 +82,5 @@ impl DiffCheck<'_> {
         touched
             .iter()
             .any(|it| has_left(it) || it.paths().any(|path| is_ours(path)))
-    }
-
-    /// Leaves out what `find` gives for the old revision. Findings are matched by code, note, symbol
-    /// and matched text, never by line. Each old one accounts for one new one, and may have moved
-    /// only if its symbol or file has gone, and a violation only to where that code went.
-    fn not_among(
-        &self,
-        mut new: Vec<Finding>,
-        find: impl FnOnce(&Governance) -> Vec<Finding>,
-    ) -> Result<Vec<Finding>> {
-        // Most changes leave no finding where they could have caused one, and need no old index.
-        if new.is_empty() {
-            return Ok(new);
-        }
-        let base = (self.old)()?;
-        let old = find(base);
-        let identity = |view: &Governance, it: &Finding| {
-            // A numbered record keeps its label when its file is renamed.
-            let note = it
-                .note_key
-                .as_ref()
-                .and_then(|key| view.current.notes.get(key));
-            (
-                it.code,
-                note.map(|it| it.label()).or_else(|| it.note.clone()),
-                it.matched.split_whitespace().collect::<String>(),
-            )
-        };
-        let mut by_identity: FxHashMap<_, Vec<Finding>> = FxHashMap::default();
-        for finding in old {
-            by_identity
-                .entry(identity(base, &finding))
-                .or_default()
-                .push(finding);
-        }
-        let is_here =
-            |old: &Finding, new: &Finding| old.path == new.path && old.symbol == new.symbol;
-        let moves = self.moves()?;
-        let has_moved = |old: &Finding, new: &Finding| {
-            // All violations of a requirement look alike, wherever they are.
-            let may_be_there = old.code != Code::Violation
-                || paths::file_name(&old.path) == paths::file_name(&new.path)
-                || (old.symbol.is_some() && old.symbol == new.symbol)
-                || moves.contains(&(&*old.path, &*new.path));
-            may_be_there
-                && !self.new.current.has(&Location {
-                    path: old.path.clone(),
-                    name: old.symbol.clone(),
-                })
-        };
-        for is_same in [&is_here as &dyn Fn(&Finding, &Finding) -> bool, &has_moved] {
-            new.retain(|finding| {
-                let Some(olds) = by_identity.get_mut(&identity(self.new, finding)) else {
-                    return true;
-                };
-                let at = olds.iter().position(|old| is_same(old, finding));
-                at.map(|at| olds.swap_remove(at)).is_none()
-            });
-        }
-        Ok(new)
-    }
-
-    /// From which file to which a whole file, or some symbol, has moved.
-    fn moves(&self) -> Result<FxHashSet<(&str, &str)>> {
-        let mut moves = FxHashSet::default();
-        for file in self.diff.files()? {
-            let symbols = file.symbols.iter().filter_map(|it| it.old.as_ref());
-            let origins = symbols.map(|it| &it.path).chain(&file.old_path);
-            moves.extend(origins.map(|it| (&**it, &*file.path)));
-        }
-        Ok(moves)
     }
 }

@@ -210,12 +210,13 @@ impl Rules {
         let lacks = |&span: &Span| places(span).is_some_and(|it| it.is_empty());
         let omission = |region: Region| {
             let what = format!("has nothing that matches {}", quoted(required));
-            let violation = match region.symbol {
+            let mut violation = match region.symbol {
                 Some((name, span)) => {
                     self.violation(rule, file, span, &format!("`{name}` {what}"), required)
                 }
                 None => self.file_violation(rule, file, &what, required),
             };
+            violation.finding.is_omission = true;
             violation.advising("add it")
         };
         let regions = self.regions(rule, file).into_iter();
@@ -234,6 +235,7 @@ impl Rules {
     ) -> Violation {
         let mut violation = self.violation(rule, file, Span::default(), what, matched);
         violation.finding.symbol = None;
+        violation.finding.is_omission = true;
         violation.lines = 1..=u32::MAX;
         violation
     }

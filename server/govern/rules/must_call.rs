@@ -49,10 +49,9 @@ impl Rules {
         };
         let stands_alone = |&&it: &&SymbolId| {
             let symbol = graph.symbol(it);
-            let mut inside = (symbol.facts.references.iter())
-                .filter(|reference| symbol.definition.span.contains(reference.span));
+            let mut used = graph.edges_from(it).into_iter().map(|edge| edge.to);
             !symbol.definition.modifiers.has(Modifiers::DECLARATION)
-                && !inside.any(|reference| reference.name == symbol.definition.name)
+                && !used.any(|other| other != it && parts.contains(&other))
         };
         let alone = (parts.iter().all(is_overload))
             .then(|| parts.iter().filter(stands_alone).map(|&it| vec![it]));
@@ -89,6 +88,7 @@ impl Rules {
             &what,
             &required.value,
         );
+        violation.finding.is_omission = true;
         violation.lines = subject.facts.line(subject.definition.span.start)..=subject.line();
         Some(match is_open {
             true => violation.undetermined(NAME_THE_TYPE),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{CheckedFile, Checker, NAME_THE_TYPE, Reads, Rules, Violation};
 use crate::files::paths;
 use crate::govern::catalog::NoteRule;
@@ -58,19 +60,26 @@ impl Rules {
             .iter()
             .any(|&it| graph.symbol(it).kind() == Kind::Constructor);
         let mut calls = self.calls_by_any_spelling(file, checked);
+        let methods = self.with_members(&guarded);
+        let (overriders, bases) = self.kin_of(&methods);
+        let is_named = |called: SymbolId| {
+            let builds = || (graph.constructors(called).iter()).any(|it| guarded.contains(it));
+            is_guarded(called) || overriders.contains(&called) || (guards_constructor && builds())
+        };
+        let is_kin = |it: SymbolId| overriders.contains(&it);
         calls.retain(|edge| {
-            let builds = || {
-                graph
-                    .constructors(edge.to)
-                    .iter()
-                    .any(|it| guarded.contains(it))
-            };
-            (is_guarded(edge.to) || (guards_constructor && builds())) && !may_call(edge.from)
+            (is_named(edge.to) || bases.contains_key(&edge.to))
+                && !may_call(edge.from)
+                && !edge.from.is_some_and(is_kin)
         });
         calls.dedup_by_key(|edge| edge.span);
 
         let mut violations = Vec::new();
-        for edge in calls {
+        for mut edge in calls {
+            // A call through an interface may run another implementation.
+            if !is_named(edge.to) {
+                (edge.to, edge.confidence) = (bases[&edge.to], Confidence::Likely);
+            }
             let name = graph.symbol(edge.to).qualified_name();
             violations.push(match edge.confidence {
                 Confidence::Exact => {
@@ -87,7 +96,7 @@ impl Rules {
                     .undetermined(NAME_THE_TYPE),
             });
         }
-        let mut names: Vec<_> = guarded
+        let mut names: Vec<_> = methods
             .iter()
             .map(|&it| graph.symbol(it))
             .map(|it| (it.name(), it.qualified_name()))
@@ -177,16 +186,13 @@ impl Rules {
     /// The files that may call what a rule guards.
     fn calling_files(&self, rule: &NoteRule) -> Vec<Arc<str>> {
         let graph = &self.current.graph;
-        let mut guarded = self.guarded(rule);
+        let mut guarded = self.with_members(&self.guarded(rule));
         let by_name: Vec<_> = guarded
             .iter()
             .flat_map(|&it| graph.files_mentioning(graph.symbol(it).name()))
             .collect();
-        let types = guarded
-            .clone()
-            .into_iter()
-            .filter(|&it| graph.symbol(it).kind().is_type());
-        guarded.extend(types.flat_map(|it| graph.members(it)));
+        let (overriders, bases) = self.kin_of(&guarded);
+        guarded.extend(overriders.into_iter().chain(bases.into_keys()));
         let edges = graph.edges_to_each(&guarded).concat();
         let aliases = edges
             .iter()
@@ -199,6 +205,26 @@ impl Rules {
             .map(|edge| edge.file)
             .chain(by_name);
         files.map(|it| graph.source_file(it).path.clone()).collect()
+    }
+
+    fn with_members(&self, symbols: &[SymbolId]) -> Vec<SymbolId> {
+        let graph = &self.current.graph;
+        let types = (symbols.iter()).filter(|&&it| graph.symbol(it).kind().is_type());
+        let members = types.flat_map(|&it| graph.members(it));
+        symbols.iter().copied().chain(members).collect()
+    }
+
+    /// What overrides these methods, and what they override, each with one that does.
+    fn kin_of(&self, methods: &[SymbolId]) -> (Vec<SymbolId>, FxHashMap<SymbolId, SymbolId>) {
+        let graph = &self.current.graph;
+        let bases = |&method: &SymbolId| {
+            let bases = graph.overridden(method).into_iter();
+            bases.map(move |it| (it, method))
+        };
+        (
+            (methods.iter().flat_map(|&it| graph.overriders(it))).collect(),
+            methods.iter().flat_map(bases).collect(),
+        )
     }
 
     pub(super) fn guarded(&self, rule: &NoteRule) -> Vec<SymbolId> {

@@ -62,6 +62,94 @@ fn deleting_an_old_violator_excuses_no_unrelated_new_one() {
 }
 
 #[test]
+fn a_common_name_carries_no_omission_over_to_other_code() {
+    let project = ruled(
+        "//- /src/old/route.ts\nexport function GET() {}",
+        "src",
+        "require_text: auth",
+    );
+    project.remove("src/old/route.ts");
+    project.write(
+        "src/admin/route.ts",
+        "export async function DELETE(request) {\n  await users.drop(request.id);\n}\n",
+    );
+    assert_fails(&project, "violation src/admin/route.ts:1");
+}
+
+#[test]
+fn an_old_violation_stays_old_through_a_refactoring() {
+    const STAYS: &str = "def stays():\n    return [it for it in range(100) if it % 7 == 3]\n";
+    const GETS: &str = "import requests\ndef get(url):\n    answer = requests.get(url)\n    return answer.json()\n";
+    for (keys, before, after) in [
+        (
+            "forbid_pattern: eval($A)",
+            format!(
+                "//- /src/a.py\nclass A:\n    def run(self, x):\n        return eval(x)\n{STAYS}"
+            ),
+            format!("//- /src/a.py\n{STAYS}//- /src/b.py\ndef run(x):\n    return eval(x)"),
+        ),
+        (
+            "forbid_import: requests",
+            format!("//- /src/a.py\n{GETS}{STAYS}"),
+            format!("//- /src/a.py\n{STAYS}//- /src/web.py\n{GETS}"),
+        ),
+        (
+            "layers: [src/ui, src/core]",
+            format!("//- /src/ui/a.py\n{STAYS}//- /src/core/b.py\nfrom src.ui.a import stays"),
+            format!(
+                "//- /src/ui/view.py\n{STAYS}//- /src/core/b.py\nfrom src.ui.view import stays"
+            ),
+        ),
+    ] {
+        let project = ruled(&before, "src", keys);
+        project.git("rm -qr src");
+        project.write_all(&after);
+        project.git("add -A");
+        assert_eq!(failures(&project, "").len(), 1, "{keys}");
+        assert_eq!(failures(&project, "--staged"), [""; 0], "{keys}");
+    }
+}
+
+#[test]
+fn a_guarded_method_is_not_reached_unseen_through_its_kin() {
+    let code = "//- /src/Repo.java\ninterface Repo { void purge(); }\n\
+        //- /src/Pg.java\nclass Pg implements Repo { public void purge() {} }\n\
+        //- /src/Admin.java\nclass Admin { void a(Pg it) { it.purge(); } }\n\
+        //- /src/Web.java\nclass Web { void a(Repo it) { it.purge(); } }";
+    for (guarded, allowed, expected) in [
+        (
+            "Pg.purge",
+            "Admin",
+            "info undetermined src/Web.java:1 Web.a",
+        ),
+        (
+            "Repo.purge",
+            "Web",
+            "warning violation src/Admin.java:1 Admin.a",
+        ),
+    ] {
+        let header =
+            format!("symbols: [{guarded}]\ninvariants:\n- {{rule: R, only_called_by: {allowed}}}");
+        check(&governed(code, &header, ""), &[expected]);
+    }
+    let code =
+        "//- /v.py\nclass Vault:\n    def open(self): ...\n//- /w.py\ndef f(v):\n    v.open()";
+    let header = "symbols: [Vault]\ninvariants:\n- {rule: R, only_called_by: v.py}";
+    check(&governed(code, header, ""), &["info undetermined w.py:2 f"]);
+}
+
+#[test]
+fn an_overload_hands_over_only_to_its_own_kin() {
+    let code = "//- /Audit.java\nclass Audit { static void log() {} }\n\
+        //- /Repo.java\nclass Repo { void save(Object it) {} }\n\
+        //- /Service.java\nclass Service {\n  Repo repo;\n  void save(String it) { Audit.log(); }\n  \
+        void save(int it) { repo.save(it); }\n  void save() { save(\"\"); }\n}";
+    let header = "symbols: [Service.save]\ninvariants:\n- {rule: R, must_call: Audit.log}";
+    let project = governed(code, header, "");
+    assert_eq!(failures(&project, ""), ["violation Service.java:4"]);
+}
+
+#[test]
 fn a_glob_leads_into_a_nested_workspace() {
     let code = "//- /packages/a/src/a.js\nlet a\n//- /packages/b/.precedent/config.toml\n\
         //- /packages/b/src/b.js\neval(b)";
