@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from harness.report import Row, bounded
 from harness.tools import Precedent
 
 PRE_EDIT = ("hook", "pre-edit")
+SECONDS_TO_SETTLE = 2  # until the server watches the files, it looks at them all before each answer
 
 
 def agent_waits(bench: Bench) -> Iterator[Row]:
@@ -43,8 +45,10 @@ def agent_waits(bench: Bench) -> Iterator[Row]:
     yield from hook_waits(bench, precedent)
 
     with bench.precedent(bench.main.with_notes(MANY_NOTES)).mcp() as session:
-        recall = bench.median_ms(lambda number: session.time("recall", {"query": reworded(subject, number)}))
-    yield bounded(f"{name} with {MANY_NOTES:,} notes: MCP `recall`", recall, "ms", "at most", 10)
+        for when in ("as the server starts", "later"):
+            recall = bench.median_ms(lambda number: session.time("recall", {"query": reworded(subject, number)}))
+            yield bounded(f"{name} with {MANY_NOTES:,} notes: MCP `recall`, {when}", recall, "ms", "at most", 10)
+            time.sleep(SECONDS_TO_SETTLE)
 
 
 def warm_hook(precedent: Precedent, subject: Subject, conversation: int) -> float:

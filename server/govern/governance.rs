@@ -240,6 +240,7 @@ impl Governance {
     ) -> Vec<Finding> {
         files.sort_unstable();
         files.dedup();
+        self.rules.prepare(&files, is_wanted);
         let in_file = |path: Arc<str>| {
             cancel::check();
             let citations = self

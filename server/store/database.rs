@@ -45,11 +45,18 @@ impl Database {
     }
 
     pub(crate) fn get(&mut self, key: Key) -> Option<Vec<u8>> {
-        self.attempt(|connection| {
-            let mut select =
-                connection.prepare_cached("SELECT value FROM entries WHERE key = ?")?;
-            select.query_row([key.0], |row| row.get(0)).optional()
-        })?
+        self.attempt(|connection| select(connection, key))?
+    }
+
+    pub(crate) fn get_all(&mut self, keys: &[Key]) -> FxHashMap<Key, Vec<u8>> {
+        let values = self.attempt(|connection| {
+            let (transaction, mut values) = (connection.transaction()?, FxHashMap::default());
+            for &key in keys {
+                values.extend(select(&transaction, key)?.map(|it| (key, it)));
+            }
+            Ok(values)
+        });
+        values.unwrap_or_default()
     }
 
     pub(crate) fn put_all(&mut self, values: &FxHashMap<Key, Vec<u8>>) {
@@ -140,6 +147,11 @@ impl Database {
         }
         Ok(connection)
     }
+}
+
+fn select(connection: &Connection, key: Key) -> rusqlite::Result<Option<Vec<u8>>> {
+    let mut select = connection.prepare_cached("SELECT value FROM entries WHERE key = ?")?;
+    select.query_row([key.0], |row| row.get(0)).optional()
 }
 
 /// Whether the file itself is bad, as opposed to busy, unwritable or on a full disk.

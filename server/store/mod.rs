@@ -45,6 +45,8 @@ impl Key {
 pub(crate) struct Store {
     database: Mutex<Database>,
     unwritten: Mutex<Batch>,
+    /// Each is handed out once.
+    fetched: Mutex<FxHashMap<Key, Vec<u8>>>,
 }
 
 #[derive(Default)]
@@ -60,16 +62,24 @@ impl Store {
         Self {
             database: Mutex::new(database),
             unwritten: Mutex::default(),
+            fetched: Mutex::default(),
         }
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
         let unwritten = self.unwritten.lock().values.get(&key).cloned();
-        let sealed = unwritten.or_else(|| self.database.lock().get(key))?;
+        let at_hand = unwritten.or_else(|| self.fetched.lock().remove(&key));
+        let sealed = at_hand.or_else(|| self.database.lock().get(key))?;
         // SQLite notices damage to its own structure, but not to the values in it.
         let (bytes, checksum) = sealed.split_last_chunk()?;
         (xxh3_64(bytes) == u64::from_le_bytes(*checksum))
             .then(|| postcard::from_bytes(bytes).ok())?
+    }
+
+    /// Reads at once what is about to be asked for. Locking the file takes most of a single read's time.
+    pub(crate) fn prefetch(&self, keys: &[Key]) {
+        let values = self.database.lock().get_all(keys);
+        *self.fetched.lock() = values;
     }
 
     /// Remembers `value`, which reaches the disk with its batch or at [`Store::flush`].

@@ -66,7 +66,7 @@ use self::scope::Region;
 use super::anchors::Anchors;
 use super::catalog::{Catalog, NoteRule};
 use super::{Code, Finding, Place, Severity};
-use crate::notes::one_line;
+use crate::notes::{RuleKind, one_line};
 use crate::revision::{Diff, IndexedRevision};
 use crate::store::MemoryCache;
 use crate::syntax::Span;
@@ -165,6 +165,29 @@ impl Rules {
         }
         self.remember_searches(&file);
         violations
+    }
+
+    /// Does what many files have in common, before they are checked side by side.
+    pub(super) fn prepare(&self, paths: &[Arc<str>], is_wanted: &dyn Fn(&NoteRule) -> bool) {
+        const MANY_FILES: usize = 8;
+        let rules = self.catalog.rules.iter();
+        let rules =
+            rules.filter(|it| paths.len() >= MANY_FILES && is_wanted(it) && self.can_check(it));
+        if rules.clone().any(|it| {
+            matches!(
+                it.rule.kind,
+                RuleKind::ForbidPattern | RuleKind::RequirePattern
+            )
+        }) {
+            self.prefetch_searches(paths);
+        }
+        // Each thread would follow the same imports, and wait for the file that another is parsing.
+        for rule in rules.filter(|it| it.reads() == Reads::Imports && it.spans_files()) {
+            let mut code = paths.iter().filter(|it| self.code_at(it).is_some());
+            if let Some(first) = code.find(|it| rule.paths.contains(it)) {
+                (rule.checker().violations)(self, rule, &CheckedFile::new(self, first.clone()));
+            }
+        }
     }
 
     /// False for a rule that has to wait for the index.

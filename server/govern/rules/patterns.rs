@@ -18,6 +18,7 @@ use super::spellings::{
 };
 use super::{CheckedFile, Flaw, Rules};
 use crate::govern::catalog::NoteRule;
+use crate::graph::FileId;
 use crate::notes::Located;
 use crate::store::{Key, content_hash};
 use crate::syntax::{FileFacts, Language, Span};
@@ -69,9 +70,8 @@ impl Rules {
     /// `None` if the query is not of the file's language.
     pub(super) fn search(&self, query: Query<'_>, file: &CheckedFile<'_>) -> Option<Search> {
         let known = file.searches.get_or_init(|| {
-            let stored = self
-                .searches_key(file)
-                .and_then(|key| self.current.store.get(key));
+            let key = file.id.and_then(|id| self.searches_key(id));
+            let stored = key.and_then(|key| self.current.store.get(key));
             RefCell::new(KnownSearches {
                 by_query: stored.unwrap_or_default(),
                 has_grown: false,
@@ -93,7 +93,8 @@ impl Rules {
         let known = file.searches.get().map(RefCell::borrow);
         if let Some(known) = known.filter(|it| it.has_grown)
             && !known.by_query.values().flatten().any(|it| it.is_late)
-            && let Some((key, id)) = self.searches_key(file).zip(file.id)
+            && let Some(id) = file.id
+            && let Some(key) = self.searches_key(id)
             // The disk may have changed since it was indexed.
             && content_hash(file.text()) == self.current.graph.source_file(id).hash
         {
@@ -101,9 +102,15 @@ impl Rules {
         }
     }
 
+    pub(super) fn prefetch_searches(&self, paths: &[Arc<str>]) {
+        let files = paths.iter().filter_map(|it| self.current.graph.file(it));
+        let keys: Vec<_> = files.filter_map(|it| self.searches_key(it)).collect();
+        self.current.store.prefetch(&keys);
+    }
+
     /// An unseen file has no hash yet, and a buffer's versions are too many to keep.
-    fn searches_key(&self, file: &CheckedFile<'_>) -> Option<Key> {
-        let source = self.current.graph.source_file(file.id?);
+    fn searches_key(&self, file: FileId) -> Option<Key> {
+        let source = self.current.graph.source_file(file);
         (!source.is_unseen() && !self.current.overlaid.contains(&source.path)).then(|| {
             Key::new(
                 "matches",
