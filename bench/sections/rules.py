@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+import time
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -106,6 +107,8 @@ def commit_rules(root: Path, invariants: list[dict[str, Any]]) -> None:
     for number, invariant in enumerate(invariants, 1):
         header = json.dumps([{"rule": "The code keeps to this.", **invariant}])
         (folder / f"{number:04}-rule.md").write_text(f"---\ninvariants: {header}\n---\n# Rule {number}\n")
+    # Git hashes every file again for as long as its index is of the same second as the checkout.
+    time.sleep(1)
     git(root, "add", "-A", str(folder))
     git(root, "commit", "-qm", "State the rules")
 
