@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { binary } from "../../support/example.mjs";
+import { binary, eventually } from "../../support/example.mjs";
 import { code, example, scenario, screenshot } from "./session.mjs";
 
 function clone(name) {
@@ -14,8 +14,13 @@ function clone(name) {
 
 scenario("with several folders, the Decisions view names each", async () => {
   const folders = [{ path: clone("outlet") }, { path: clone("kiosk"), name: "Kiosk app" }];
-  const workspace = example.write("shops.code-workspace", JSON.stringify({ folders }));
-  await code.visit("workspace", workspace, "Yes, I trust");
+  let attempts = 0;
+  // Now and then code-server opens a workspace with none of its folders. It then needs a new one.
+  await eventually(async () => {
+    const name = `shops-${++attempts}.code-workspace`;
+    await code.visit("workspace", example.write(name, JSON.stringify({ folders })), "Yes, I trust");
+    await code.row("Kiosk app").first().waitFor({ timeout: 10_000 });
+  }, 180_000);
   await code.status("2 to review").click();
   await code.row(/outlet\s*1/).waitFor();
   await code.row(/Kiosk app\s*1/).waitFor();
