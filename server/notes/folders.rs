@@ -2,7 +2,7 @@
 
 use super::names::{after_number, leading_serial, split_serial};
 use crate::files::paths::{file_name, parent};
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 /// How the name of a folder of records ends, without what parts its words.
 const RECORD_NOUNS: &[&str] = &[
@@ -94,15 +94,16 @@ pub(super) fn is_foreign(folder: &str) -> bool {
 }
 
 fn is_foreign_name(name: &str) -> bool {
-    has_part(name, "fixtures") || name == "fixture" || is_among(name, FOREIGN)
+    has_part(name, "fixtures") || name == "fixture" || is_in_any_case(FOREIGN, name)
 }
 
 /// Whether a folder is for posts, releases, minutes, lessons, plans or reports. The nearest name
 /// that says anything counts, so `plans/rfcs` is not.
 pub(super) fn holds_other_series(folder: &str) -> bool {
     let mut words = folder.rsplit('/').flat_map(|name| words(name).rev());
-    let telling = words.find(|it| is_among(it, OTHER_SERIES) || is_among(it, PROPOSAL_SERIES));
-    telling.is_some_and(|it| is_among(&it, OTHER_SERIES))
+    let telling =
+        words.find(|it| is_in_any_case(OTHER_SERIES, it) || is_in_any_case(PROPOSAL_SERIES, it));
+    telling.is_some_and(|it| is_in_any_case(OTHER_SERIES, &it))
 }
 
 /// Whether a folder's own name, or the prefix of its pages, says that they are proposals.
@@ -111,7 +112,7 @@ pub(super) fn holds_proposals(folder: &str, prefix: &str) -> bool {
     names
         .into_iter()
         .flat_map(words)
-        .any(|it| is_among(&it, PROPOSAL_SERIES))
+        .any(|it| is_in_any_case(PROPOSAL_SERIES, &it))
 }
 
 /// `README`, and `000-index` and `decision-records` too.
@@ -119,7 +120,7 @@ pub(super) fn is_signpost(stem: &str) -> bool {
     let is_first = leading_serial(stem)
         .and_then(split_serial)
         .is_some_and(|(_, number)| number == 0);
-    is_among(if is_first { after_number(stem) } else { stem }, SIGNPOSTS)
+    is_in_any_case(SIGNPOSTS, if is_first { after_number(stem) } else { stem })
         || (stem.ends_with("records") && holds_records(stem) && !stem.contains(char::is_numeric))
 }
 
@@ -127,14 +128,14 @@ pub(super) fn is_signpost(stem: &str) -> bool {
 pub(super) fn is_template(stem: &str) -> bool {
     const FILLERS: &str = "template adr madr rfc decision record note incident minimal bare short full \
         nnnn nnn xxxx xxx yyyymmdd yyyy mm dd title";
-    let is_filler = |word: String| is_among(&word, FILLERS);
+    let is_filler = |word: String| is_in_any_case(FILLERS, &word);
     let says_so = has_part(stem, "template");
     match leading_serial(stem).and_then(split_serial) {
         Some((_, 0)) => says_so || after_number(stem).is_empty(),
         Some(_) => says_so && words(after_number(stem)).all(is_filler),
         None => {
             let is_blank =
-                |word: String| is_among(&word, "template adr nnnn nnn xxxx xxx yyyymmdd");
+                |word: String| is_in_any_case("template adr nnnn nnn xxxx xxx yyyymmdd", &word);
             words(stem).any(is_blank) && words(stem).all(is_filler)
         }
     }

@@ -16,7 +16,7 @@ use super::series::Series;
 use super::shared::SharedSource;
 use super::vocabulary::Format;
 use crate::files::paths::file_name;
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 /// Where notes other than decisions go.
 pub(crate) const NOTES_FOLDER: &str = "docs/notes";
@@ -167,7 +167,7 @@ impl Layout {
 pub(super) fn package_of(path: &str) -> &str {
     let is_documentation = |name: &str| {
         name.starts_with('.')
-            || is_among(name, "doc docs documentation architecture core")
+            || is_in_any_case("doc docs documentation architecture core", name)
             || folders::holds_records(name)
     };
     let mut package = "";
@@ -185,8 +185,8 @@ fn role_in(format: Format, inner: &str) -> Option<FileRole> {
     let mut folders = inner.split('/').rev().skip(1);
     let is_skipped = |name: &str| {
         name.starts_with('.')
-            || is_among(name, "node_modules _templates")
-            || (format != Format::Akatsuki && is_among(name, "template templates"))
+            || is_in_any_case("node_modules _templates", name)
+            || (format != Format::Akatsuki && is_in_any_case("template templates", name))
     };
     let name = stem(inner);
     // OKF mirrors the source tree, whose folders may have any name.
@@ -195,16 +195,16 @@ fn role_in(format: Format, inner: &str) -> Option<FileRole> {
     }
     let is_note = match format {
         Format::Akatsuki => true,
-        Format::Okf => !is_among(name, "index log"),
+        Format::Okf => !is_in_any_case("index log", name),
         Format::Simplegraph => {
-            !is_among(name, "graph_index how_to_update auto_map")
+            !is_in_any_case("graph_index how_to_update auto_map", name)
                 && !inner.starts_with("generated/")
         }
         _ if inner.starts_with("raw/") => {
             return (!is_signpost(name)).then_some(FileRole::Raw);
         }
-        Format::Bathynaut => !is_among(name, "activeContext index readme"),
-        Format::Log4brains => !is_among(name, "readme index backlog") && !is_template(name),
+        Format::Bathynaut => !is_in_any_case("activeContext index readme", name),
+        Format::Log4brains => !is_in_any_case("readme index backlog", name) && !is_template(name),
         _ => {
             !is_signpost(name) && !matches!(name, "activeContext" | "MEMORY") && !is_template(name)
         }

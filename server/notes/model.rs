@@ -18,7 +18,7 @@ use super::shared::SharedSource;
 use super::vocabulary::{Drift, Format, Kind, Severity, Status};
 use crate::files::paths::file_name;
 use crate::syntax::{Name, Span};
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 /// A value with the place where it is written: the text itself, without quotes or brackets.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -263,7 +263,7 @@ impl Note {
     }
 
     fn is_rfc(&self) -> bool {
-        is_among(file_name(collection_of(&self.path)), "rfc rfcs")
+        is_in_any_case("rfc rfcs", file_name(collection_of(&self.path)))
     }
 
     /// The hash of `key`.

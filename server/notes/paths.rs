@@ -3,7 +3,7 @@
 use super::names::series_prefix;
 use super::read::markup::is_page;
 use crate::files::paths::{child, file_name, normalize, parent};
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 /// A note's name: that of its file without the extension, or of the folder that is its own.
 pub(super) fn stem(path: &str) -> &str {
@@ -25,7 +25,7 @@ pub(super) fn without_extension(path: &str) -> &str {
 pub(super) fn has_own_folder(path: &str) -> bool {
     let folder = file_name(parent(path));
     let is_main = |(stem, _): (&str, &str)| {
-        stem == folder || is_among(stem, "readme index _index adr decision")
+        stem == folder || is_in_any_case("readme index _index adr decision", stem)
     };
     file_name(path).rsplit_once('.').is_some_and(is_main)
         && is_page(path)

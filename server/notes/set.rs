@@ -163,6 +163,12 @@ impl NoteSet {
             .map(|&at| &tables.notes[at])
     }
 
+    /// The key of the note that a reference means, or else the reference. Equal ones mean the same.
+    pub(crate) fn meaning<'a>(&'a self, reference: &'a str, from: &str) -> &'a str {
+        let found = self.resolve(reference, from).found();
+        found.map_or(reference, |it| &it.key)
+    }
+
     /// Finds a note by id, alias, number (`ADR-7`), path or title, in any letter case.
     ///
     /// Of several, those in the folder nearest to the file `from` win; pass `""` for no file.

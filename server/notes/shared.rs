@@ -14,7 +14,7 @@ use super::paths::{is_external, within};
 use super::shape::{Likeness, likeness};
 use crate::files::Git;
 use crate::files::paths::{child, file_name, relative};
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 /// Where the notes of a shared folder come from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,7 +111,8 @@ fn own_checkout(root: &Path, location: &Path) -> Option<Git> {
 /// `company` of `vendor/company/docs/adr`.
 fn telling_name(folder: &str) -> &str {
     let is_generic = |name: &str| {
-        holds_records(name) || is_among(name, "doc docs notes architecture vendor third_party")
+        holds_records(name)
+            || is_in_any_case("doc docs notes architecture vendor third_party", name)
     };
     let telling = folder.rsplit('/').take(3).find(|it| !is_generic(it));
     Some(telling.unwrap_or(file_name(folder)))

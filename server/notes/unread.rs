@@ -15,7 +15,7 @@ use super::set::NoteSet;
 use super::shape::Likeness;
 use crate::files::Source;
 use crate::files::paths::file_name;
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 const OTHER_FORMATS: &str = "txt org html htm tex typ textile wiki qmd ipynb docx odt pdf";
 
@@ -57,7 +57,7 @@ impl NoteSet {
 fn why_unread(source: &dyn Source, path: &str) -> Option<&'static str> {
     if !is_page(path) {
         let (name, extension) = file_name(path).rsplit_once('.')?;
-        let prefix = is_among(extension, OTHER_FORMATS).then(|| series_prefix(name))??;
+        let prefix = is_in_any_case(OTHER_FORMATS, extension).then(|| series_prefix(name))??;
         let is_record = folders::holds_records(prefix)
             || folders::holds_records(file_name(collection_of(path)));
         return is_record.then_some("not Markdown, MDX, reStructuredText or AsciiDoc");

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::text::is_among;
 use serde::{Deserialize, Serialize};
+
+use crate::text::is_in_any_case;
 
 /// Declares an enum with the word that we write for each variant, and the others that we read.
 macro_rules! words {
@@ -332,7 +333,7 @@ pub(super) fn is_relation_phrase(name: &str) -> bool {
         supports updates uses";
     let is_passive =
         |verb: &str| verb.ends_with("ed") && !verb.contains('_') && Status::parse(verb).is_none();
-    is_among(name, VERBS) || name.strip_suffix("_by").is_some_and(is_passive)
+    is_in_any_case(VERBS, name) || name.strip_suffix("_by").is_some_and(is_passive)
 }
 
 /// What a relation is called from its target's side, if it is one that we know.

@@ -131,7 +131,6 @@ fn holds<'a>(
 
 /// Whether Go sets a tag on this machine. `None` for a tag of the project's own.
 fn is_set_by_go(tag: &str) -> Option<bool> {
-    let is_among = |words: &str| is_in(words, tag);
     let own = [consts::OS, consts::ARCH].map(|name| match name {
         "macos" => "darwin",
         "x86_64" => "amd64",
@@ -141,7 +140,7 @@ fn is_set_by_go(tag: &str) -> Option<bool> {
     });
     match tag {
         "unix" => Some(cfg!(unix)),
-        _ if is_among("cgo gc") || tag.starts_with("go1.") => Some(true),
-        _ => (is_among(SYSTEMS) || is_among(PROCESSORS)).then(|| own.contains(&tag)),
+        _ if is_in("cgo gc", tag) || tag.starts_with("go1.") => Some(true),
+        _ => (is_in(SYSTEMS, tag) || is_in(PROCESSORS, tag)).then(|| own.contains(&tag)),
     }
 }

@@ -4,7 +4,6 @@ pub(crate) fn is_in(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|it| it == word)
 }
 
-/// The same, in any letter case.
-pub(crate) fn is_among(word: &str, list: &str) -> bool {
+pub(crate) fn is_in_any_case(list: &str, word: &str) -> bool {
     (list.split_ascii_whitespace()).any(|it| it.eq_ignore_ascii_case(word))
 }

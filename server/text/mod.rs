@@ -5,7 +5,7 @@ mod printable;
 mod template;
 mod wording;
 
-pub(crate) use lists::{is_among, is_in};
+pub(crate) use lists::{is_in, is_in_any_case};
 pub(crate) use printable::{json, printable};
 pub(crate) use template::fill;
 pub(crate) use wording::{counted, line_around, one_line, some_of};

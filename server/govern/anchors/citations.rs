@@ -55,12 +55,12 @@ impl Cited<'_> {
         let [old_name, new_name] = [old, new].map(|it| paths::file_name(&it.path));
         let [old_stem, new_stem] =
             [old_name, new_name].map(|it| it.rsplit_once('.').map_or(it, |it| it.0));
-        // A site's address has no ending.
-        let has_words = !old_stem.ends_with(|it: char| it.is_ascii_digit());
-        for (old_name, new_name) in [(old_name, new_name), (old_stem, new_stem)]
-            .into_iter()
-            .take(1 + usize::from(has_words))
-        {
+        let mut names = vec![(old_name, new_name)];
+        // A site's address has no ending. Without words, it cannot be told from a plain citation.
+        if !old_stem.ends_with(|it: char| it.is_ascii_digit()) {
+            names.push((old_stem, new_stem));
+        }
+        for (old_name, new_name) in names {
             let places = text.match_indices(old_name).map(|it| start + it.0);
             let mut places = places.map(|at| Span::new(at, at + old_name.len()));
             if let Some(place) = places.find(|it| it.contains(self.number)) {

@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::text::is_in;
 use regex::Regex;
+
+use crate::text::is_in;
 
 /// Folders that hold such code wherever they are.
 const FOLDERS: &str = ".yarn 3rdparty _vendor benches bower_components examples node_modules \

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Network;
 use crate::graph::FileId;
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 /// Path segments that only lay a project out.
 const LAYOUT: &str = "__init__ apps base com crates index internal java kotlin lib libs main mod \
@@ -98,7 +98,7 @@ fn add_terms<'g>(
     everywhere: &BTreeSet<&str>,
 ) {
     let mut add = |written: &'g str, parent, origin| {
-        if is_among(written, LAYOUT) || is_among(written, CATCH_ALLS) {
+        if is_in_any_case(LAYOUT, written) || is_in_any_case(CATCH_ALLS, written) {
             return;
         }
         let uses = terms.entry(written.to_lowercase()).or_default();
@@ -115,7 +115,7 @@ fn add_terms<'g>(
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let mut parent = "";
     for folder in folders.split_terminator('/') {
-        if !is_among(folder, LAYOUT) && !everywhere.contains(folder) {
+        if !is_in_any_case(LAYOUT, folder) && !everywhere.contains(folder) {
             add(folder, parent, Origin::Folder);
             parent = folder;
         }

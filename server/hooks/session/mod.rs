@@ -43,12 +43,13 @@ pub(crate) fn start(call: &Call<'_>) -> Result<Verdict> {
 }
 
 /// Has `stop` look at this workspace too, wherever the agent is by then, and though only a subagent
-/// was there.
-pub(crate) fn visit(call: &Call<'_>, root: &Path) {
+/// was there. Returns all that were visited.
+pub(crate) fn visit(call: &Call<'_>, root: &Path) -> BTreeSet<PathBuf> {
     let mut roots = visited(call);
     if roots.insert(root.to_owned()) {
         outermost(call).keep(WORKSPACES, &roots);
     }
+    roots
 }
 
 fn visited(call: &Call<'_>) -> BTreeSet<PathBuf> {
@@ -106,9 +107,7 @@ pub(crate) fn stop(call: &Call<'_>) -> Result<Verdict> {
 /// The concerns, and whether everything could be read.
 fn concerns_in_workspaces(call: &Call<'_>) -> Result<(Vec<Concern>, Result<()>)> {
     let here = find_root(call.folder)?;
-    visit(call, &here);
-    let mut roots = visited(call);
-    roots.insert(here.clone());
+    let roots = visit(call, &here);
     let (mut concerns, mut readable) = (Vec::new(), Ok(()));
     for root in roots.iter().filter(|root| root.is_dir()) {
         let snapshot = Snapshot::open(root)?;

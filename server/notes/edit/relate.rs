@@ -62,12 +62,10 @@ impl Draft {
     /// Takes a link out of the frontmatter. One in the prose is part of a sentence, so it stays.
     pub fn unlink(&mut self, notes: &NoteSet, relation: &str, target: &str) -> Result<()> {
         let note = self.note.clone();
-        let meaning = |name: &str| {
-            let found = notes.resolve(name, &note.path).found();
-            found.map_or(name, |it| &it.key).to_owned()
+        let meant = notes.meaning(target, &note.path);
+        let is_it = |it: &Relation| {
+            it.name == relation && notes.meaning(&it.target.value, &note.path) == meant
         };
-        let is_it =
-            |it: &Relation| it.name == relation && meaning(&it.target.value) == meaning(target);
         let link = note.relations.iter().find(|it| is_it(it));
         let link =
             link.with_context(|| format!("{}: has no link `{relation} {target}`", note.path))?;

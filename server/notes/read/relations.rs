@@ -16,7 +16,7 @@ use crate::notes::vocabulary::{
     relation_name,
 };
 use crate::notes::{Located, Relation, Role};
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 /// How far the words around a reference are read, so that a long run of prose stays cheap.
 const REACH: usize = 300;
@@ -219,7 +219,9 @@ impl Reader<'_> {
                     .split_whitespace()
                     .next()
                     .filter(|it| it.starts_with(char::is_alphabetic));
-                next.is_some_and(|it| !is_among(&squash(it), "and in entirely completely fully"))
+                next.is_some_and(|it| {
+                    !is_in_any_case("and in entirely completely fully", &squash(it))
+                })
             }
             _ => false,
         }
@@ -282,13 +284,13 @@ fn name_of(label: &str, place: Place) -> Option<String> {
     let lower = label.to_lowercase();
     let words = lower.split(|it: char| !it.is_alphabetic());
     let words: Vec<&str> = words
-        .filter(|it| !it.is_empty() && !is_among(it, FILLERS))
+        .filter(|it| !it.is_empty() && !is_in_any_case(FILLERS, it))
         .collect();
     let is_known = |name: &String| known_inverse(name).is_some();
     let core: Vec<&str> = words
         .iter()
         .copied()
-        .filter(|it| !is_among(it, PARTIAL) && *it != "in")
+        .filter(|it| !is_in_any_case(PARTIAL, it) && *it != "in")
         .collect();
     let (name, core_name) = (
         relation_name(&words.join(" ")),
@@ -396,8 +398,8 @@ fn limits(remark: &str) -> bool {
     let lower = remark.to_lowercase();
     let mut words = lower.split_whitespace();
     let first = words.next().unwrap_or_default();
-    let opens_limit = is_among(first, LIMITS);
-    let is_numbered_part = is_among(first.trim_end_matches('s'), NUMBERED_PARTS)
+    let opens_limit = is_in_any_case(LIMITS, first);
+    let is_numbered_part = is_in_any_case(NUMBERED_PARTS, first.trim_end_matches('s'))
         && words
             .clone()
             .next()
@@ -430,11 +432,12 @@ pub(super) fn speaks_of_a_part(words: &str) -> bool {
         .replace("-in-part", " part")
         .replace("partially-", "partially ");
     let mut each = lower.split(|it: char| !it.is_alphanumeric() && it != '-');
-    each.any(|word| is_among(word, PARTIAL)) || PARTIAL_SIGNS.iter().any(|it| words.contains(it))
+    each.any(|word| is_in_any_case(PARTIAL, word))
+        || PARTIAL_SIGNS.iter().any(|it| words.contains(it))
 }
 
 pub(super) fn is_filler(word: &str) -> bool {
-    is_among(word, FILLERS)
+    is_in_any_case(FILLERS, word)
 }
 
 /// What people and templates write where there is no target.

@@ -54,10 +54,10 @@ pub(super) fn unlink(
 ) -> Result<Arc<Note>> {
     let note = transaction.edit(from, |draft, notes| draft.unlink(notes, relation, to))?;
     let notes = &transaction.notes;
-    let target = notes.resolve(to, &note.path).found();
-    let other_side = notes.backlinks(&note).find(|it| {
-        target.is_some_and(|target| target.key == it.from.key) && it.relation.name == SUPERSEDED_BY
-    });
+    let target = notes.meaning(to, &note.path);
+    let mut backlinks = notes.backlinks(&note);
+    let other_side =
+        backlinks.find(|it| it.from.key == target && it.relation.name == SUPERSEDED_BY);
     if let Some(other) = other_side.filter(|_| relation == SUPERSEDES) {
         bail!(
             "not changed, as {}:{} says that it is superseded by {}\n  help: first take that out, and give it another status",

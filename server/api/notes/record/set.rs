@@ -82,10 +82,7 @@ impl SetKey {
 
     fn stage_links(&self, transaction: &mut Transaction, relation: &str) -> Result<Arc<Note>> {
         let mut note = transaction.notes.named(&self.note)?.clone();
-        let key_of = |name: &str| {
-            let found = transaction.notes.resolve(name, &note.path).found();
-            found.map_or(name, |it| &it.key).to_owned()
-        };
+        let key_of = |name| transaction.notes.meaning(name, &note.path);
         let listed: Vec<_> = self.value.iter().map(|it| key_of(it)).collect();
         let other = (note.edges())
             .find(|it| it.name == relation && !listed.contains(&key_of(&it.target.value)));

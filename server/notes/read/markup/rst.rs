@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::lines::{Scanner, after_bullet, attribute, indent};
 use super::{Markup, Outline};
 use crate::notes::read::text::{Text, one_line};
-use crate::text::is_among;
+use crate::text::is_in_any_case;
 
 const CODE_DIRECTIVES: &[&str] = &[
     "code",
@@ -132,7 +132,7 @@ impl<'a> Rst<'a> {
                 self.scanner.code(at..body.end, language, first..body.end);
             }
             Some(("list-table", _)) => self.list_table(body.clone()),
-            Some((name, argument)) if !is_among(name, HIDDEN_DIRECTIVES) => {
+            Some((name, argument)) if !is_in_any_case(HIDDEN_DIRECTIVES, name) => {
                 return if argument.is_empty() {
                     at + 1
                 } else {
