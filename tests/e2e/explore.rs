@@ -165,10 +165,14 @@ fn what_is_published_has_no_personal_note_and_no_path_of_this_machine() {
     }
     project.replace("pay.py", "1111", "2222");
     assert!(data(&project, "explore").to_string().contains("Diary"));
+    project.write(".precedent/config.toml", "exclude = ['staged/']\n");
+    project.git("add -A");
+    project.write(".precedent/config.toml", "");
     let machine = project.outside("company");
     for published in [
         data(&project, "explore -o ../site.html").to_string(),
         project.run("review --format comment").stdout,
+        project.run("review --staged --format comment").stdout,
     ] {
         assert!(published.contains("Company"), "{published}");
         assert!(!published.contains("Diary"), "{published}");

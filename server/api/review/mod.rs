@@ -161,9 +161,11 @@ impl Question for Review {
     fn answer(self, snapshot: &Snapshot) -> Result<ReviewAnswer> {
         snapshot.require_readable()?;
         let is_posted = self.format == Format::Comment;
-        let public = is_posted.then(|| snapshot.for_publishing()).flatten();
+        let public_of = |it: &Snapshot| is_posted.then(|| it.for_publishing()).flatten();
+        let public = public_of(snapshot);
         let snapshot = public.as_ref().unwrap_or(snapshot);
-        let view = subject::view(&self, snapshot)?;
+        // A view with another config reads the notes anew.
+        let view = subject::view(&self, snapshot)?.map(|it| public_of(&it).unwrap_or(it));
         let reviewed = view.as_ref().unwrap_or(snapshot);
         let subject = Subject::new(&self, snapshot, reviewed)?;
         let extent = if self.all {
